@@ -71,6 +71,12 @@ class CorruptError(WellwornError):
     status, title, code = 503, "Stored data cannot be read", "corrupt_data"
 
 
+class CancelledError(WellwornError):
+    """A solve was stopped, because its caller has gone or the process is ending."""
+
+    status, title, code = 503, "Stopped", "cancelled"
+
+
 class TrainingError(WellwornError):
     """Training cannot go on, as when the loss is not a number."""
 

@@ -1,48 +1,24 @@
 """A validated routing problem with all its rules."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from wellworn.instance.fleet import ALWAYS, Hint, Profile, Skills, Span, Vehicle
 from wellworn.instance.geometry import Floats, Geometry, Ints
 from wellworn.instance.loads import Loads, coarsen
 from wellworn.instance.plain import PlainInstance, Problem
 from wellworn.instance.schema import Metric, Options
 
+__all__ = ["ALWAYS", "MAX_WARNINGS_OF_A_KIND", "Bools", "Hint", "Instance", "PlanWarning", "Vehicle"]
+
 Bools = NDArray[np.bool_]
-ALWAYS = (0.0, math.inf)
 MAX_WARNINGS_OF_A_KIND = 100
-
-
-@dataclass(frozen=True)
-class Vehicle:
-    """`count` equal vehicles. Their capacity is a row of `Instance.loads.capacities`.
-
-    `id` is None where the request has no `vehicles`. `start` and `end` are places, and an open route has
-    no `end`. `tied` holds the stops that name this vehicle.
-    """
-
-    id: str | int | None
-    count: int
-    load_is_list: bool = False
-    max_distance: float = math.inf
-    max_duration: float = math.inf
-    shift: tuple[float, float] = ALWAYS
-    start: int = 0
-    end: int | None = 0
-    tied: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True)
-class Hint:
-    """A route of an earlier plan: its stops as places, and its position in `Instance.vehicles` if it names one."""
-
-    vehicle: int | None
-    stops: list[int]
 
 
 @dataclass(frozen=True)
@@ -60,7 +36,7 @@ class Instance:
 
     Arrays have a row for each place. Times are seconds. A closed road is `inf` in both `geometry` and
     `durations`. `coordinates` keeps the request's own, whatever gives the distances; its kind is
-    `haversine` for (lat, lon).
+    `haversine` for (lat, lon). Rules that few stops have are mappings, with a key for each place that has one.
     """
 
     problem: Problem
@@ -78,6 +54,22 @@ class Instance:
     hints: list[Hint]
     options: Options
     warnings: list[PlanWarning]
+    several_windows: Mapping[int, tuple[Span, ...]] = field(default_factory=dict)
+    """In order and apart. Such a stop's row in `windows` runs from its first opening to its last closing."""
+    late_costs: Mapping[int, float] = field(default_factory=dict)
+    """What each second costs by which service starts after the last window has closed."""
+    pickups: Mapping[int, int] = field(default_factory=dict)
+    """For a paired delivery, the stop at which its demand is taken on."""
+    skills: Mapping[int, Skills] = field(default_factory=dict)
+    setups: Mapping[int, float] = field(default_factory=dict)
+    releases: Mapping[int, float] = field(default_factory=dict)
+    notes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    profiles: tuple[Profile, ...] = ()
+    """Roads and visit times for the vehicles that name one, in place of the instance's own."""
+    sites: Ints | None = None
+    """Places with equal numbers are one site, and a setup is saved within it. By default, those no distance apart."""
+    sums_priorities: bool = False
+    """Serve the highest sum of priorities, and then the most stops. Otherwise a stop outweighs all lower ones."""
 
     @classmethod
     def from_plain(cls, plain: PlainInstance) -> "Instance":
@@ -138,7 +130,9 @@ class Instance:
     @property
     def is_plain(self) -> bool:
         """Whether `plain()` is the whole problem, but for stops that no vehicle can serve."""
-        has_rules = self.has_fleet or self.has_windows or (self.problem == "cvrp" and len(self.loads.scales) > 1)
+        has_dimensions = self.problem == "cvrp" and len(self.loads.scales) > 1
+        has_stop_rules = bool(self.pickups or self.skills or self.releases) or self.loads.collects is not None
+        has_rules = self.has_fleet or self.has_windows or has_dimensions or has_stop_rules
         return not has_rules and not self.hints and self.options.objective == "distance"
 
     @cached_property
@@ -149,17 +143,29 @@ class Instance:
         return tied
 
     def allows(self, vehicle: int) -> Bools:
-        """For each place, whether this vehicle may serve it."""
+        """For each place, whether this vehicle may serve it: it is not tied to others, and asks for no other skill."""
         allowed = ~self.is_tied
         allowed[list(self.vehicles[vehicle].tied)] = True
+        offered = self.vehicles[vehicle].skills
+        allowed[[stop for stop, needed in self.skills.items() if not needed <= offered]] = False
         return allowed
+
+    @cached_property
+    def own_profile(self) -> Profile:
+        setups = np.zeros(len(self.geometry))
+        setups[list(self.setups)] = list(self.setups.values())
+        return Profile(self.geometry, self.durations, self.speed, self.services, setups)
+
+    def profile_of(self, vehicle: Vehicle) -> Profile:
+        return self.own_profile if vehicle.profile is None else self.profiles[vehicle.profile]
+
+    def windows_of(self, stop: int) -> tuple[Span, ...]:
+        opens, closes = self.windows[stop].tolist()
+        return self.several_windows.get(stop, ((opens, closes),))
 
     def legs(self, origins: ArrayLike, destinations: ArrayLike) -> tuple[Floats, Floats]:
         """The length and the seconds of each leg. Without travel times, a leg takes none."""
-        lengths = self.geometry.between(origins, destinations)
-        if self.durations is not None:
-            return lengths, Geometry("matrix", self.durations).between(origins, destinations)
-        return lengths, np.zeros_like(lengths) if self.speed is None else lengths / self.speed
+        return self.own_profile.legs(origins, destinations)
 
     def plain(self, stops: Ints | None = None) -> PlainInstance:
         """What the policy sees: these stops, numbered anew from 1, with the largest vehicle and no other rule.

@@ -17,12 +17,14 @@ Units = NDArray[Any]
 class Loads:
     """`demands` is [places, dimensions] and `capacities` [vehicles, dimensions], in units of 1 / `scales`.
 
-    No capacity is above the total demand, which is also what a vehicle without a limit has.
+    `collects` is like `demands`, and None where no stop has one. No capacity is above the total of both, which is
+    also what a vehicle without a limit has.
     """
 
     demands: Units
     capacities: Units
     scales: tuple[int, ...]
+    collects: Units | None = None
 
     @classmethod
     def of(cls, demands: Sequence[Sequence[float]], capacities: Sequence[Sequence[float] | None]) -> "Loads":

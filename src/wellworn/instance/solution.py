@@ -6,8 +6,35 @@ from typing import Any, Literal
 from wellworn.instance.instance import PlanWarning
 from wellworn.instance.plain import Problem
 
-Reason = Literal["unreachable", "exceeds_capacity", "time_window", "route_limit", "fleet_full"]
+Reason = Literal[
+    "no_vehicle", "unreachable", "exceeds_capacity", "time_window", "route_limit", "fleet_full", "out_of_time"
+]
 Solver = Literal["policy", "policy+search", "search"]
+
+
+@dataclass(frozen=True)
+class TakenBreak:
+    """`after` counts the route's stops before it."""
+
+    id: str | int
+    after: int
+    start: float
+
+
+@dataclass(frozen=True)
+class Reload:
+    """A return to the depot, after so many of the route's stops. `leaves` is 0 without travel times."""
+
+    after: int
+    leaves: float
+
+
+@dataclass(frozen=True)
+class SearchSummary:
+    """How much search there was, and the distance of the plan that it began with."""
+
+    iterations: int
+    start_distance: float
 
 
 @dataclass(frozen=True)
@@ -15,7 +42,8 @@ class Route:
     """One vehicle's stops, in order.
 
     `unit` comes only with `vehicles`. `start`, `service_starts`, `waits` and `duration` come only with
-    travel times, and are seconds.
+    travel times, and are seconds. `breaks`, `reloads` and `late` come only where the route has some. `load` is the
+    most that is on board at once.
     """
 
     vehicle: str | int | None
@@ -27,9 +55,16 @@ class Route:
     service_starts: list[float] | None = None
     waits: list[float] | None = None
     duration: float | None = None
+    cost: float | None = None
+    breaks: list[TakenBreak] | None = None
+    reloads: list[Reload] | None = None
+    late: list[float] | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None or name == "vehicle"}
+        fields = {name: value for name, value in vars(self).items() if value is not None or name == "vehicle"}
+        for name in fields.keys() & {"breaks", "reloads"}:
+            fields[name] = [dict(vars(entry)) for entry in fields[name]]
+        return fields
 
 
 @dataclass(frozen=True)
@@ -54,6 +89,8 @@ class Solution:
     solver: Solver
     elapsed_ms: float
     warnings: list[PlanWarning]
+    cost: float | None = None
+    search: SearchSummary | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The answer of `POST /solve`, as JSON data."""
@@ -61,4 +98,5 @@ class Solution:
             "routes": [route.to_dict() for route in self.routes],
             "unassigned": [dict(vars(stop)) for stop in self.unassigned],
             "warnings": [dict(vars(warning)) for warning in self.warnings],
+            "search": self.search and dict(vars(self.search)),
         }

@@ -2,9 +2,11 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 
+from wellworn.errors import CancelledError
 from wellworn.instance.instance import Instance
 from wellworn.instance.solution import Solution
 from wellworn.instance.validation import refusal
@@ -30,8 +32,13 @@ def solve(
     model_version: int | None,
     device: str = "auto",
     started: float | None = None,
+    is_cancelled: Callable[[], bool] | None = None,
 ) -> Solution:
-    """With no model, the search works alone. `time_limit` counts from `started`, a `time.monotonic()`."""
+    """With no model, the search works alone. `time_limit` counts from `started`, a `time.monotonic()`.
+
+    `is_cancelled`, such as an event's `is_set`, is asked twenty times a second. Once it is true, the search ends
+    with `CancelledError`.
+    """
     started = time.monotonic() if started is None else started
     if instance.metric == "road" and instance.durations is None:
         raise refusal("metric", "road needs an OSRM server")
@@ -40,6 +47,8 @@ def solve(
         raise refusal("options.model_version", message)
     warnings = instance.warnings + far_places(instance)
     tours, solver = Planner(instance, model, device, started).plan()
+    if is_cancelled is not None and is_cancelled():
+        raise CancelledError("the solve was stopped")
     routes = report_routes(instance, tours)
     solution = Solution(
         routes=routes,
