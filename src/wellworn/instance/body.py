@@ -12,7 +12,8 @@ from wellworn.instance.limits import Limits, default_limits
 
 _SMALL_BYTES = 2**20
 _FIRST_ROW = re.compile(rb'"(?:matrix|durations)"\s*+:\s*+\[\s*+\[([^\]]*+)')
-_MARKS_PER_STOP = {"{": 6, "[": 8, ":": 20, '"': 100, ",": 100}  # Every field, with room for such marks inside ids.
+# Averages at the most stops: every field, 15 windows and 25 notes, with room for such marks inside texts.
+_MARKS_PER_STOP = {"{": 6, "[": 24, '"': 200, ",": 120}
 _STOPS_FACTOR_OF_MANY = 10
 
 
@@ -26,7 +27,8 @@ def load_json(body: bytes, limits: Limits | None = None, *, many: bool = False) 
         raise TooLargeError(f"the body has {len(body):,} bytes; the limit is {limits.max_body_bytes:,}")
     if len(body) > _SMALL_BYTES:
         columns = _matrix_columns(body, limits)
-        _refuse_swarm(body, limits, len(body) if many and columns else 2 * columns**2, many)
+        cells = len(body) if many else 2 * max(columns, limits.max_matrix_stops) ** 2
+        _refuse_swarm(body, limits, cells if columns else 0, many)
     try:
         return from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:

@@ -105,9 +105,14 @@ class Instance:
 
     @property
     def loadable_stops(self) -> Ints:
-        """The stops whose demand is in no dimension above every capacity."""
-        fits = self.loads.demands[1 : self.size + 1] <= self.loads.capacities.max(axis=0)
-        return 1 + np.flatnonzero(fits.all(axis=1))
+        """The stops whose loads are in no dimension above every capacity. Of a pair, both or neither."""
+        largest = self.loads.capacities.max(axis=0)
+        fits = np.all(self.loads.demands <= largest, axis=1)
+        if self.loads.collects is not None:
+            fits &= np.all(self.loads.collects <= largest, axis=1)
+        for delivery, pickup in self.pickups.items():
+            fits[delivery] = fits[pickup] = fits[delivery] and fits[pickup]
+        return 1 + np.flatnonzero(fits[1 : self.size + 1])
 
     @property
     def is_timed(self) -> bool:

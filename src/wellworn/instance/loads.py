@@ -1,7 +1,7 @@
 """Demands and capacities as whole numbers, so that 0.1 + 0.2 fits into 0.3."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import lcm
 from typing import Any
@@ -27,19 +27,28 @@ class Loads:
     collects: Units | None = None
 
     @classmethod
-    def of(cls, demands: Sequence[Sequence[float]], capacities: Sequence[Sequence[float] | None]) -> "Loads":
+    def of(
+        cls,
+        demands: Sequence[Sequence[float]],
+        capacities: Sequence[Sequence[float] | None],
+        collects: Sequence[Sequence[float]] | None = None,
+    ) -> "Loads":
         """From each place's and each vehicle's amounts, which are read as the decimals that they print as."""
-        demand_columns, capacity_columns, scales = [], [], []
-        for dimension, column in enumerate(zip(*demands, strict=True)):
+        load_columns, capacity_columns, scales = [], [], []
+        for dimension, column in enumerate(zip(*demands, *(collects or ()), strict=True)):
             ratios = {amount: _ratio(amount) for amount in set(column)}
             scale = lcm(*(denominator for _, denominator in ratios.values()))
             units = {amount: top * scale // bottom for amount, (top, bottom) in ratios.items()}
-            demand_columns.append([units[amount] for amount in column])
-            total = sum(demand_columns[-1])
+            load_columns.append([units[amount] for amount in column])
+            total = sum(load_columns[-1])
             rooms = [(total, scale) if room is None else _ratio(room[dimension]) for room in capacities]
             capacity_columns.append([min(total, top * scale // bottom) for top, bottom in rooms])
             scales.append(scale)
-        return cls.from_units(demand_columns, capacity_columns, tuple(scales))
+        stacked = cls.from_units(load_columns, capacity_columns, tuple(scales))
+        if not collects:
+            return stacked
+        places = len(demands)
+        return replace(stacked, demands=stacked.demands[:places], collects=stacked.demands[places:])
 
     @classmethod
     def from_units(cls, demands: list[list[int]], capacities: list[list[int]], scales: tuple[int, ...]) -> "Loads":

@@ -3,13 +3,30 @@
 from itertools import islice
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, SkipValidation, StrictBool, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    GetPydanticSchema,
+    SkipValidation,
+    StrictBool,
+    Tag,
+    model_validator,
+)
 from pydantic_core import core_schema
 
 LARGEST = 1e30
 """No number may be larger, so that sums and squares stay finite."""
 
 MAX_DIMENSIONS = 32
+MAX_WINDOWS = 100
+MAX_SKILLS = 1000
+MAX_BREAKS = 20
+MAX_NOTES = 100
+MAX_NOTE_NAME = 200
+MAX_NOTE_LENGTH = 10_000
+MAX_UNIT = 100_000
 MAX_FAULTS = 20
 _INT64 = 2**63 - 1
 
@@ -43,13 +60,38 @@ Demand = Annotated[
     _or_say(f"must be a number from 0 to 1e30, or a list of 1 to {MAX_DIMENSIONS} such numbers"),
 ]
 Capacity = Annotated[
-    Positive | Annotated[list[Positive], Field(min_length=1, max_length=MAX_DIMENSIONS, fail_fast=True)],
-    _or_say(f"must be a number above 0, up to 1e30, or a list of 1 to {MAX_DIMENSIONS} such numbers"),
+    Positive | Annotated[list[Amount], Field(min_length=1, max_length=MAX_DIMENSIONS, fail_fast=True)],
+    _or_say(f"must be a number above 0, up to 1e30, or a list of 1 to {MAX_DIMENSIONS} numbers from 0 to 1e30"),
 ]
+Windows = Annotated[
+    list[Span],
+    Field(min_length=1, max_length=MAX_WINDOWS, fail_fast=True),
+    _or_say(f"must be a list of 1 to {MAX_WINDOWS} windows, each two times in seconds from 0 to 1e30"),
+]
+SkillNames = Annotated[
+    list[Id],
+    Field(max_length=MAX_SKILLS, fail_fast=True),
+    _or_say(f"must be a list of at most {MAX_SKILLS:,} texts or integers"),
+]
+Notes = Annotated[
+    dict[
+        Annotated[str, Field(strict=True, max_length=MAX_NOTE_NAME)],
+        Annotated[str, Field(strict=True, max_length=MAX_NOTE_LENGTH)],
+    ],
+    Field(max_length=MAX_NOTES),
+    _or_say(
+        f"must be an object of at most {MAX_NOTES} texts, each of at most {MAX_NOTE_LENGTH:,} characters, "
+        f"under names of at most {MAX_NOTE_NAME}"
+    ),
+]
+Factor = Annotated[Number, Field(ge=0.001, le=1000), _or_say("must be a number from 0.001 to 1,000")]
+Effort = Annotated[Number, Field(ge=0, le=1e6), _or_say("must be a number from 0 to 1,000,000")]
+Unit = Annotated[int, Field(strict=True, ge=1, le=MAX_UNIT), _or_say(f"must be a whole number from 1 to {MAX_UNIT:,}")]
 Table = SkipValidation[list[list[Amount | None]] | None]
 """Millions of cells are checked faster as an array: see `tables.read_table`."""
 
 Metric = Literal["euclidean", "euclidean_rounded", "haversine", "road"]
+Objective = Literal["distance", "duration", "cost", "longest"]
 
 
 class _Fields(BaseModel):
@@ -86,6 +128,36 @@ class Stop(Place):
     vehicles: Annotated[Ids, Field(min_length=1)] | None = Field(
         default=None, description="The only ones that may serve it."
     )
+    windows: Windows | None = Field(
+        default=None, description="In place of `window`: several, in order and apart. Service starts in one of them."
+    )
+    late_cost: Amount | None = Field(
+        default=None, description="Service may start after the last window closes, at this cost a second."
+    )
+    collect: Demand | None = Field(default=None, description="Taken on here, and carried to the end of the trip.")
+    pickup_at: Id | None = Field(
+        default=None,
+        description="The stop where `demand` is taken on, in place of the depot, earlier on the same trip.",
+    )
+    skills: SkillNames | None = Field(default=None, description="The vehicle must have them all.")
+    setup: Amount | None = Field(
+        default=None, description="Seconds before `service`, saved when the vehicle has not moved since its last stop."
+    )
+    release: Amount | None = Field(default=None, description="Its trip does not leave before this time.")
+    notes: Notes | None = Field(
+        default=None, description="Your own texts, for sheets and files. They are never stored or logged."
+    )
+
+
+class BreakEntry(_Fields):
+    """A rest between two stops. It may interrupt a drive, but never a service."""
+
+    id: Id | None = Field(default=None, description="Unique within its vehicle. By default its position, from 1.")
+    duration: Amount = Field(description="Seconds.")
+    window: Span = Field(description="Its earliest and its latest start, in seconds.")
+    always: StrictBool = Field(
+        default=False, description="If false, a route that has ended when the window closes needs no break."
+    )
 
 
 class VehicleEntry(_Fields):
@@ -100,30 +172,74 @@ class VehicleEntry(_Fields):
     return_to_depot: StrictBool = Field(default=True, description="If false, the route ends at its last stop.")
     start: Place | None = Field(default=None, description="By default the depot.")
     end: Place | None = Field(default=None, description="By default the depot.")
+    fixed_cost: Amount | None = Field(default=None, description="For being used. By default 0.")
+    distance_cost: Amount | None = Field(default=None, description="For a unit of distance. By default 1.")
+    time_cost: Amount | None = Field(default=None, description="For a second of the route's duration. By default 0.")
+    breaks: Annotated[list[BreakEntry], Field(max_length=MAX_BREAKS, fail_fast=True)] | None = None
+    max_trips: Count = Field(default=1, description="Between two trips it goes back to the depot, and loads again.")
+    reload_time: Amount = Field(default=0, description="Seconds at the depot between two trips.")
+    skills: SkillNames | None = None
+    max_stops: Count | None = Field(default=None, description="On all its trips together.")
+    speed_factor: Factor = Field(default=1, description="Travel times are divided by it.")
 
 
 class InitialRoute(_Fields):
     """A route of an earlier plan."""
 
     vehicle: Id | None = None
+    unit: Unit | None = Field(default=None, description="Which of the vehicle's `count`, from 1.")
     stops: Ids
+    reloads: Annotated[list[Count], Field(fail_fast=True)] | None = Field(
+        default=None, description="For each return to the depot, the number of stops before it."
+    )
+    keep_order: StrictBool = Field(
+        default=False, description="These stops stay served, on this vehicle and in this order. Others may go between."
+    )
+    keep_first: Whole = Field(default=0, description="So many of these stops stay the route's first.")
+
+
+def _without_default(schema: dict[str, Any]) -> None:
+    del schema["default"]
 
 
 class Options(_Fields):
     """How to solve."""
 
-    objective: Literal["distance", "duration"] = "distance"
+    objective: Objective = Field(
+        default="distance",
+        description="By default `cost` once any cost is given, and otherwise `distance`.",
+        json_schema_extra=_without_default,
+    )
     decode: Literal["greedy", "sample"] = Field(
         default="sample", description="`sample` keeps the best of many seeded plans."
     )
     time_limit: Positive | None = Field(
         default=None, description="Seconds. What the policy leaves goes to local search."
     )
+    effort: Effort | None = Field(
+        default=None, description="Search iterations for each stop: a budget that gives the same plan every time."
+    )
     seed: Whole = 0
     model_version: Whole | None = Field(default=None, description="By default the live version.")
 
 
-_EarlierRoute = Annotated[Ids | InitialRoute, _or_say('must be a list of stop ids, or {"vehicle": id, "stops": [ids]}')]
+def _form_of_route(route: Any) -> str | None:
+    if isinstance(route, list | tuple):
+        return "(list)"
+    return "(object)" if isinstance(route, dict | InitialRoute) else None
+
+
+ROUTE_FORMS = ("(list)", "(object)")
+"""Pydantic puts these tags into the path of an error, where they mean nothing to the caller."""
+
+EarlierRoute = Annotated[
+    Annotated[Ids, Tag("(list)")] | Annotated[InitialRoute, Tag("(object)")],
+    Discriminator(
+        _form_of_route,
+        custom_error_type="invalid",
+        custom_error_message='must be a list of stop ids, or {"vehicle": id, "stops": [ids]}',
+    ),
+]
 _EXAMPLE: dict[str, Any] = {
     "depot": {"lat": 51.2194, "lon": 4.4025},
     "stops": [
@@ -151,7 +267,7 @@ class Request(_Fields):
     )
     durations: Table = Field(default=None, description="Travel seconds, laid out like `matrix`.")
     speed: Speed | None = Field(default=None, description="Distance per second, in place of `durations`.")
-    initial_routes: Annotated[list[_EarlierRoute], Field(fail_fast=True)] | None = Field(
+    initial_routes: Annotated[list[EarlierRoute], Field(fail_fast=True)] | None = Field(
         None, description="A plan to start from."
     )
     options: Options = Options()

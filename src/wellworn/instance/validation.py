@@ -9,10 +9,27 @@ from pydantic_core import ErrorDetails
 
 from wellworn.errors import Fault, InputError, TooLargeError
 from wellworn.instance.limits import Limits
-from wellworn.instance.schema import MAX_FAULTS, Id, Options, Place, Request, Stop, VehicleEntry
+from wellworn.instance.schema import (
+    MAX_FAULTS,
+    ROUTE_FORMS,
+    BreakEntry,
+    Id,
+    InitialRoute,
+    Options,
+    Place,
+    Request,
+    Stop,
+    VehicleEntry,
+)
 
 _ID: TypeAdapter[str | int] = TypeAdapter(Id)
-_PARTS: dict[str, type[BaseModel]] = {"stops": Stop, "vehicles": VehicleEntry, "options": Options}
+_PARTS: dict[str, type[BaseModel]] = {
+    "stops": Stop,
+    "vehicles": VehicleEntry,
+    "breaks": BreakEntry,
+    "initial_routes": InitialRoute,
+    "options": Options,
+}
 _MESSAGES = {
     "missing": "is required",
     "model_type": "must be an object",
@@ -26,6 +43,17 @@ def refusal(field: str, message: str, stop: str | int | None = None) -> InputErr
     return InputError(faults=[Fault(field, message, stop)])
 
 
+def unique_ids(field: str, entries: Sequence[Stop | VehicleEntry | BreakEntry]) -> list[str | int]:
+    """Each entry's id, which by default is its position. An integer and its text are the same id."""
+    ids = [position if entry.id is None else entry.id for position, entry in enumerate(entries, 1)]
+    first_use: dict[str, int] = {}
+    for position, name in enumerate(ids):
+        if (earlier := first_use.setdefault(str(name), position)) != position:
+            message = f"{name!r} is also the id of {field}[{earlier}]"
+            raise refusal(f"{field}[{position}].id", message, name if field == "stops" else None)
+    return ids
+
+
 def validate(data: Any, limits: Limits) -> Request:
     if not isinstance(data, Mapping):
         raise refusal("", "a request must be an object with stops")
@@ -34,7 +62,7 @@ def validate(data: Any, limits: Limits) -> Request:
     try:
         request = Request.model_validate(data)
     except ValidationError as error:
-        found = error.errors(include_url=False, include_context=False, include_input=False)
+        found = error.errors(include_url=False, include_input=False)
         raise InputError(faults=[_fault(data, details) for details in found[:MAX_FAULTS]]) from None
     if (request.options.time_limit or 0) > limits.max_time_limit:
         raise refusal("options.time_limit", f"must be at most {limits.max_time_limit:g} seconds")
@@ -52,10 +80,12 @@ def _size_faults(data: Mapping[str, Any], limits: Limits) -> Iterator[Fault]:
 
 
 def _fault(data: Mapping[str, Any], error: ErrorDetails) -> Fault:
-    path = error["loc"]
+    path = [part for part in error["loc"] if part not in ROUTE_FORMS]
     field = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in path).removeprefix(".")
     if error["type"] == "extra_forbidden":
         message = f"is not a known field{_suggestion(path)}"
+    elif error["type"] == "too_long":
+        message = f"must have at most {error['ctx']['max_length']:,} entries"
     else:
         message = _MESSAGES.get(error["type"], error["msg"].replace("Input should", "must"))
     return Fault(field, message, _stop_at(data, path))
