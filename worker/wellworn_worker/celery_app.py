@@ -1,6 +1,7 @@
 """Celery's part: a message names a problem, and wakes a worker to claim that problem's next task."""
 
 import logging
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from kombu.exceptions import OperationalError
 
 from wellworn.errors import UnavailableError, WellwornError
 from wellworn.instance.plain import Problem
+from wellworn.store.redis_url import Broker
 from wellworn.store.store import Store
 from wellworn_worker.loop import Loop
 from wellworn_worker.runner import RECONCILE_SECONDS, Runner
@@ -25,11 +27,15 @@ def celery_app(store: Store) -> Celery:
 
 
 def app_on(redis_url: str | None) -> Celery:
-    app = Celery("wellworn", set_as_current=False, broker=redis_url)
+    assert redis_url is not None
+    _forget_celery_variables()
+    broker = Broker.at(redis_url)
+    app = Celery("wellworn", set_as_current=False, broker=broker.url)
     app.conf.update(
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
-        broker_transport_options={"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0},
+        broker_transport_options=broker.socket_options | {"max_retries": 0},
+        broker_use_ssl=broker.tls_options,
         task_ignore_result=True,
         task_publish_retry=False,
         worker_disable_prefetch=True,
@@ -37,6 +43,12 @@ def app_on(redis_url: str | None) -> Celery:
         worker_prefetch_multiplier=1,
     )
     return app
+
+
+def _forget_celery_variables() -> None:
+    """Celery prefers variables such as `CELERY_BROKER_URL` to its settings. They are meant for another application."""
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        os.environ.pop(name, None)
 
 
 def queue_name(store: Store) -> str:

@@ -22,6 +22,7 @@ from wellworn.experiment.folder import Folder
 from wellworn.experiment.local import Ended, one_thread, processes
 from wellworn.experiment.run import Record, Run
 from wellworn.instance.archive import as_array, pack, unpack
+from wellworn.store.redis_url import redis_client
 from wellworn.store.settings import Settings
 from wellworn_worker.celery_app import app_on, thread_worker
 
@@ -100,7 +101,7 @@ def run_experiment_worker(settings: Settings, concurrency: int) -> int:
 def _connect(settings: Settings) -> Redis:
     if settings.redis_url is None:
         raise InputError("--workers needs WELLWORN_REDIS_URL")
-    return Redis.from_url(settings.redis_url, socket_timeout=30, socket_connect_timeout=2)
+    return redis_client(settings.redis_url, socket_timeout=30)
 
 
 def _make(run: Run, cache: Path, device: str) -> bytes:

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection
 
-from redis import Redis
-
-from wellworn.errors import Fault, InputError
 from wellworn.learning.buffer import Buffer, MemoryBuffer
 from wellworn.store.database import Database
 from wellworn.store.files import Files, generation_of
 from wellworn.store.redis_buffer import RedisBuffer, reaching_redis
+from wellworn.store.redis_url import redis_client
 
 
 class Buffers:
@@ -17,10 +15,7 @@ class Buffers:
     def __init__(self, redis_url: str | None, database: Database, files: Files) -> None:
         self._database = database
         self._files = files
-        try:
-            self._redis = Redis.from_url(redis_url, socket_connect_timeout=2, socket_timeout=10) if redis_url else None
-        except ValueError as error:
-            raise InputError(faults=[Fault("WELLWORN_REDIS_URL", str(error))]) from None
+        self._redis = redis_client(redis_url, socket_timeout=10) if redis_url else None
 
     def open(self, file: str, *, as_generation: str | None = None) -> Buffer:
         """The buffer of a file, to read. To add to it, open it as a new generation."""
