@@ -66,7 +66,7 @@ class Server:
         assert self.process.poll() is None, f"{self.process.args[0]} exited as it started"
         try:
             self.client().close()
-        except (redis.ConnectionError, psycopg.OperationalError):
+        except (ConnectionError, redis.ConnectionError, psycopg.OperationalError):
             return False
         return True
 

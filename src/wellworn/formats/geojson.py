@@ -7,7 +7,7 @@ from wellworn.formats.tours import left_out, map_axes, tours
 
 
 def write(request: Json, plan: Json) -> str:
-    """Positions are [lon, lat], or [x, y] if that is what the request has."""
+    """Positions are [lon, lat], or [x, y] if that is what the request has. A route with a `line` follows it."""
     axes = map_axes(request)
 
     def position(place: Json) -> list[float]:
@@ -19,7 +19,8 @@ def write(request: Json, plan: Json) -> str:
     lines, points = [], [point(request["depot"], kind="depot")]
     for tour in tours(request, plan):
         properties = {"kind": "route", "route": tour.number, **tour.route}
-        lines.append(_feature("LineString", list(map(position, tour.path)), properties))
+        line = properties.pop("line", None) or list(map(position, tour.path))
+        lines.append(_feature("LineString", line, properties))
         for sequence, stop in enumerate(tour.stops, 1):
             points.append(point(stop, kind="stop", id=stop["id"], route=tour.number, sequence=sequence))
     for stop in left_out(request, plan):

@@ -1,107 +1,198 @@
-"""Road distances and travel times, from the table service of the operator's OSRM server."""
+"""Road distances, travel times and routes' lines, from the operator's OSRM server. Places are (lat, lon)."""
 
-import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import product
-from typing import Any
+from typing import TypeVar
 
-import httpx
 import numpy as np
+import polyline
+from numpy.typing import ArrayLike
 
 from wellworn.errors import InputError, UnavailableError
+from wellworn.formats.base import Json
+from wellworn.formats.tours import tours
 from wellworn.instance.geometry import Floats
-from wellworn.instance.instance import Instance
+from wellworn.instance.instance import MAX_WARNINGS_OF_A_KIND, Bools, Instance, PlanWarning
 from wellworn.instance.places import close_roads
 from wellworn.instance.validation import refusal
+from wellworn.solver.osrm import Osrm, TooBigError, unavailable
 
-BLOCK = 100
-"""Sources and destinations in one query: what `osrm-routed --max-table-size` allows by default."""
+FAR_FROM_ROAD_METRES = 200
+OFF_MAP_METRES = 5_000
+"""OSRM moves a place to the nearest road, however far that is. No address is this far from one."""
 
-TIMEOUT = httpx.Timeout(15, connect=3)
-TOTAL_SECONDS = 300
+_PLACES_IN_A_QUERY = 100
+"""The side of a table that `osrm-routed` allows by default."""
+_QUERIES_AT_ONCE = 4
+
+_Result = TypeVar("_Result")
 
 
-class _TooBigError(Exception):
-    """The server allows smaller tables."""
+@dataclass(frozen=True)
+class RoadTables:
+    """[places, places] of metres and seconds, with `inf` where there is no road, as for a place that is off the map.
+
+    `to_road` has the metres from each place to the road on which OSRM put it.
+    """
+
+    distances: Floats
+    durations: Floats
+    to_road: Floats
+    off_map: Bools
 
 
-def with_roads(instance: Instance, osrm_url: str | None) -> Instance:
-    """The instance with its roads, if its metric is `road`, and otherwise as it is."""
+def with_roads(instance: Instance, osrm_url: str | None, is_cancelled: Callable[[], bool] | None = None) -> Instance:
+    """The instance with its roads, if its metric is `road`, and otherwise as it is.
+
+    A stop that is off the map cannot be reached, and gets a warning. A depot that is off the map is an `InputError`.
+    """
     if instance.metric != "road" or instance.durations is not None:
         return instance
     if not osrm_url:
         raise refusal("metric", "road needs an OSRM server, and WELLWORN_OSRM_URL is not set")
     assert instance.coordinates is not None
-    places, rows = np.unique(instance.coordinates.values, axis=0, return_inverse=True)  # Parcels share addresses.
-    distances, durations = (table[np.ix_(rows, rows)] for table in _tables(osrm_url, places))
-    return replace(instance, geometry=close_roads(distances, durations), durations=durations)
+    tables = road_tables(instance.coordinates.values, osrm_url, is_cancelled)
+    return replace(
+        instance,
+        geometry=close_roads(tables.distances, tables.durations),
+        durations=tables.durations,
+        warnings=instance.warnings + _depot_warnings(instance, tables) + _stop_warnings(instance, tables),
+    )
 
 
-def _tables(url: str, places: Floats) -> Floats:
-    """[2, places, places] of metres and seconds."""
-    tables = np.zeros((2, len(places), len(places)))
-    coordinates = [f"{lon:.6f},{lat:.6f}" for lat, lon in places.tolist()]
-    deadline, size = time.monotonic() + TOTAL_SECONDS, BLOCK
-    with httpx.HTTPTransport() as client:  # `httpx.Client` would log each URL, which holds customers' places.
-        while len(places) > 1:
-            try:
-                for rows, columns in _blocks(len(places), size):
-                    if time.monotonic() > deadline:
-                        raise _unavailable(f"did not give all roads within {TOTAL_SECONDS} s")
-                    tables[:, rows, columns] = _block(client, url, coordinates[rows], coordinates[columns])
-                break
-            except _TooBigError:
-                if (size := min(size, len(places)) // 2) < 1:
-                    raise _unavailable("refuses even the smallest table") from None
-    tables[:, range(len(places)), range(len(places))] = 0
+def road_tables(
+    places: ArrayLike,
+    osrm_url: str,
+    is_cancelled: Callable[[], bool] | None = None,
+    *,
+    off_map_metres: float = OFF_MAP_METRES,
+) -> RoadTables:
+    """Places at one address, as parcels often are, are asked for once."""
+    addresses, rows = np.unique(np.asarray(places, dtype=np.float64), axis=0, return_inverse=True)
+    with Osrm(osrm_url, is_cancelled) as osrm:
+        distances, durations, to_road = _within_the_servers_limit(partial(_tables, osrm, addresses), len(addresses))
+    cells = np.ix_(rows, rows)
+    tables = RoadTables(distances[cells], durations[cells], to_road[rows], to_road[rows] > off_map_metres)
+    for table in tables.distances, tables.durations:
+        table[tables.off_map, :] = np.inf
+        table[:, tables.off_map] = np.inf
+        np.fill_diagonal(table, 0)
     return tables
 
 
-def _blocks(places: int, size: int) -> Iterator[tuple[slice, slice]]:
-    parts = [slice(first, first + size) for first in range(0, places, size)]
-    return product(parts, parts)
+def road_line(places: ArrayLike, osrm_url: str, *, off_map_metres: float = OFF_MAP_METRES) -> list[tuple[float, float]]:
+    """The way through these places, in order. With a place off the map, or no road between two, an `InputError`."""
+    with Osrm(osrm_url) as osrm:
+        return [(lat, lon) for lat, lon in _line(osrm, places, off_map_metres).tolist()]
 
 
-def _block(client: httpx.HTTPTransport, url: str, sources: list[str], destinations: list[str]) -> Floats:
-    numbers = [str(k) for k in range(len(sources) + len(destinations))]
-    query = f"sources={';'.join(numbers[: len(sources)])}&destinations={';'.join(numbers[len(sources) :])}"
-    path = f"table/v1/driving/{';'.join(sources + destinations)}"
-    answer = _get(client, f"{url.rstrip('/')}/{path}?{query}&annotations=distance,duration&generate_hints=false")
+def encoded_road_line(places: ArrayLike, osrm_url: str, *, off_map_metres: float = OFF_MAP_METRES) -> str:
+    """`road_line` as an encoded polyline with five decimals."""
+    encoded: str = polyline.encode(road_line(places, osrm_url, off_map_metres=off_map_metres), precision=5)
+    return encoded
+
+
+def along_roads(request: Json, plan: Json, osrm_url: str | None) -> Json:
+    """The plan, in which each route that OSRM can follow gains `line`: its [lon, lat] points along the roads.
+
+    A plan is worth more than its drawing, so an outage only adds a warning.
+    """
+    if not osrm_url:
+        return plan
     try:
-        block = np.array([answer["distances"], answer["durations"]], dtype=np.float64)
-        block = block.reshape(2, len(sources), len(destinations))
-    except (KeyError, TypeError, ValueError):
-        raise _unavailable("did not answer with tables of distances and durations") from None
-    # No road is null. Between places a few metres apart, OSRM can give a slightly negative cell.
-    return np.where(np.isnan(block), np.inf, block.clip(0))
+        with Osrm(osrm_url) as osrm:
+            routes = [_with_line(osrm, tour.route, tour.path) for tour in tours(request, plan)]
+    except UnavailableError as error:
+        warning = PlanWarning("straight_lines", f"routes are drawn as straight lines: {error.detail}")
+        return plan | {"warnings": [*plan["warnings"], asdict(warning)]}
+    return plan | {"routes": routes}
 
 
-def _get(client: httpx.HTTPTransport, url: str) -> dict[str, Any]:
-    """No error repeats the URL or the server's message: they hold customers' places."""
+def _within_the_servers_limit(ask: Callable[[int], _Result], places: int) -> _Result:
+    """Calls `ask` with the number of places for one query, which is halved until the server accepts it."""
+    size = min(places, _PLACES_IN_A_QUERY)
+    while size >= 1:
+        try:
+            return ask(size)
+        except TooBigError:
+            size //= 2
+    raise unavailable("refuses even the smallest query")
+
+
+def _tables(osrm: Osrm, places: Floats, size: int) -> tuple[Floats, Floats, Floats]:
+    """The distances, the durations, and each place's metres to a road, from tiles of `size` × `size` places."""
+    count = len(places)
+    distances, durations, to_road = np.empty((count, count)), np.empty((count, count)), np.zeros(count)
+    parts = [slice(first, first + size) for first in range(0, count, size)]
+    tiles = list(product(parts, parts))
+    with ThreadPoolExecutor(_QUERIES_AT_ONCE, thread_name_prefix="osrm") as threads:
+        answers = threads.map(lambda tile: osrm.table(places[tile[0]], places[tile[1]]), tiles)
+        for (rows, columns), answer in zip(tiles, answers, strict=True):
+            distances[rows, columns] = answer.distances
+            durations[rows, columns] = answer.durations
+            # OSRM passes over a small, isolated network unless the whole query lies in it, so tiles may differ.
+            to_road[rows] = np.maximum(to_road[rows], answer.sources_to_road)
+            to_road[columns] = np.maximum(to_road[columns], answer.destinations_to_road)
+    return distances, durations, to_road
+
+
+def _line(osrm: Osrm, places: ArrayLike, off_map_metres: float) -> Floats:
+    path = np.asarray(places, dtype=np.float64)
+    if len(path) == 1:
+        path = path.repeat(2, axis=0)
+
+    def in_parts(legs: int) -> Floats:
+        drives = [osrm.route(path[first : first + legs + 1]) for first in range(0, len(path) - 1, legs)]
+        if any(drive.to_road.max() > off_map_metres for drive in drives):
+            raise InputError("a place of this route is not on OSRM's map", code="no_road")
+        return np.concatenate([drive.line for drive in drives])
+
+    return _within_the_servers_limit(in_parts, len(path) - 1)
+
+
+def _with_line(osrm: Osrm, route: Json, path: list[Json]) -> Json:
+    if any(place.get("lat") is None for place in path):
+        return route
     try:
-        request = httpx.Request("GET", url, extensions={"timeout": TIMEOUT.as_dict()})
-        if request.url.userinfo:
-            request = next(httpx.BasicAuth(request.url.username, request.url.password).auth_flow(request))
-        reply = client.handle_request(request)
-        reply.read()
-    except httpx.TimeoutException:
-        raise _unavailable("did not answer in time") from None
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise _unavailable(f"cannot be reached ({type(error).__name__})") from None
-    try:
-        answer: dict[str, Any] = reply.json()
-        code = answer["code"]
-    except (KeyError, TypeError, ValueError):
-        raise _unavailable(f"answered with status {reply.status_code}, and not as OSRM does") from None
-    if code == "TooBig":
-        raise _TooBigError
-    if code in ("NoSegment", "NoTable"):
-        raise InputError(f"OSRM finds no road at some of these places ({code}): are they on its map?", code="no_road")
-    if code != "Ok":
-        raise _unavailable(f"refused the query ({str(code)[:40]})")
-    return answer
+        line = _line(osrm, [(place["lat"], place["lon"]) for place in path], OFF_MAP_METRES)
+    except InputError:
+        return route
+    return route | {"line": line[:, [1, 0]].tolist()}
 
 
-def _unavailable(what: str) -> UnavailableError:
-    return UnavailableError(f"the OSRM server {what}", code="osrm_unavailable")
+def _depot_warnings(instance: Instance, tables: RoadTables) -> list[PlanWarning]:
+    """For the depot and the vehicles' own places. No plan can do without them, so one off the map is refused."""
+    fields = {0: "depot"}
+    for position, vehicle in enumerate(instance.vehicles):
+        for side, place in ("start", vehicle.start), ("end", vehicle.end):
+            if place is not None:
+                fields.setdefault(place, f"vehicles[{position}].{side}")
+    warnings = []
+    for place, field in fields.items():
+        metres = float(tables.to_road[place])
+        if metres > OFF_MAP_METRES:
+            raise InputError(faults=refusal(field, _off_the_map(metres)).faults, code="no_road")
+        if metres > FAR_FROM_ROAD_METRES:
+            warnings.append(PlanWarning("far_from_road", f"{field} {_far_from_a_road(metres)}"))
+    return warnings[:MAX_WARNINGS_OF_A_KIND]
+
+
+def _stop_warnings(instance: Instance, tables: RoadTables) -> list[PlanWarning]:
+    off_map, far = [], []
+    for name, metres in zip(instance.ids, tables.to_road[instance.stops].tolist(), strict=True):
+        if metres > OFF_MAP_METRES:
+            off_map.append(PlanWarning("off_map", f"stop {name!r} {_off_the_map(metres)}", name))
+        elif metres > FAR_FROM_ROAD_METRES:
+            far.append(PlanWarning("far_from_road", f"stop {name!r} {_far_from_a_road(metres)}", name))
+    return off_map[:MAX_WARNINGS_OF_A_KIND] + far[:MAX_WARNINGS_OF_A_KIND]
+
+
+def _off_the_map(metres: float) -> str:
+    return f"is not on OSRM's map: the nearest road is {metres / 1000:,.0f} km away"
+
+
+def _far_from_a_road(metres: float) -> str:
+    return f"is {metres:,.0f} m from the nearest road, and the plan leaves that way out"
