@@ -8,6 +8,7 @@ from wellworn.instance.plain import Problem
 
 State = Literal["queued", "running", "promoted", "passed", "rejected", "failed", "cancelled"]
 Stage = Literal["references", "training", "gate"]
+SolveState = Literal["queued", "running", "solved", "failed", "cancelled"]
 
 UNFINISHED: tuple[State, ...] = ("queued", "running")
 OFFER = "offer"

@@ -1,7 +1,7 @@
 """The SQL tables. Every change here needs a migration in `wellworn_migrations`."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import (
     JSON,
@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from wellworn.instance.plain import Problem
-from wellworn.store.records import Stage, State
+from wellworn.store.records import SolveState, Stage, State
 
 
 class _UtcTime(TypeDecorator[datetime]):
@@ -145,3 +145,37 @@ class GapRow(Row):
     task_id: Mapped[str] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
     decoder: Mapped[int] = mapped_column(primary_key=True)
     gap: Mapped[float]
+
+
+class SolveRow(Row):
+    """A solve that runs as a job."""
+
+    __tablename__ = "solves"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    request_id: Mapped[str | None]  # Of the HTTP request that brought it, for the log.
+    created_at: Mapped[datetime]
+    keep_seconds: Mapped[int]  # How long it may wait, and how long its outcome is kept.
+
+    # The work in progress
+    state: Mapped[SolveState] = mapped_column(String(200), index=True)
+    token: Mapped[int] = mapped_column(default=0)  # Of the latest lease.
+    heartbeat_at: Mapped[datetime | None]
+    crashes: Mapped[int] = mapped_column(default=0)
+
+    # The outcome
+    finished_at: Mapped[datetime | None]
+    expires_at: Mapped[datetime] = mapped_column(index=True)
+    summary: Mapped[dict[str, Any] | None] = mapped_column(JSON)  # What metrics count of its plan.
+    is_counted: Mapped[bool] = mapped_column(default=False)
+    error: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+
+
+class SolveBodyRow(Row):
+    """A solve's request until it ends, and then its plan. Apart, because SQLite rewrites a row at each heartbeat."""
+
+    __tablename__ = "solve_bodies"
+
+    solve_id: Mapped[str] = mapped_column(ForeignKey("solves.id"), primary_key=True)
+    kind: Mapped[Literal["request", "plan"]] = mapped_column(String(200), primary_key=True)
+    json: Mapped[bytes]
