@@ -12,12 +12,12 @@ import numpy as np
 
 from wellworn.errors import Fault, InputError, UnavailableError, WellwornError
 from wellworn.instance.instance import PlanWarning
-from wellworn.instance.solution import Route, Solution, Unassigned
+from wellworn.instance.solution import Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned
 
 __all__ = ["Client", "Drift", "Forgetting", "ModelVersion", "Task"]
 
 _Json = Mapping[str, Any]
-_Record = TypeVar("_Record", Fault, PlanWarning, Route, Solution, Unassigned)
+_Record = TypeVar("_Record", Fault, PlanWarning, Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned)
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.5
@@ -211,13 +211,23 @@ def _record(kind: type[_Record], data: _Json, **nested: Any) -> _Record:
     return kind(**{field.name: data[field.name] for field in fields(kind) if field.name in data} | nested)
 
 
+def _route(data: _Json) -> Route:
+    return _record(
+        Route,
+        data,
+        breaks=data.get("breaks") and [_record(TakenBreak, taken) for taken in data["breaks"]],
+        reloads=data.get("reloads") and [_record(Reload, reload) for reload in data["reloads"]],
+    )
+
+
 def _solution(data: _Json) -> Solution:
     return _record(
         Solution,
         data,
-        routes=[_record(Route, route) for route in data["routes"]],
+        routes=[_route(route) for route in data["routes"]],
         unassigned=[_record(Unassigned, stop) for stop in data["unassigned"]],
         warnings=[_record(PlanWarning, warning) for warning in data["warnings"]],
+        search=data.get("search") and _record(SearchSummary, data["search"]),
     )
 
 

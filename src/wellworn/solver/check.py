@@ -3,15 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-
-import numpy as np
 
 from wellworn.errors import WellwornError
-from wellworn.instance.instance import Instance, Vehicle
+from wellworn.instance.instance import Instance
 from wellworn.instance.solution import Route, Solution
-
-_TOLERANCE = 1e-6
+from wellworn.solver.check_times import TOLERANCE, time_faults, time_tolerance
+from wellworn.solver.course import Cargo, Course, measure
 
 
 def check(instance: Instance, solution: Solution) -> None:
@@ -27,76 +24,113 @@ def _faults(instance: Instance, solution: Solution) -> Iterator[str]:
     place_of = {name: place for place, name in enumerate(instance.ids, 1)}
     if len(listed) != len(place_of) or set(listed) != place_of.keys():
         yield "it does not list every stop once"
-    kind_of = {vehicle.id: k for k, vehicle in enumerate(instance.vehicles)}
+    kind_of = {vehicle.id: kind for kind, vehicle in enumerate(instance.vehicles)}
     for name, used in Counter(route.vehicle for route in routes).items():
         if name not in kind_of or used > instance.vehicles[kind_of[name]].count:
             yield "it uses vehicles that the fleet does not have"
     if instance.has_fleet and len({(route.vehicle, route.unit) for route in routes}) < len(routes):
         yield "it uses a vehicle twice"
-    kinds = [kind_of[route.vehicle] for route in routes]
-    visits = [[place_of[stop] for stop in route.stops] for route in routes]
-    paths = [_path(instance.vehicles[kind], stops) for kind, stops in zip(kinds, visits, strict=True)]
-    origins, destinations = [p for path in paths for p in path[:-1]], [p for path in paths for p in path[1:]]
-    all_lengths, all_seconds = (iter(legs.tolist()) for legs in instance.legs(origins, destinations))
-    demands = instance.loads.demands.T.tolist()
-    times = np.column_stack([instance.windows, instance.services]).tolist() if instance.is_timed else []
-    allowed = {kind: instance.allows(kind) for kind in set(kinds)} if instance.is_tied.any() else {}
-    for route, kind, stops, path in zip(routes, kinds, visits, paths, strict=True):
-        lengths, seconds = list(islice(all_lengths, len(path) - 1)), list(islice(all_seconds, len(path) - 1))
-        if allowed and not allowed[kind][stops].all():
-            yield "a vehicle serves a stop that it may not"
-        yield from _route_faults(instance.vehicles[kind], route, math.fsum(lengths))
-        yield from _load_faults(instance, kind, route, [sum(map(column.__getitem__, stops)) for column in demands])
-        if instance.is_timed:
-            yield from _time_faults(instance.vehicles[kind], route, [times[stop] for stop in stops], seconds)
+
+    courses = []
+    for route in routes:
+        kind, stops = kind_of[route.vehicle], [place_of[stop] for stop in route.stops]
+        courses.append(Course(kind, instance.vehicles[kind], stops, [reload.after for reload in route.reloads or ()]))
+        yield from _shape_faults(courses[-1], route)
+    measure(instance, courses)
+    yield from _permission_faults(instance, courses)
+    yield from _route_faults(instance, courses, routes)
+    yield from _kept_faults(instance, courses, routes)
+
     if not math.isclose(solution.distance, math.fsum(route.distance for route in routes)):
         yield "its distance is not the sum of its routes'"
+    if solution.cost is not None and not math.isclose(solution.cost, math.fsum(route.cost or 0 for route in routes)):
+        yield "its cost is not the sum of its routes'"
 
 
-def _path(vehicle: Vehicle, stops: list[int]) -> list[int]:
-    return [vehicle.start, *stops] if vehicle.end is None else [vehicle.start, *stops, vehicle.end]
-
-
-def _route_faults(vehicle: Vehicle, route: Route, length: float) -> Iterator[str]:
-    if not route.stops:
+def _shape_faults(course: Course, route: Route) -> Iterator[str]:
+    vehicle, size = course.vehicle, len(course.stops)
+    if not size:
         yield "a route is empty"
-    if length == math.inf:
+    if vehicle.id is not None and not 1 <= (route.unit or 0) <= vehicle.count:
+        yield "a route's unit is outside its count"
+    if vehicle.max_stops is not None and size > vehicle.max_stops:
+        yield "a route has more than its max_stops"
+    if len(course.reloads) >= vehicle.max_trips:
+        yield "a route has more than its max_trips"
+    if course.reloads and course.reloads != sorted(set(course.reloads) & set(range(1, size))):
+        yield "a route has a reload that is not between two of its stops"
+
+
+def _permission_faults(instance: Instance, courses: list[Course]) -> Iterator[str]:
+    if instance.is_tied.any():
+        is_tied = instance.is_tied.tolist()
+        tied_to = {kind: set(instance.vehicles[kind].tied) for kind in {course.kind for course in courses}}
+        for course in courses:
+            if not tied_to[course.kind].issuperset(stop for stop in course.stops if is_tied[stop]):
+                yield "a vehicle serves a stop that it may not"
+    for course in courses if instance.skills else ():
+        needs = (instance.skills[stop] for stop in course.stops if stop in instance.skills)
+        if not all(needed <= course.vehicle.skills for needed in needs):
+            yield "a vehicle lacks a skill"
+
+
+def _route_faults(instance: Instance, courses: list[Course], routes: list[Route]) -> Iterator[str]:
+    cargo = Cargo(instance)
+    for course, route in zip(courses, routes, strict=True):
+        yield from _distance_faults(course, route)
+        yield from _load_faults(instance, cargo, course, route)
+        if course.drives:
+            yield from time_faults(instance, cargo, course, route)
+        if route.cost is not None:
+            yield from _cost_faults(instance, course, route, route.cost)
+
+
+def _distance_faults(course: Course, route: Route) -> Iterator[str]:
+    length = course.distance
+    if length == math.inf or math.inf in course.drives:
         yield "a route uses a closed road"
     if not math.isclose(length, route.distance):
         yield "a route misstates its distance"
-    if length > vehicle.max_distance + _TOLERANCE + len(route.stops) * math.ulp(length):
+    if length > course.vehicle.max_distance + TOLERANCE + len(course.stops) * math.ulp(length):
         yield "a route is longer than its max_distance"
-    if vehicle.id is not None and not 1 <= (route.unit or 0) <= vehicle.count:
-        yield "a route's unit is outside its count"
 
 
-def _load_faults(instance: Instance, kind: int, route: Route, units: list[int]) -> Iterator[str]:
-    rooms = instance.loads.capacities[kind].tolist()
-    if any(load > room for load, room in zip(units, rooms, strict=True)):
+def _load_faults(instance: Instance, cargo: Cargo, course: Course, route: Route) -> Iterator[str]:
+    trips = course.trips
+    if instance.pickups and any(any(cargo.broken_pairs(trip)) for trip in trips):
+        yield "a pickup and its delivery are not on one trip, in that order"
+    most = cargo.most(trips[0])
+    for trip in trips[1:]:
+        most = list(map(max, most, cargo.most(trip)))
+    rooms = instance.loads.capacities[course.kind].tolist()
+    if any(load > room for load, room in zip(most, rooms, strict=True)):
         yield "a route is overloaded"
-    if instance.loads.amounts(units) != (route.load if isinstance(route.load, list) else [route.load]):
+    if instance.loads.amounts(most) != (route.load if isinstance(route.load, list) else [route.load]):
         yield "a route misstates its load"
 
 
-def _time_faults(vehicle: Vehicle, route: Route, visits: list[list[float]], seconds: list[float]) -> Iterator[str]:
-    if route.start is None or route.start < vehicle.shift[0]:
-        yield "a route has no start within its shift"
-        return
-    clock, service_starts, waits = route.start, [], []
-    for (opens, closes, service), travel in zip(visits, seconds, strict=False):
-        arrival = clock + travel
-        waits.append(max(0, opens - arrival))
-        service_starts.append(max(arrival, opens))
-        if service_starts[-1] > closes + _TOLERANCE:
-            yield "a route misses a window"
-        clock = service_starts[-1] + service
-    clock += sum(seconds[len(visits) :])
-    tolerance = _TOLERANCE + 2 * len(seconds) * math.ulp(clock)
-    if clock > vehicle.shift[1] + _TOLERANCE:
-        yield "a route ends after its shift"
-    if clock - route.start > vehicle.max_duration + tolerance:
-        yield "a route takes longer than its max_duration"
-    true = [*service_starts, *waits, clock - route.start]
-    stated = [*(route.service_starts or ()), *(route.waits or ()), route.duration or 0]
-    if len(stated) != len(true) or (stated != true and math.dist(stated, true) > tolerance):
-        yield "a route misstates its schedule"
+def _cost_faults(instance: Instance, course: Course, route: Route, stated: float) -> Iterator[str]:
+    cost = course.price(route.duration or 0)
+    per_second = course.vehicle.time_cost
+    if instance.late_costs and route.service_starts:
+        for stop, begins in zip(course.stops, route.service_starts, strict=True):
+            if stop in instance.late_costs:
+                cost += instance.late_costs[stop] * max(0, begins - float(instance.windows[stop, 1]))
+                per_second += instance.late_costs[stop]
+    if not math.isclose(cost, stated, abs_tol=per_second and per_second * time_tolerance(route)):
+        yield "a route misstates its cost"
+
+
+def _kept_faults(instance: Instance, courses: list[Course], routes: list[Route]) -> Iterator[str]:
+    kept = [hint for hint in instance.hints if hint.keep_order or hint.keep_first]
+    number_of = {stop: number for number, course in enumerate(courses) for stop in course.stops} if kept else {}
+    for hint in kept:
+        number = number_of.get(hint.stops[0])
+        if number is None or courses[number].kind != hint.vehicle or hint.unit not in (None, routes[number].unit):
+            yield "a kept route is not on its vehicle"
+            return
+        stops, earlier = courses[number].stops, set(hint.stops)
+        if stops[: hint.keep_first] != hint.stops[: hint.keep_first]:
+            yield "a route does not keep its first stops"
+        if hint.keep_order and [stop for stop in stops if stop in earlier] != hint.stops:
+            yield "a route does not keep its stops in order"

@@ -1,0 +1,132 @@
+"""The check of a route's times. It follows them as they are stated: each must leave room for what comes before it."""
+
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from wellworn.instance.fleet import Span
+from wellworn.instance.instance import Instance
+from wellworn.instance.solution import Route, TakenBreak
+from wellworn.solver.course import Cargo, Course
+
+TOLERANCE = 1e-6
+_ROUNDING_ULPS = 4
+_MISSTATED = "a route misstates its schedule"
+
+
+def time_tolerance(route: Route) -> float:
+    """In Unix time, a float's last digit is a quarter of a microsecond."""
+    return TOLERANCE + _ROUNDING_ULPS * math.ulp((route.start or 0) + (route.duration or 0))
+
+
+def time_faults(instance: Instance, cargo: Cargo, course: Course, route: Route) -> Iterator[str]:
+    vehicle, tolerance = course.vehicle, time_tolerance(route)
+    start, duration, begins, waits = route.start, route.duration, route.service_starts, route.waits
+    if start is None or not start >= vehicle.shift[0] - tolerance:
+        yield "a route has no start within its shift"
+        return
+    if duration is None or begins is None or waits is None or not len(begins) == len(waits) == len(course.stops):
+        yield _MISSTATED
+        return
+    if not math.isfinite(start + duration + sum(begins) + sum(waits)):
+        yield _MISSTATED
+    end = start + duration
+    if vehicle.breaks or route.breaks:
+        yield from _break_faults(cargo, course, route.breaks or [], end, tolerance)
+    yield from _visit_faults(instance, course, route, [start, *begins, end], waits)
+    if instance.releases:
+        departures = [start, *(reload.leaves for reload in route.reloads or ())]
+        for trip, leaves in zip(course.trips, departures, strict=True):
+            if any(instance.releases.get(stop, 0) > leaves + tolerance for stop in trip):
+                yield "a trip leaves before its goods are released"
+    if end > vehicle.shift[1] + tolerance:
+        yield "a route ends after its shift"
+    summed_tolerance = tolerance + len(course.drives) * math.ulp(duration)
+    if duration > vehicle.max_duration + summed_tolerance:
+        yield "a route takes longer than its max_duration"
+    if sum(course.drives) > vehicle.max_driving + summed_tolerance:
+        yield "a route drives for longer than it may"
+
+
+def _break_faults(cargo: Cargo, course: Course, taken: list[TakenBreak], end: float, tolerance: float) -> Iterator[str]:
+    due = {rest.id: rest for rest in course.vehicle.breaks}
+    for stated in taken:
+        rest = due.pop(stated.id, None)
+        if rest is None or not 0 <= stated.after <= len(course.stops):
+            yield "a route takes a break that it does not have"
+            return
+        if not _is_within(stated.start, rest.windows, tolerance):
+            yield "a break starts outside its window"
+        if rest.max_load is not None:
+            on_board = cargo.on_leg(course, stated.after)
+            if any(load > most for load, most in zip(on_board, rest.max_load, strict=True)):
+                yield "a break is taken with more than its max_load"
+    if any(rest.always or end > rest.windows[-1][1] + tolerance for rest in due.values()):
+        yield "a route skips a break"
+
+
+def _visit_faults(
+    instance: Instance, course: Course, route: Route, times: list[float], waits: list[float]
+) -> Iterator[str]:
+    """`times` are the route's start, each start of service, and its end."""
+    tolerance = time_tolerance(route)
+    windows = instance.windows[course.stops].tolist()
+    stated_late = route.late or [0] * len(course.stops)
+    if len(stated_late) != len(course.stops):
+        yield "a route misstates how late it is"
+    # When each leg begins, and when it is done if the vehicle never waits on it.
+    frees = [times[0], *map(operator.add, times[1:-1], course.visits)]
+    readies = list(map(operator.add, frees, course.drives))
+    earliests = readies.copy()
+    if route.breaks or route.reloads:
+        yield from _add_interruptions(course, route, frees, readies, earliests)
+
+    visits = zip(course.stops, windows, times[1:], earliests, stated_late, strict=False)
+    for stop, (opens, closes), begins, earliest, late in visits:
+        if begins < earliest - tolerance:
+            yield _MISSTATED
+        spans = instance.several_windows.get(stop)
+        if begins < opens - tolerance or (begins > closes + tolerance and stop not in instance.late_costs):
+            yield "a route misses a window"
+        if spans and begins < closes and not _is_within(begins, spans, tolerance):
+            yield "a route misses a window"
+        if begins > earliest + tolerance:
+            openings = [opening for opening, _ in spans] if spans else [opens]
+            if all(abs(begins - opening) > tolerance for opening in openings):
+                yield "a route waits for no reason"
+        if (late or begins > closes) and not abs(late - max(0, begins - closes)) <= tolerance:
+            yield "a route misstates how late it is"
+    for leg, (wait, begins, ready) in enumerate(zip(waits, times[1:], readies, strict=False)):
+        # Around a reload, a vehicle may also wait at the depot, which is not a wait at the stop.
+        is_short = wait < (0 if leg in course.drives_to_depot else begins - ready) - tolerance
+        if is_short or wait > begins - ready + tolerance:
+            yield _MISSTATED
+    if abs(times[-1] - earliests[-1]) > tolerance:
+        yield _MISSTATED
+
+
+def _add_interruptions(
+    course: Course, route: Route, frees: list[float], readies: list[float], earliests: list[float]
+) -> Iterator[str]:
+    """Adds the time of reloads and breaks to `readies`, and to `earliests` also the waiting that they cause."""
+    vehicle, tolerance = course.vehicle, time_tolerance(route)
+    for reload in route.reloads or ():
+        leg, to_depot = reload.after, course.drives_to_depot[reload.after]
+        if not reload.leaves >= frees[leg] + to_depot + vehicle.reload_time - tolerance:
+            yield "a trip leaves before it is loaded"
+        readies[leg] += vehicle.reload_time
+        earliests[leg] = max(readies[leg], reload.leaves + (course.drives[leg] - to_depot))
+    durations = {rest.id: rest.duration for rest in vehicle.breaks}
+    rested_until: defaultdict[int, float] = defaultdict(float)
+    for taken in route.breaks or ():
+        leg = taken.after
+        if taken.start < max(frees[leg], rested_until[leg]) - tolerance:
+            yield "a break starts before the vehicle is free"
+        rested_until[leg] = taken.start + durations[taken.id]
+        readies[leg] += durations[taken.id]
+        earliests[leg] = max(earliests[leg], readies[leg], rested_until[leg])
+
+
+def _is_within(time: float, spans: Sequence[Span], tolerance: float) -> bool:
+    return any(opens - tolerance <= time <= closes + tolerance for opens, closes in spans)
