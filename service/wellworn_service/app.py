@@ -13,14 +13,15 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from wellworn.solver.solve import warm_up
-from wellworn_service import console, drift, instances, models, probes, solving, tasks
+from wellworn_service import console, drift, instances, models, probes, tasks
 from wellworn_service.context import Service
 from wellworn_service.frontdoor import FrontDoor
 from wellworn_service.intake import Intake
 from wellworn_service.openapi import DocumentedApi
+from wellworn_service.routes import solve
 
 ROUTERS = (
-    solving.router,
+    solve.router,
     tasks.router,
     instances.router,
     models.router,
@@ -50,7 +51,7 @@ def create_app(service: Service) -> FastAPI:
     for router in ROUTERS:
         app.include_router(router)
     app.add_middleware(FrontDoor, metrics=service.metrics)
-    app.add_middleware(Intake, max_body_bytes=service.settings.max_body_bytes)
+    app.add_middleware(Intake, max_body_bytes=service.settings.max_body_bytes, counts=service.counts)
     return app
 
 
@@ -63,7 +64,7 @@ async def _pass_on(_: Request, error: Exception) -> NoReturn:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     service: Service = app.state.service
     await asyncio.gather(asyncio.to_thread(warm_up), asyncio.to_thread(service.models.start))
-    await service.pool.fork(os.getpid)  # No request should wait for the fork server's imports.
+    await service.pool.run_in_process(os.getpid)  # No request should wait for the fork server's imports.
     service.watcher.start()
     gc.freeze()  # A full collection of everything imported would stall some request for 100 ms.
     gc.enable()

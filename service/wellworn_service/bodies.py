@@ -1,8 +1,7 @@
 """Reading a body, whatever content type it claims: curl calls JSON a form unless it is told otherwise."""
 
-import asyncio
 import io
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, TypeVar
@@ -19,7 +18,6 @@ from wellworn_service.problems import AbandonedError
 _MAX_FAULTS = 20
 _MESSAGES = {"missing": "is required", "extra_forbidden": "is not a known field", "model_type": "must be an object"}
 
-T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -60,19 +58,6 @@ def within(field: str) -> Iterator[None]:
         faults = error.faults or [Fault("", error.detail)]
         nested = [replace(fault, field=f"{field}.{fault.field}".rstrip(".")) for fault in faults]
         raise type(error)(faults=nested, code=error.code) from None
-
-
-async def unless_abandoned(request: Request, work: Awaitable[T]) -> T:
-    """Cancels the work if the caller hangs up. The body must have been read."""
-    working, hanging_up = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
-    try:
-        await asyncio.wait([working, hanging_up], return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise AbandonedError
-        return working.result()
-    finally:
-        working.cancel()
-        hanging_up.cancel()
 
 
 def _fault(error: ErrorDetails) -> Fault:

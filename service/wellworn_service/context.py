@@ -7,9 +7,10 @@ from fastapi import Depends, Request
 
 from wellworn.errors import UnavailableError
 from wellworn.store.store import Store
+from wellworn_service.execution.counts import Counts
+from wellworn_service.execution.pool import Pool
 from wellworn_service.live import LiveModels
 from wellworn_service.metrics import Metrics
-from wellworn_service.pool import Pool
 from wellworn_service.settings import ServiceSettings
 from wellworn_service.watcher import Watcher
 
@@ -21,10 +22,11 @@ class Service:
         self.settings = settings
         self._store = store
         self.wake = wake
-        self.models = LiveModels(store)
-        self.pool = Pool(settings.max_quick_solves, settings.max_long_solves, settings.device)
+        self.counts = Counts.for_processes(1)
+        self.models = LiveModels(store, self.counts)
+        self.pool = Pool(settings, self.counts)
         self.watcher = Watcher(store, settings, wake)
-        self.metrics = Metrics(store, self.models, self.pool)
+        self.metrics = Metrics(store, self.models, self.counts)
         self.metrics.registry.register(self.watcher)
 
     @property

@@ -40,12 +40,12 @@ class DriftVerdict(BaseModel):
 @router.post("/drift", dependencies=[READER, STORE_OPENED], **documented(DriftQuestion))
 async def check_drift(request: Request, body: Body, service: Context) -> DriftVerdict:
     """Holds the instances against every stored task. A new pattern is registered once, and is known from then on."""
-    listed, register = await service.pool.digest(_parse_question, body, service.settings)
+    listed, register = await service.pool.read(_parse_question, body, service.settings)
     if register:
         require_admin(request)
     if not listed:
         return _answer(None, insufficient(0))
-    problem, observed = await service.pool.fork(_observe, listed, service.settings)
+    problem, observed = await service.pool.run_in_process(_observe, listed, service.settings)
     return _answer(problem, *await service.pool.run(service.watcher.known.check, problem, observed, register))
 
 

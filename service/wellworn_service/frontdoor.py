@@ -10,10 +10,10 @@ import traceback
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from wellworn.errors import UnavailableError
 from wellworn.jobs.logs import request_id
+from wellworn.jobs.solve_summary import log_fields
 from wellworn_service.metrics import Metrics
-from wellworn_service.problems import problem_response
+from wellworn_service.problems import ShuttingDownError, problem_response
 
 _USABLE_ID = re.compile(r"[\w.:=-]{1,128}", re.ASCII)
 _PROBES = {"/healthz", "/readyz", "/metrics"}
@@ -57,7 +57,7 @@ class FrontDoor:
         try:
             await self._app(scope, receive, send)
         except asyncio.CancelledError:
-            raise UnavailableError("the service is shutting down", code="shutting_down") from None
+            raise ShuttingDownError from None
 
     def _record(self, scope: Scope, status: int, code: str | None, seconds: float) -> None:
         # The route's template, never the path: a caller chooses that, so it is neither bounded nor free of ids.
@@ -67,7 +67,10 @@ class FrontDoor:
             self._metrics.count_error(code)
         if code or route not in _PROBES:
             fields = {"method": scope["method"], "route": route, "status": status, "code": code}
-            logger.info("request", extra={"fields": fields | {"ms": round(seconds * 1000, 1)}})
+            fields["ms"] = round(seconds * 1000, 1)
+            if solves := scope.get("state", {}).get("solves"):
+                fields |= log_fields(solves)
+            logger.info("request", extra={"fields": fields})
 
 
 def _name(scope: Scope) -> str:

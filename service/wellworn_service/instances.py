@@ -29,7 +29,7 @@ class StoredInstance(BaseModel):
 @router.post("/instances", dependencies=[ADMIN, STORE_OPENED], **documented(Request))
 async def store_instance(body: Body, service: Context) -> StoredInstance:
     """Stores one day, so that a month of matrices need not fit in one body. Equal days get the same id."""
-    return StoredInstance(id=await service.pool.digest(_store, body, service.settings))
+    return StoredInstance(id=await service.pool.read(_store, body, service.settings))
 
 
 def parse_listed(items: Sequence[Any], settings: ServiceSettings) -> list[PlainInstance | str]:

@@ -2,39 +2,34 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wellworn.errors import TooLargeError
-from wellworn_service.pool import LARGE_BODY_BYTES
+from wellworn_service.execution.counts import Counts
 from wellworn_service.problems import BusyError, StalledError
+
+LARGE_BODY_BYTES = 512 * 1024
+"""A larger body counts against the replica's memory for bodies, and is never quick work."""
 
 _FULL_BODIES_AT_ONCE = 2
 _STALL_SECONDS = 30
 _DISCARD_SECONDS = 10
 
 
-@dataclass
-class _Room:
-    """The bytes that large bodies may still take, all together."""
-
-    free: int
-
-
 class Intake:
     """Raises from `receive` when a body is too large, stalls, or finds the memory for large bodies taken."""
 
-    def __init__(self, app: ASGIApp, max_body_bytes: int) -> None:
+    def __init__(self, app: ASGIApp, max_body_bytes: int, counts: Counts) -> None:
         self._app = app
         self._limit = max_body_bytes
-        self._room = _Room(_FULL_BODIES_AT_ONCE * max_body_bytes)
+        self._counts = counts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        upload = _Upload(Headers(scope=scope), receive, send, self._limit, self._room)
+        upload = _Upload(Headers(scope=scope), receive, send, self._limit, self._counts)
         try:
             return await self._app(scope, upload.receive, upload.send)
         finally:
@@ -42,9 +37,9 @@ class Intake:
 
 
 class _Upload:
-    def __init__(self, headers: Headers, receive: Receive, send: Send, limit: int, room: _Room) -> None:
+    def __init__(self, headers: Headers, receive: Receive, send: Send, limit: int, counts: Counts) -> None:
         self._receive, self._send = receive, send
-        self._limit, self._room = limit, room
+        self._limit, self._counts = limit, counts
         self._announced = int(headers.get("content-length", 0))
         self._is_unread = self._announced > 0 or "transfer-encoding" in headers
         self._size = self._held = 0
@@ -80,7 +75,7 @@ class _Upload:
         return await self._send({"type": "http.response.body"})
 
     def release(self) -> None:
-        self._room.free += self._held
+        self._counts.add("body_bytes", -self._held)
         self._held = 0
 
     async def _next_part(self) -> Message:
@@ -95,7 +90,8 @@ class _Upload:
     def _hold(self) -> None:
         """Small bodies take no room, so that large ones cannot keep them out."""
         if self._size > LARGE_BODY_BYTES:
-            if self._size - self._held > self._room.free:
+            growth = self._size - self._held
+            if self._counts.total("body_bytes") + growth > _FULL_BODIES_AT_ONCE * self._limit:
                 raise BusyError("the service is holding as many large bodies as it can")
-            self._room.free -= self._size - self._held
+            self._counts.add("body_bytes", growth)
             self._held = self._size

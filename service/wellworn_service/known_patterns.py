@@ -18,7 +18,7 @@ from wellworn.instance.plain import PROBLEMS, PlainInstance, Problem
 from wellworn.store import records
 from wellworn.store.spec import BASE_PREFIX, TaskSpec
 from wellworn.store.store import Store
-from wellworn_service.forked import ForkedCall
+from wellworn_service.execution.processes import call_in_process
 from wellworn_service.own_store import own_store
 from wellworn_service.settings import ServiceSettings
 
@@ -72,7 +72,7 @@ class KnownPatterns:
     def register(self, days: Sequence[PlainInstance | str], snapshot: Snapshot) -> records.TaskRecord:
         """Raises `ConflictError` if the tasks have changed since the snapshot, so that replicas register it once."""
         spec = TaskSpec(f"{NAME_PREFIX}{datetime.now(UTC):%Y-%m-%d}-{secrets.token_hex(2)}", days)
-        task = ForkedCall(_create, (self._settings, spec, [task.id for task in snapshot.tasks])).result()
+        task = call_in_process(_create, self._settings, spec, [task.id for task in snapshot.tasks])
         self._wake()
         return task
 
@@ -95,7 +95,7 @@ class KnownPatterns:
     def _describe(self, task: records.Pattern) -> Pattern:
         if task.name.startswith(BASE_PREFIX):  # Small, and in this thread their work can be paced.
             return Pattern(task.name, observe_all(self._store.tasks.instances(task.id)))
-        return ForkedCall(_load, (self._settings, task)).result()
+        return call_in_process(_load, self._settings, task)
 
 
 def _load(settings: ServiceSettings, task: records.Pattern) -> Pattern:

@@ -9,6 +9,7 @@ from wellworn.errors import CorruptError, UnavailableError, WellwornError
 from wellworn.instance.plain import PROBLEMS, Problem
 from wellworn.policies.model import Model
 from wellworn.store.store import Store
+from wellworn_service.execution.counts import Counts
 
 _POLL_SECONDS = 1
 
@@ -24,12 +25,14 @@ class Served:
 class LiveModels:
     """Follows promotions and rollbacks. While it cannot, it keeps what it has."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, counts: Counts | None = None) -> None:
         self.served: Mapping[Problem, Served] = {}
         """Replaced, never changed, so that a request keeps the model that it began with."""
         self.database_is_up = False
         self.store_is_prepared = False
         self._store = store
+        self._counts = counts or Counts.for_processes(1)
+        self._changes_seen = 0
         self._trouble: str | None = None
         self._refreshing = threading.Lock()
         self._stopping = threading.Event()
@@ -37,6 +40,11 @@ class LiveModels:
     @property
     def is_ready(self) -> bool:
         return len(self.served) == len(PROBLEMS)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether another process of this replica has changed its models since the last `refresh` here."""
+        return self._counts.total("model_changes") != self._changes_seen
 
     def start(self) -> None:
         self.refresh()
@@ -49,10 +57,15 @@ class LiveModels:
         """Blocks, and raises nothing. Called after reading the store, it makes `/solve` at least as new as the read."""
         with self._refreshing:
             trouble = None
+            changes, before = self._counts.total("model_changes"), self.served
             try:
                 self._catch_up()
             except WellwornError as error:
                 trouble = error.detail
+            if self.served is not before:
+                self._counts.add("model_changes", 1)
+                changes += 1
+            self._changes_seen = changes
             if trouble and trouble != self._trouble:
                 logger.error("cannot follow the live models: %s", trouble)
             self._trouble = trouble

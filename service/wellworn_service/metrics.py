@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from wellworn.errors import WellwornError
 from wellworn.instance.plain import PROBLEMS
+from wellworn.instance.solution import Reason
+from wellworn.jobs.solve_summary import SolveSummary
 from wellworn.store.records import ProblemFigures
 from wellworn.store.store import Store
+from wellworn_service.execution.counts import Counts
 from wellworn_service.live import LiveModels
-from wellworn_service.pool import Pool
 
 _SECONDS = (0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300)
 _ERRORS_TO_WATCH = ("busy", "internal", "database_unavailable")
 
 
 class Metrics:
-    def __init__(self, store: Store, models: LiveModels, pool: Pool) -> None:
+    def __init__(self, store: Store, models: LiveModels, counts: Counts) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = registry = CollectorRegistry()
         self._requests = Counter("wellworn_http_requests", "Answers sent.", ["route", "status"], registry=registry)
@@ -30,14 +33,19 @@ class Metrics:
             buckets=_SECONDS,
             registry=registry,
         )
+        self._unassigned = Counter(
+            "wellworn_unassigned_stops", "Stops that plans have left out.", ["reason"], registry=registry
+        )
         # A rate needs a series that was there, at zero, before the first event.
         for problem in PROBLEMS:
             self._solves.labels(problem, "policy")
         for code in _ERRORS_TO_WATCH:
             self._errors.labels(code)
+        for reason in get_args(Reason):
+            self._unassigned.labels(reason)
         in_progress = Gauge("wellworn_solves_in_progress", "Running and waiting.", ["lane"], registry=registry)
-        in_progress.labels("quick").set_function(lambda: pool.quick.in_progress)
-        in_progress.labels("long").set_function(lambda: pool.long.in_progress)
+        in_progress.labels("quick").set_function(lambda: counts.total("quick"))
+        in_progress.labels("long").set_function(lambda: counts.total("long"))
         ProcessCollector(registry=registry)
         registry.register(_StoreCollector(store, models))
 
@@ -47,8 +55,10 @@ class Metrics:
     def count_error(self, code: str) -> None:
         self._errors.labels(code).inc()
 
-    def count_solve(self, problem: str, solver: str, seconds: float) -> None:
-        self._solves.labels(problem, solver).observe(seconds)
+    def count_solve(self, summary: SolveSummary) -> None:
+        self._solves.labels(summary.problem, summary.solver).observe(summary.seconds)
+        for reason, stops in summary.unassigned.items():
+            self._unassigned.labels(reason).inc(stops)
 
 
 class _StoreCollector:

@@ -7,7 +7,7 @@ from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from wellworn.errors import Fault, InputError, NotFoundError, TooLargeError, WellwornError
+from wellworn.errors import Fault, InputError, NotFoundError, TooLargeError, UnavailableError, WellwornError
 from wellworn_service.responses import JsonResponse
 
 MEDIA_TYPE = "application/problem+json"
@@ -36,6 +36,11 @@ class AbandonedError(WellwornError):
     """Seen only in logs and metrics, under the status that nginx made customary."""
 
     status, title, code = 499, "The caller left", "abandoned"
+
+
+class ShuttingDownError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__("the service is shutting down", code="shutting_down")
 
 
 def as_known(error: Exception) -> WellwornError:

@@ -4,9 +4,17 @@ import threading
 import time
 from collections.abc import Hashable
 
+from wellworn.instance.instance import Instance
 from wellworn.instance.plain import PlainInstance
 
 _QUIET_SECONDS = 1.0
+
+Sample = PlainInstance
+"""What the watcher keeps of a solved request. It is pickled between server processes, and holds no notes."""
+
+
+def sample_of(instance: Instance) -> Sample:
+    return instance.plain()
 
 
 class Shelf:

@@ -1,6 +1,8 @@
 """Runs the application on a socket until it is told to stop."""
 
+import asyncio
 import logging
+import multiprocessing
 import signal
 import socket
 import sys
@@ -34,4 +36,19 @@ def serve(service: Service, listener: socket.socket) -> None:
     )
     host, port, *_ = listener.getsockname()
     logger.info("listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
-    uvicorn.Server(config).run([listener])
+    try:
+        _Server(config, service).run([listener])
+    finally:
+        for process in multiprocessing.active_children():  # Their callers have been answered.
+            process.kill()
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, service: Service) -> None:
+        super().__init__(config)
+        self._service = service
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        grace = self._service.settings.search_shutdown_seconds
+        asyncio.get_running_loop().call_later(grace, self._service.pool.stopping.set)
+        await super().shutdown(sockets)

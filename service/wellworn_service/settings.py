@@ -31,10 +31,15 @@ class ServiceSettings(Settings, Limits):
     max_long_solves: PositiveInt = 32
     """None of these waits: their time limits have started."""
     shutdown_seconds: NonNegativeInt = 30
+    """How long running requests may go on after SIGTERM. Searches get this time only if it is set."""
 
     drift_sampling: bool = True
     drift_auto_register: bool = False
     drift_cooldown_seconds: NonNegativeFloat = 86_400
+
+    @property
+    def search_shutdown_seconds(self) -> int:
+        return self.shutdown_seconds if "shutdown_seconds" in self.model_fields_set else 0
 
     @property
     def has_keys(self) -> bool:

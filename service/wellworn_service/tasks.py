@@ -59,7 +59,7 @@ async def create_task(
 ) -> TaskRecord:
     """Queues an update. Sent again with the same `Idempotency-Key`, it answers with the same task."""
     # Even a short body may name a month of stored matrices, and checking them loads them all.
-    task = await service.pool.fork(_create, body, service.settings, idempotency_key or None)
+    task = await service.pool.run_in_process(_create, body, service.settings, idempotency_key or None)
     service.wake()
     response.headers["Location"] = f"/tasks/{task.id}"
     return task

@@ -2,8 +2,10 @@ import pytest
 
 from tests.support.stores import learn, quick_settings, seed_small, spec, stored_file, version_row
 from wellworn.errors import GoneError
+from wellworn.instance.request import parse_request
+from wellworn_service.context import Service
+from wellworn_service.execution.request_solver import RequestSolver
 from wellworn_service.live import LiveModels
-from wellworn_service.planner import Planner
 from wellworn_service.settings import ServiceSettings
 
 
@@ -30,13 +32,14 @@ def test_an_unreadable_checkpoint_keeps_the_old_model_until_it_is_mended(store, 
 
 
 def test_a_version_that_was_served_before_is_gone_once_it_is_pruned(tmp_path):
-    body = b'{"depot": {"x": 0, "y": 0}, "stops": [{"x": 1, "y": 1}], "capacity": 1, "options": {"model_version": 3}}'
-    planner = Planner(ServiceSettings(data_dir=tmp_path / "data"), live={})
+    day = {"depot": {"x": 0, "y": 0}, "stops": [{"x": 1, "y": 1}], "capacity": 1, "options": {"model_version": 3}}
     with seed_small(quick_settings(tmp_path, keep_versions=1)) as store:
+        service = Service(ServiceSettings(data_dir=tmp_path / "data"), store, wake=lambda: None)
+        service.models.refresh()
         learn(store, spec("first"))
-        assert b'"model_version":3' in planner.plan_body(body, started=0).json
+        assert RequestSolver(service).solve(parse_request(day)).model_version == 3
         learn(store, spec("second"))
         learn(store, spec("third"))
         store.tidy()
-    with pytest.raises(GoneError):
-        planner.plan_body(body, started=0)
+        with pytest.raises(GoneError):
+            RequestSolver(service).solve(parse_request(day))

@@ -10,9 +10,11 @@ import pytest
 
 from tests.support.servers import wait_for
 from tests.support.service import problem, running_service, solve_request
+from tests.support.workers import has_ended
+from wellworn_service.execution.pool import HUGE_BODY_BYTES
 
 MIB = 2**20
-ENDLESS = solve_request(50, time_limit=300)
+ENDLESS = solve_request(50, time_limit=5)
 
 
 @pytest.fixture(scope="module")
@@ -23,28 +25,26 @@ def small(tmp_path_factory):
 
 
 @contextmanager
-def unanswered(service, body, missing_bytes=0):
+def unanswered(service, body, missing_bytes=0, path="/solve"):
     """A request whose caller hangs up when the block ends."""
     with socket.create_connection((service.http.base_url.host, service.http.base_url.port)) as connection:
-        head = f"POST /solve HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body) + missing_bytes}\r\n\r\n"
+        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body) + missing_bytes}\r\n\r\n"
         connection.sendall((head + body).encode())
         yield
+
+
+def slow_to_read():
+    """A huge batch, which keeps its process busy for a second or more."""
+    return json.dumps({"requests": [solve_request(1000)] * 200})
 
 
 def wait_for_long_solves(service, count):
     wait_for(lambda: service.metric("wellworn_solves_in_progress", lane="long") == count)
 
 
-def solving_processes(service):
+def reading_processes(service):
     """They are the fork server's children."""
     return [each for child in psutil.Process(service.process.pid).children() for each in child.children()]
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_long_solves_fill_only_their_own_lane_and_end_when_their_callers_leave(small):
@@ -54,8 +54,7 @@ def test_long_solves_fill_only_their_own_lane_and_end_when_their_callers_leave(s
         assert small.http.post("/solve", json=solve_request()).json()["solver"] == "policy"
         assert small.answers("/healthz")
         assert small.answers("/models")
-        wait_for(lambda: len(solving_processes(small)) == 2)
-    wait_for(lambda: not solving_processes(small))
+    wait_for_long_solves(small, 0)
     assert small.http.post("/solve", json=solve_request(time_limit=0.1)).is_success
     assert small.metric("wellworn_errors_total", code="abandoned") >= 2
 
@@ -90,19 +89,28 @@ def test_large_bodies_share_a_bounded_memory_and_small_ones_pass(small):
     wait_for(lambda: small.http.post("/solve", content=large).is_success)
 
 
-def test_a_solving_process_that_dies_costs_only_its_request(small):
+def test_a_reading_process_that_dies_costs_only_its_request(service):
     with ThreadPoolExecutor(1) as caller:
-        answer = caller.submit(small.http.post, "/solve", json=ENDLESS)
-        wait_for(lambda: solving_processes(small))[0].kill()
+        answer = caller.submit(service.http.post, "/solve/batch", content=slow_to_read())
+        wait_for(lambda: reading_processes(service))[0].kill()
         assert problem(answer.result(), 503)["code"] == "solver_died"
-    assert small.http.post("/solve/batch", json={"requests": [solve_request()]}).is_success
+    assert service.http.post("/solve", content=json.dumps(solve_request()).ljust(HUGE_BODY_BYTES + 1)).is_success
 
 
-def test_shutdown_finishes_what_it_can_and_leaves_no_process(tmp_path):
-    with running_service(tmp_path, shutdown_seconds=8) as service, ThreadPoolExecutor(2) as callers:
+def test_sigterm_ends_a_search(tmp_path):
+    with running_service(tmp_path) as service, ThreadPoolExecutor(1) as caller:
+        endless = caller.submit(service.http.post, "/solve", json=ENDLESS)
+        wait_for_long_solves(service, 1)
+        service.process.terminate()
+        assert problem(endless.result(), 503)["code"] == "shutting_down"
+        assert service.process.wait(20) == 0  # Sooner than the 30 s that other requests get.
+
+
+def test_with_a_set_shutdown_time_searches_finish_if_they_can_and_no_process_is_left(tmp_path):
+    with running_service(tmp_path, shutdown_seconds=3) as service, ThreadPoolExecutor(2) as callers:
         endless = callers.submit(service.http.post, "/solve", json=ENDLESS)
-        wait_for(lambda: solving_processes(service))
-        brief = callers.submit(service.http.post, "/solve", json=solve_request(50, time_limit=1.5))
+        wait_for_long_solves(service, 1)
+        brief = callers.submit(service.http.post, "/solve", json=solve_request(50, time_limit=0.5))
         wait_for(lambda: brief.done() or service.metric("wellworn_solves_in_progress", lane="long") == 2)
         family = psutil.Process(service.process.pid).children(recursive=True)
         service.process.terminate()
@@ -112,9 +120,9 @@ def test_shutdown_finishes_what_it_can_and_leaves_no_process(tmp_path):
         wait_for(lambda: all(map(has_ended, family)))
 
 
-def test_no_solving_process_outlives_a_killed_service(tmp_path):
-    with running_service(tmp_path) as service, unanswered(service, json.dumps(ENDLESS)):
-        wait_for(lambda: solving_processes(service))
+def test_no_process_outlives_a_killed_service(tmp_path):
+    with running_service(tmp_path) as service, unanswered(service, slow_to_read(), path="/solve/batch"):
+        wait_for(lambda: reading_processes(service))
         family = psutil.Process(service.process.pid).children(recursive=True)
         service.process.kill()
         wait_for(lambda: all(map(has_ended, family)))

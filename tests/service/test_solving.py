@@ -7,7 +7,8 @@ import pytest
 from tests.support.cases import CASES, body, surprises
 from tests.support.plans import faults
 from tests.support.service import problem, solve_request
-from wellworn_service.pool import LARGE_BODY_BYTES
+from wellworn_service.execution.pool import HUGE_BODY_BYTES
+from wellworn_service.intake import LARGE_BODY_BYTES
 
 
 def without_time(plan):
@@ -16,7 +17,7 @@ def without_time(plan):
 
 def padded(request):
     """The same request, in a body large enough for a process of its own."""
-    return json.dumps(request) + " " * LARGE_BODY_BYTES
+    return json.dumps(request) + " " * HUGE_BODY_BYTES
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)

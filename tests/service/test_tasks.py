@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.service import problem, solve_request
 from wellworn.tasks.days import MIN_DAYS
-from wellworn_service.pool import LARGE_BODY_BYTES
+from wellworn_service.execution.pool import HUGE_BODY_BYTES
 
 GENERATOR = {"problem": "tsp", "distribution": "ring", "size": 20}
 DAYS = [solve_request(seed=seed) for seed in range(MIN_DAYS)]
@@ -33,7 +33,7 @@ def test_a_task_is_queued_cancelled_and_deleted(http):
 def test_a_retry_with_its_idempotency_key_gets_the_same_task(http):
     asked, key = {"name": "retried", "instances": DAYS}, {"Idempotency-Key": "a1"}
     first = http.post("/tasks", json=asked, headers=key).json()
-    assert http.post("/tasks", content=json.dumps(asked).ljust(LARGE_BODY_BYTES + 1), headers=key).json() == first
+    assert http.post("/tasks", content=json.dumps(asked).ljust(HUGE_BODY_BYTES + 1), headers=key).json() == first
     assert problem(http.post("/tasks", json=asked), 409)["code"] == "name_in_use"
     changed = http.post("/tasks", json=asked | {"promote": False}, headers=key)
     assert problem(changed, 422)["code"] == "idempotency_key_reused"

@@ -10,7 +10,7 @@ from wellworn.drift.patterns import Pattern
 from wellworn.store.spec import TaskSpec
 from wellworn.tasks.generators import GeneratedTask
 from wellworn.tasks.varied import VariedTask
-from wellworn_service import forkserver
+from wellworn_service.execution.processes import launch_fork_server
 
 
 def drawn(kind, count, size=30, *, seed=0, problem="cvrp"):
@@ -41,7 +41,7 @@ def as_request(instance):
 
 def store_knowing_uniform(settings):
     """An open store with one task of 30-stop days, besides base tasks that are too small to count."""
-    forkserver.launch()  # As the service does: each fork would otherwise import everything anew.
+    launch_fork_server()  # As the service does: each fork would otherwise import everything anew.
     store = seed_small(settings)
     store.tasks.create(TaskSpec("town", drawn("uniform", 40, seed=1000)))
     return store

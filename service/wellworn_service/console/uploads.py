@@ -4,8 +4,8 @@ They are read in a process of their own: reading holds the GIL, and its warnings
 """
 
 import re
-import time
 import warnings
+from functools import partial
 from typing import Annotated
 
 import orjson
@@ -19,10 +19,11 @@ from wellworn.instance.plain import PlainInstance
 from wellworn.instance.request import parse_request
 from wellworn.solver.roads import with_roads
 from wellworn_service.access import ADMIN, READER
-from wellworn_service.bodies import Body, unless_abandoned
+from wellworn_service.bodies import Body
 from wellworn_service.console.view import plan_view
 from wellworn_service.context import Context
-from wellworn_service.planner import Planner
+from wellworn_service.execution.execute import execute
+from wellworn_service.execution.request_solver import RequestSolver
 from wellworn_service.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
@@ -45,24 +46,25 @@ class Upload(BaseModel):
 
 
 @router.post("/solve", dependencies=[READER])
-async def solve_file(
-    request: Request, body: Body, upload: Annotated[Upload, Query()], service: Context
-) -> JsonResponse:
+async def solve_file(request: Request, upload: Annotated[Upload, Query()]) -> JsonResponse:
     """Trials are not the operator's traffic, so the drift watcher does not see them."""
-    planner = Planner(service.settings, service.models.served)
-    return JsonResponse(await unless_abandoned(request, service.pool.fork(_solve, body, upload, planner)))
+    return JsonResponse(await execute(request, partial(_read_upload, upload), _solve, read_in_process=True))
 
 
 @router.post("/instances", dependencies=[ADMIN])
 async def store_file(body: Body, upload: Annotated[Upload, Query()], service: Context) -> JsonResponse:
-    day, remarks = await service.pool.fork(_day, body, upload, service.settings)
+    day, remarks = await service.pool.run_in_process(_day, body, upload, service.settings)
     return JsonResponse({"id": await service.pool.run(service.store.instances.add, day), "warnings": remarks})
 
 
-def _solve(body: bytes, upload: Upload, planner: Planner) -> bytes:
-    request, remarks = _read(body, upload)
-    plan = planner.plan(parse_request(request, planner.settings), time.monotonic())
-    return orjson.dumps(plan_view(request, orjson.loads(plan.json), remarks))
+def _read_upload(upload: Upload, body: bytes, _: ServiceSettings) -> tuple[Json, list[str]]:
+    return _read(body, upload)
+
+
+def _solve(file: tuple[Json, list[str]], solver: RequestSolver) -> bytes:
+    request, remarks = file
+    plan = solver.solve(parse_request(request, solver.settings), watched=False)
+    return orjson.dumps(plan_view(request, plan.to_dict(), remarks))
 
 
 def _day(body: bytes, upload: Upload, settings: ServiceSettings) -> tuple[PlainInstance, list[str]]:

@@ -8,7 +8,7 @@ import click
 
 from wellworn.errors import UnavailableError
 from wellworn.jobs import logs
-from wellworn_service import forkserver
+from wellworn_service.execution.processes import launch_fork_server
 from wellworn_service.listening import listen
 from wellworn_service.settings import ServiceSettings
 
@@ -24,7 +24,7 @@ def command(host: str, port: int) -> None:
     settings = ServiceSettings.load()
     logs.configure()
     with listen(host, port, settings) as listener:
-        forkserver.launch()
+        launch_fork_server()
         _serve(settings, listener)
 
 

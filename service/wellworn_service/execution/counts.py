@@ -1,0 +1,47 @@
+"""Numbers that all the server processes of a replica add up, so that its limits hold for them together."""
+
+import ctypes
+from dataclasses import dataclass, replace
+from typing import Literal, Self, get_args
+
+from wellworn_service.execution.processes import FORK_SERVER
+
+Name = Literal["quick", "long", "body_bytes", "model_changes", "pid"]
+_NAMES = get_args(Name)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A table with a row for each process, and a column for each name.
+
+    A process writes only to its own row. So there is no lock that one could hold as it dies.
+    """
+
+    cells: "ctypes.Array[ctypes.c_int64]"
+    row: int = 0
+
+    @classmethod
+    def for_processes(cls, processes: int) -> Self:
+        """For more than one, the table is in shared memory, and may be given to a process as it starts."""
+        size = processes * len(_NAMES)
+        return cls(FORK_SERVER.RawArray(ctypes.c_int64, size) if processes > 1 else (ctypes.c_int64 * size)())
+
+    def of_process(self, row: int) -> Self:
+        return replace(self, row=row)
+
+    def add(self, name: Name, amount: int) -> None:
+        """Only one thread at a time may add to a name."""
+        self.cells[self._position(name)] += amount
+
+    def clear(self, *names: Name) -> None:
+        for name in names:
+            self.cells[self._position(name)] = 0
+
+    def of_each_process(self, name: Name) -> list[int]:
+        return self.cells[_NAMES.index(name) :: len(_NAMES)]
+
+    def total(self, name: Name) -> int:
+        return sum(self.of_each_process(name))
+
+    def _position(self, name: Name) -> int:
+        return self.row * len(_NAMES) + _NAMES.index(name)

@@ -1,0 +1,84 @@
+"""Solving on behalf of one HTTP request."""
+
+import time
+from collections.abc import Callable
+
+from wellworn.errors import CancelledError, UnavailableError
+from wellworn.instance.instance import Instance
+from wellworn.instance.solution import Solution
+from wellworn.jobs.solve_summary import SolveSummary
+from wellworn.solver.roads import with_roads
+from wellworn.solver.solve import solve
+from wellworn_service.context import Service
+from wellworn_service.live import Served
+from wellworn_service.sampling import sample_of
+
+_QUICK_STOPS = 1_000
+
+
+class RequestSolver:
+    """Solves with the models that were live when the request came, and tells metrics, the log and the drift watcher.
+
+    Its methods block. Several threads may use it at once.
+    """
+
+    def __init__(self, service: Service) -> None:
+        self.settings = service.settings
+        self.summaries: list[SolveSummary] = []
+        self._service = service
+        self._started = time.monotonic()
+        self._live = service.models.served
+        self.is_cancelled: Callable[[], bool] = lambda: False
+        """Once it is true, `solve` and `with_roads` raise `CancelledError`."""
+
+    def is_quick(self, instance: Instance) -> bool:
+        """Whether the live policy plans it alone, in milliseconds."""
+        options = instance.options
+        is_searched = options.time_limit is not None or bool(options.effort) or not instance.is_plain
+        must_fetch = instance.metric == "road" or self._live_model(instance) is None
+        return instance.size <= _QUICK_STOPS and not is_searched and not must_fetch
+
+    def with_roads(self, instance: Instance) -> Instance:
+        """The instance with distances and times from OSRM, if it asks for them and does not have them yet."""
+        if instance.durations is not None:
+            return instance
+        return with_roads(instance, self.settings.osrm_url, self.is_cancelled)
+
+    def solve(self, instance: Instance, *, watched: bool = True, started: float | None = None) -> Solution:
+        """`time_limit` counts from `started`, a `time.monotonic()`; by default, from when the body had arrived.
+
+        Unless `watched`, the drift watcher does not see the instance.
+        """
+        if self.is_cancelled():
+            raise CancelledError("the solve was stopped")
+        started = self._started if started is None else started
+        served = self._live_model(instance) or self._stored_model(instance)
+        instance = self.with_roads(instance)
+        solution = solve(
+            instance,
+            served.model,
+            model_version=served.version,
+            device=self.settings.device,
+            started=started,
+            is_cancelled=self.is_cancelled,
+        )
+        summary = SolveSummary.of(solution, instance.size)
+        self.summaries.append(summary)
+        self._service.metrics.count_solve(summary)
+        if watched:
+            self.show_to_watcher(instance)
+        return solution
+
+    def show_to_watcher(self, instance: Instance) -> None:
+        if self.settings.drift_sampling:
+            self._service.watcher.offer(sample_of(instance))
+
+    def _live_model(self, instance: Instance) -> Served | None:
+        live = self._live.get(instance.problem)
+        return live if live and instance.options.model_version in (None, live.version) else None
+
+    def _stored_model(self, instance: Instance) -> Served:
+        version = instance.options.model_version
+        if version is None:
+            raise UnavailableError(f"the live {instance.problem} model is not loaded yet", code="not_ready")
+        return Served(version, self._service.store.versions.model(version))

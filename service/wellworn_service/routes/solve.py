@@ -1,0 +1,98 @@
+"""`/solve` and `/solve/batch`."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field, SkipValidation
+
+from wellworn.errors import CancelledError, Fault, TooLargeError, WellwornError
+from wellworn.instance import schema
+from wellworn.instance.cores import CORES
+from wellworn.instance.instance import Instance
+from wellworn.instance.request import load_json, parse_request
+from wellworn.instance.solution import Solution
+from wellworn_service.access import READER
+from wellworn_service.bodies import Fields, validated
+from wellworn_service.context import service_of
+from wellworn_service.execution.execute import execute
+from wellworn_service.execution.request_solver import RequestSolver
+from wellworn_service.openapi import ProblemDetails, documented
+from wellworn_service.problems import as_known
+from wellworn_service.responses import JsonResponse
+from wellworn_service.settings import ServiceSettings
+
+router = APIRouter(tags=["solving"], dependencies=[READER])
+
+
+class Batch(Fields):
+    requests: list[SkipValidation[schema.Request]]
+
+
+class BatchResults(BaseModel):
+    results: Annotated[list[Solution | ProblemDetails], Field(description="One for each request, in order.")]
+
+
+@router.post("/solve", response_model=Solution, **documented(schema.Request, errors=(404, 410)))
+async def solve(request: Request) -> JsonResponse:
+    """Routes for a day's stops. A stop that cannot be served is listed in `unassigned`, and fails nothing."""
+    return JsonResponse(await execute(request, _read_request, _plan, is_quick=_is_quick))
+
+
+@router.post("/solve/batch", response_model=BatchResults, **documented(Batch))
+async def solve_batch(request: Request) -> JsonResponse:
+    """Solves requests side by side. One that is wrong gets its error, and the others their plans."""
+    results: list[object] = []
+    for outcome in await execute(request, _read_batch, _plan_batch):
+        if isinstance(outcome, WellwornError):
+            service_of(request).metrics.count_error(outcome.code)
+            results.append(outcome.to_dict())
+        else:
+            results.append(orjson.Fragment(outcome))
+    return JsonResponse({"results": results})
+
+
+def _read_request(body: bytes, settings: ServiceSettings) -> Instance:
+    return parse_request(load_json(body, settings), settings)
+
+
+def _is_quick(instance: Instance, solver: RequestSolver) -> bool:
+    return solver.is_quick(instance)
+
+
+def _plan(instance: Instance, solver: RequestSolver, started: float | None = None) -> bytes:
+    return orjson.dumps(solver.solve(instance, started=started).to_dict())
+
+
+def _read_batch(body: bytes, settings: ServiceSettings) -> list[Instance | WellwornError]:
+    requests = validated(Batch, body, settings).requests
+    if len(requests) > settings.max_batch_requests:
+        message = f"has {len(requests):,} entries; the limit is {settings.max_batch_requests:,}"
+        raise TooLargeError(faults=[Fault("requests", message)])
+    return [_parse_or_refuse(request, settings) for request in requests]
+
+
+def _parse_or_refuse(request: Any, settings: ServiceSettings) -> Instance | WellwornError:
+    try:
+        return parse_request(request, settings)
+    except Exception as error:
+        return as_known(error)
+
+
+def _plan_batch(entries: list[Instance | WellwornError], solver: RequestSolver) -> list[bytes | WellwornError]:
+    """One request a core. Each time limit counts from that request's turn."""
+
+    def plan_entry(entry: Instance | WellwornError) -> bytes | WellwornError:
+        if isinstance(entry, WellwornError):
+            return entry
+        try:
+            return _plan(entry, solver, started=time.monotonic())
+        except CancelledError:
+            raise
+        except Exception as error:
+            return as_known(error)
+
+    with ThreadPoolExecutor(CORES) as threads:
+        return list(threads.map(plan_entry, entries))
