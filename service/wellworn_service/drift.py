@@ -46,7 +46,7 @@ async def check_drift(request: Request, body: Body, service: Context) -> DriftVe
     if not listed:
         return _answer(None, insufficient(0))
     problem, observed = await service.pool.run_in_process(_observe, listed, service.settings)
-    return _answer(problem, *await service.pool.run(service.watcher.known.check, problem, observed, register))
+    return _answer(problem, *await service.pool.run(service.watcher.check, problem, observed, register))
 
 
 @router.get("/drift", dependencies=[READER], **documented(errors=(422, 429)))

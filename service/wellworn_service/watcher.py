@@ -1,14 +1,18 @@
-"""Watches a sample of this replica's `/solve` requests for a new pattern, in a thread of its own."""
+"""Watches a sample of this replica's `/solve` requests for a new pattern, in a thread of its own.
+
+A replica has one watcher. Its other server processes call its public methods with pickled arguments.
+"""
 
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from wellworn.drift.observation import Observation
 from wellworn.drift.stream import DAYS_FOR_A_TASK, WINDOWS, Stream
 from wellworn.drift.verdict import FEWEST_INSTANCES, Finding, insufficient
 from wellworn.errors import ConflictError, InputError, UnavailableError
@@ -87,7 +91,13 @@ class Watcher(Collector):
         findings = [(each, self._look(each) if self._settings.drift_sampling else _OFF) for each in problems]
         return min(findings, key=lambda found: ("new", "known", "insufficient").index(found[1].verdict))
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def check(
+        self, problem: Problem, observed: Mapping[Observation, PlainInstance | str], register: bool
+    ) -> tuple[Finding, str | None]:
+        """The verdict on given instances or stored ids, and the id of the task that was registered for them, if any."""
+        return self.known.check(problem, observed, register)
+
+    def collect(self) -> list[GaugeMetricFamily]:
         """The last look's results, without touching the database."""
         detected, p_value, window = (
             GaugeMetricFamily(f"wellworn_drift_{name}", meaning, labels=["problem"])
@@ -102,7 +112,7 @@ class Watcher(Collector):
             detected.add_metric([problem], finding.verdict == "new")
             p_value.add_metric([problem], 1 if finding.p_value is None else finding.p_value)
             window.add_metric([problem], len(traffic.stream))
-        yield from (detected, p_value, window)
+        return [detected, p_value, window]
 
     def _look(self, problem: Problem, rest: Callable[[], None] = lambda: None, register: bool = False) -> Finding:
         traffic = self._traffic[problem]
