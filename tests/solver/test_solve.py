@@ -8,7 +8,8 @@ import pytest
 
 import wellworn
 from benchmarks.generated import mixed_fleet_day, plain_day, windowed_day
-from tests.support.plans import best_standing, faults, standing
+from tests.support.oracle import best_score, score
+from tests.support.plans import faults
 from tests.support.random_requests import random_request
 from wellworn.instance.request import parse_request
 from wellworn.policies.model import shipped_model
@@ -37,16 +38,16 @@ def test_random_requests_get_valid_plans(seed):
 def test_a_few_stops_get_the_best_plan(seed):
     request = random_request(seed, size=seed % 6, kinds=2)
     request["options"]["time_limit"] = 300
-    (missed, cost), (least_missed, least_cost) = standing(request, solved(request)), best_standing(request)
-    assert missed == least_missed
-    assert cost == pytest.approx(least_cost, abs=1e-5)
+    found, best = score(request, solved(request)), best_score(request)
+    assert found.missed == best.missed
+    assert found.total == pytest.approx(best.total, abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_the_search_serves_the_stops_that_brute_force_does(seed, monkeypatch):
     monkeypatch.setattr(exhaustive, "is_affordable", lambda *_: False)
     request = random_request(seed, size=5, kinds=2)
-    assert standing(request, solved(request))[0] == best_standing(request)[0]
+    assert score(request, solved(request)).missed == best_score(request).missed
 
 
 @pytest.mark.parametrize("size", [60, 400])
@@ -76,8 +77,8 @@ def test_a_valid_plan_never_comes_back_worse(seed, named):
     first = solved(request)
     routes = [{"vehicle": r["vehicle"], "stops": r["stops"]} if named else r["stops"] for r in first["routes"]]
     again = request | {"initial_routes": routes, "options": request["options"] | {"time_limit": 1e-9}}
-    (missed, cost), (first_missed, first_cost) = standing(again, solved(again)), standing(request, first)
-    assert (missed, cost) <= (first_missed, first_cost + 1e-5)
+    second_score, first_score = score(again, solved(again)), score(request, first)
+    assert (second_score.missed, second_score.total) <= (first_score.missed, first_score.total + 1e-5)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e9)])

@@ -2,112 +2,14 @@
 
 import math
 from collections import Counter
-from decimal import Decimal, localcontext
-from itertools import pairwise, permutations, product
+from itertools import pairwise
 
-TOLERANCE = 1e-6
+from tests.support.best_routes import best_routes
+from tests.support.day import TOLERANCE, Day, exact
+
 RULES = ["unreachable", "exceeds_capacity", "time_window", "route_limit"]
-
-
-class Day:
-    """A request. Places are numbered as a matrix's rows; a vehicle is its entry, with all defaults filled in."""
-
-    def __init__(self, request):
-        self.request = request
-        self.places = [request.get("depot", {}), *request["stops"]]
-        self.stops = {stop.get("id", k): k for k, stop in enumerate(request["stops"], 1)}
-        self.is_timed = "speed" in request or "durations" in request
-        endless = {"id": None, "count": len(self.stops), "capacity": request.get("capacity")}
-        entries = request.get("vehicles", [endless if "capacity" in request else {"id": None}])
-        self.fleet = {}
-        for position, entry in enumerate(entries, 1):
-            vehicle = {"id": position, "count": 1, "capacity": None, "shift": [0, math.inf], "return_to_depot": True}
-            vehicle |= {"max_distance": math.inf, "max_duration": math.inf} | entry
-            vehicle["start"], vehicle["end"] = self._add(entry.get("start")), self._add(entry.get("end"))
-            self.fleet[vehicle["id"]] = vehicle
-
-    def _add(self, place):
-        if place is None:
-            return 0
-        self.places.append(place)
-        return len(self.places) - 1
-
-    def leg(self, i, j):
-        """Length and seconds, both infinite where the road is closed."""
-        cells = {name: self.request[name][i][j] for name in ("matrix", "durations") if name in self.request}
-        if None in cells.values():
-            return math.inf, math.inf
-        length = cells["matrix"] if "matrix" in cells else self._straight(self.places[i], self.places[j])
-        length = cells["durations"] if length is None else length
-        return length, cells.get("durations", length / self.request.get("speed", math.inf))
-
-    def _straight(self, a, b):
-        if "x" in a:
-            length = math.dist((a["x"], a["y"]), (b["x"], b["y"]))
-            return int(length + 0.5) if self.request.get("metric") == "euclidean_rounded" else length
-        if "lat" in a:
-            return 2 * 6_371_008.8 * math.asin(min(1, math.dist(_on_sphere(a), _on_sphere(b)) / 2))
-        return None
-
-    def legs(self, vehicle, stops):
-        path = [vehicle["start"], *stops, *[vehicle["end"]] * vehicle["return_to_depot"]]
-        return [self.leg(i, j) for i, j in pairwise(path)]
-
-    def load(self, stops):
-        total = Counter()
-        with localcontext(prec=1000):
-            for stop in stops:
-                total.update(dict(enumerate(_decimals(self.places[stop].get("demand", 0)))))
-        return total
-
-    def drive(self, stops, legs, start):
-        """The starts of service, the waits, and the end, for a departure at `start`."""
-        clock, starts, waits = start, [], []
-        for stop, (_, seconds) in zip(stops, legs, strict=False):
-            arrival = clock + seconds
-            starts.append(max(arrival, self.places[stop].get("window", [0])[0]))
-            waits.append(starts[-1] - arrival)
-            clock = starts[-1] + self.places[stop].get("service", 0)
-        return starts, waits, clock + sum(seconds for _, seconds in legs[len(stops) :])
-
-    def departure(self, vehicle, stops, legs):
-        """The earliest departure that makes the route shortest: put off by its waits, as far as the windows allow."""
-        starts, waits, _ = self.drive(stops, legs, vehicle["shift"][0])
-        closings = [self.places[stop].get("window", [0, math.inf])[1] for stop in stops]
-        room = [closes - starts[k] + sum(waits[: k + 1]) for k, closes in enumerate(closings)]
-        return vehicle["shift"][0] + max(0, min(sum(waits), *room))
-
-    def judge(self, vehicle, stops, start=None):
-        """The rules that the route breaks, its length and its duration."""
-        legs, load = self.legs(vehicle, stops), self.load(stops)
-        length = sum(leg for leg, _ in legs)
-        broken = set()
-        if any(vehicle["id"] not in self.places[stop].get("vehicles", [vehicle["id"]]) for stop in stops):
-            broken.add("not_allowed")
-        if any(load[k] > room for k, room in enumerate(_decimals(vehicle["capacity"] or []))):
-            broken.add("exceeds_capacity")
-        if length == math.inf:
-            return broken | {"unreachable"}, length, length
-        start = self.departure(vehicle, stops, legs) if start is None else start
-        starts, _, end = self.drive(stops, legs, start)
-        for stop, time in zip(stops, starts, strict=True):
-            if time > self.places[stop].get("window", [0, math.inf])[1] + TOLERANCE:
-                broken.add("time_window")
-        excesses = length - vehicle["max_distance"], end - start - vehicle["max_duration"], end - vehicle["shift"][1]
-        if max(*excesses, vehicle["shift"][0] - start) > TOLERANCE:
-            broken.add("route_limit")
-        return broken, length, end - start
-
-    def reasons(self, stop):
-        """The reasons that are true of an unserved stop."""
-        verdicts = [self.judge(vehicle, [stop])[0] for vehicle in self.fleet.values()]
-        verdicts = [broken for broken in verdicts if "not_allowed" not in broken]
-        if not all(verdicts):
-            return {"fleet_full"}
-        if any("unreachable" in broken for broken in verdicts) and not all("unreachable" in b for b in verdicts):
-            return set(RULES[1:])
-        shared = [rule for rule in RULES if all(rule in broken for broken in verdicts)]
-        return set(shared[:1]) or set.union(*verdicts)
+_NO_LIMITS = {"max_distance": math.inf, "max_duration": math.inf, "max_stops": math.inf, "breaks": []}
+_SCHEDULING_RULES = {"windows", "late_cost", "release"}
 
 
 def faults(request, answer):
@@ -116,84 +18,212 @@ def faults(request, answer):
     listed = [stop for route in routes for stop in route["stops"]] + [stop["id"] for stop in answer["unassigned"]]
     if Counter(listed) != Counter(day.stops.keys()):
         return ["not every stop is listed once"]
-    found = []
-    for name, vehicle in day.fleet.items():
-        units = [route.get("unit") for route in routes if route["vehicle"] == name]
-        if len(units) > vehicle["count"] or ("vehicles" in request and units != list(range(1, len(units) + 1))):
-            found.append(f"vehicle {name!r} has the units {units}")
+    found = [*_unit_faults(day, routes), *_kept_faults(day, routes)]
     for number, route in enumerate(routes, 1):
         found += [f"route {number}: {fault}" for fault in _route_faults(day, route)]
     for stop in answer["unassigned"]:
-        if stop["reason"] not in day.reasons(day.stops[stop["id"]]):
+        if stop["reason"] not in true_reasons(day, day.stops[stop["id"]]):
             found.append(f"stop {stop['id']!r} is not left out for {stop['reason']}")
-    if not math.isclose(answer["distance"], sum(route["distance"] for route in routes)):
-        found.append("the distance is not the routes' sum")
+    for figure in "distance", "cost":
+        stated = answer.get(figure)
+        if stated is not None and not math.isclose(stated, sum(route[figure] for route in routes)):
+            found.append(f"the {figure} is not the routes' sum")
     return found
+
+
+def route_cost(day, route):
+    vehicle = day.fleet[route["vehicle"]]
+    cost = vehicle["fixed_cost"] + vehicle["distance_cost"] * route["distance"]
+    cost += vehicle["time_cost"] * route.get("duration", 0)
+    stops = [day.stops[name] for name in route["stops"]]
+    prices = [day.places[stop].get("late_cost", 0) for stop in stops]
+    return cost + sum(price * late for price, late in zip(prices, _lateness(day, stops, route), strict=False))
+
+
+def true_reasons(day, stop):
+    """The reasons that may be given for an unserved stop. A pair is judged as one."""
+    delivery = day.delivery_of.get(stop, stop)
+    stops = [day.pickup_of[delivery], delivery] if delivery in day.pickup_of else [stop]
+    able = [vehicle for vehicle in day.fleet.values() if all(day.allows(vehicle, each) for each in stops)]
+    if not able:
+        return {"no_vehicle"}
+    verdicts = [_broken_alone(day, vehicle, stops) for vehicle in able]
+    no_room = {"fleet_full", "out_of_time"} if "time_limit" in day.request.get("options", {}) else {"fleet_full"}
+    if not all(verdicts):
+        return no_room
+    closed = ["unreachable" in broken for broken in verdicts]
+    if any(closed):
+        return {*RULES[1:], *no_room, *RULES[:1] * all(closed)}
+    shared = [rule for rule in RULES if all(rule in broken for broken in verdicts)]
+    has_other_times = len(stops) > 1 or any(vehicle["breaks"] for vehicle in able)
+    if has_other_times and shared[:1] != ["exceeds_capacity"]:
+        return set.union(*verdicts, RULES[2:])
+    return set(shared[:1]) or set.union(*verdicts)
+
+
+def _broken_alone(day, vehicle, stops):
+    """The rules that keep this vehicle from serving these stops and no others."""
+
+    def can_serve(changes):
+        return bool(best_routes(day, vehicle | {"capacity": None} | changes, stops, ordered=stops))
+
+    rooms = exact(vehicle["capacity"])
+    is_overloaded = any(load > room for load, room in zip(day.peak_load(stops, len(rooms)), rooms, strict=True))
+    broken = {"exceeds_capacity"} if is_overloaded else set()
+    if any(length == math.inf for hops in _legs(day, vehicle, stops, []) for length, _ in hops):
+        return broken | {"unreachable"}
+    if can_serve({}):
+        return broken
+    if can_serve(_NO_LIMITS | {"shift": [vehicle["shift"][0], math.inf]}):
+        return broken | {"route_limit"}
+    return broken | {"time_window"} | ({"route_limit"} if _has_limits(vehicle) else set())
+
+
+def _has_limits(vehicle):
+    return min(vehicle["max_distance"], vehicle["max_duration"], vehicle["shift"][1]) < math.inf
+
+
+def _unit_faults(day, routes):
+    names_units = any("unit" in route for route in day.request.get("initial_routes", []) if isinstance(route, dict))
+    units_of = {name: [] for name in day.fleet}
+    for route in routes:
+        units_of[route["vehicle"]].append(route.get("unit"))
+    for name, units in units_of.items():
+        count = day.fleet[name]["count"]
+        if "vehicles" not in day.request:
+            are_right = True
+        elif names_units:
+            are_right = len(set(units)) == len(units) and all(1 <= unit <= count for unit in units)
+        else:
+            are_right = units == list(range(1, len(units) + 1))
+        if len(units) > count or not are_right:
+            yield f"vehicle {name!r} has the units {units}"
+
+
+def _kept_faults(day, routes):
+    for vehicle, unit, first, ordered in day.kept_routes():
+        own = [route for route in routes if route["vehicle"] == vehicle["id"] and unit in (None, route.get("unit"))]
+        visits = ([day.stops[name] for name in route["stops"]] for route in own)
+        if not any(stops[: len(first)] == first and [s for s in stops if s in ordered] == ordered for stops in visits):
+            yield f"vehicle {vehicle['id']!r} does not keep its stops"
+
+
+def _legs(day, vehicle, stops, reloads):
+    """For the way to each stop and to the end, the length and the seconds of its one or two hops."""
+    path = [vehicle["start"], *stops, vehicle["end"] if vehicle["return_to_depot"] else stops[-1]]
+    ways = ([i, 0, j] if k in reloads else [i, j] for k, (i, j) in enumerate(pairwise(path)))
+    return [[day.leg(vehicle, *hop) for hop in pairwise(way)] for way in ways]
 
 
 def _route_faults(day, route):
     vehicle, stops = day.fleet[route["vehicle"]], [day.stops[name] for name in route["stops"]]
-    if not stops:
-        return ["is empty"]
-    broken, length, duration = day.judge(vehicle, stops, route.get("start"))
-    found = sorted(broken)
-    if not math.isclose(length, route["distance"], rel_tol=1e-7):
-        found.append(f"is {length} long, not {route['distance']}")
-    if vehicle["capacity"]:
-        load = [float(day.load(stops)[k]) for k in range(len(_decimals(vehicle["capacity"])))]
-        if route["load"] != (load if isinstance(vehicle["capacity"], list) else load[0]):
-            found.append(f"carries {load}, not {route['load']}")
-    if day.is_timed != ("start" in route):
-        found.append("has a schedule without travel times, or the reverse")
-    elif day.is_timed and not found:
-        legs = day.legs(vehicle, stops)
-        starts, waits, _ = day.drive(stops, legs, route["start"])
-        true = [day.departure(vehicle, stops, legs), duration, *starts, *waits]
-        stated = [route["start"], route["duration"], *route["service_starts"], *route["waits"]]
-        if not all(math.isclose(a, b, rel_tol=1e-13, abs_tol=1e-4) for a, b in zip(true, stated, strict=True)):
-            found.append(f"has the schedule {true}, not {stated}")
+    reloads = [reload["after"] for reload in route.get("reloads", [])]
+    trips = [stops[first:last] for first, last in pairwise([0, *reloads, len(stops)])]
+    if not all(trips):
+        return ["has an empty trip"]
+    legs = _legs(day, vehicle, stops, reloads)
+    length = sum(length for hops in legs for length, _ in hops)
+    if length == math.inf:
+        return ["uses a closed road"]
+    holds = {
+        "serves a stop that it may not": all(day.allows(vehicle, stop) for stop in stops),
+        "has too many stops": len(stops) <= vehicle["max_stops"],
+        "has too many trips": len(trips) <= vehicle["max_trips"],
+        "is too long": length <= vehicle["max_distance"] + TOLERANCE,
+        f"is {length} long, not {route['distance']}": math.isclose(length, route["distance"], rel_tol=1e-7),
+        "has a schedule without travel times, or the reverse": day.is_timed == ("start" in route),
+    }
+    found = [fault for fault, is_kept in holds.items() if not is_kept]
+    found += _load_faults(day, vehicle, trips, route)
+    if day.is_timed and not found:
+        found += _time_faults(day, vehicle, stops, legs, route)
+    cost = route_cost(day, route)
+    if "cost" in route and not math.isclose(cost, route["cost"], rel_tol=1e-7, abs_tol=1e-4):
+        found.append(f"costs {cost}, not {route['cost']}")
     return found
 
 
-def standing(request, answer):
-    """The priorities that were left out, highest first, and the objective. Less is better."""
-    day = Day(request)
-    missed = [day.places[day.stops[stop["id"]]].get("priority", 0) for stop in answer["unassigned"]]
-    return sorted(missed, reverse=True), sum(route[_objective(request)] for route in answer["routes"])
+def _load_faults(day, vehicle, trips, route):
+    for trip in trips if day.pickup_of else ():
+        for k, stop in enumerate(trip):
+            if stop in day.pickup_of and day.pickup_of[stop] not in trip[:k]:
+                yield "delivers what it has not picked up"
+            if stop in day.delivery_of and day.delivery_of[stop] not in trip:
+                yield "picks up what it does not deliver"
+    if rooms := exact(vehicle["capacity"]):
+        most = [max(loads) for loads in zip(*(day.peak_load(trip, len(rooms)) for trip in trips), strict=True)]
+        if any(load > room for load, room in zip(most, rooms, strict=True)):
+            yield "is overloaded"
+        load = [float(amount) for amount in most]
+        if route["load"] != (load if isinstance(vehicle["capacity"], list) else load[0]):
+            yield f"carries {load}, not {route['load']}"
 
 
-def best_standing(request):
-    """The `standing` of the best plan, by brute force: each stop on each vehicle or on none, in every order."""
-    day, costs = Day(request), {}
-    stops = list(day.stops.values())
-    units = [vehicle for vehicle in day.fleet.values() for _ in range(min(vehicle["count"], len(stops)))]
-
-    def cost(vehicle, members):
-        if (key := (vehicle["id"], members)) not in costs:
-            verdicts = (day.judge(vehicle, order) for order in permutations(members))
-            valid = (
-                duration if _objective(request) == "duration" else length for b, length, duration in verdicts if not b
-            )
-            costs[key] = min(valid, default=math.inf)
-        return costs[key]
-
-    standings = []
-    for choice in product(range(-1, len(units)), repeat=len(stops)):
-        members = {unit: tuple(s for s, u in zip(stops, choice, strict=True) if u == unit) for unit in set(choice)}
-        missed = [day.places[stop].get("priority", 0) for stop in members.pop(-1, ())]
-        if (total := sum(cost(units[unit], group) for unit, group in members.items())) < math.inf:
-            standings.append((sorted(missed, reverse=True), total))
-    return min(standings)
+def _lateness(day, stops, route):
+    starts = route.get("service_starts", [])
+    return [max(0, begins - day.windows(stop)[-1][1]) for stop, begins in zip(stops, starts, strict=False)]
 
 
-def _objective(request):
-    return request.get("options", {}).get("objective", "distance")
+def _time_faults(day, vehicle, stops, legs, route):
+    """Replays the day from its stated departures and breaks, and compares every other time."""
+    end = route["start"] + route["duration"]
+    slack = TOLERANCE + 4 * math.ulp(end)
+    leaves = {reload["after"]: reload["leaves"] for reload in route.get("reloads", [])}
+    due = {rest["id"]: rest for rest in vehicle["breaks"]}
+    free = departure = route["start"]
+    for k, hops in enumerate(legs):
+        unhindered = arrival = free + sum(seconds for _, seconds in hops)
+        if k in leaves:
+            departure = leaves[k]
+            if departure < free + hops[0][1] + vehicle["reload_time"] - slack:
+                yield "leaves the depot before it is loaded"
+            unhindered += vehicle["reload_time"]
+            arrival = departure + hops[1][1]
+        for taken in (taken for taken in route.get("breaks", []) if taken["after"] == k):
+            rest = due.pop(taken["id"])
+            if not max(free, rest["window"][0]) - slack <= taken["start"] <= rest["window"][1] + slack:
+                yield f"takes break {taken['id']!r} at a wrong time"
+            free = taken["start"] + rest["duration"]
+            unhindered += rest["duration"]
+        arrival = max(arrival, unhindered, free)
+        if k == len(stops):
+            break
+        stop, begins = stops[k], route["service_starts"][k]
+        yield from _visit_faults(day, stop, arrival, begins, slack)
+        if k not in leaves and abs(route["waits"][k] - (begins - unhindered)) > slack:
+            yield f"misstates its wait at place {stop}"
+        if day.places[stop].get("release", 0) > departure + slack:
+            yield f"leaves before the goods for place {stop} are released"
+        free = begins + day.visit_seconds(stop, hops[-1][0])
+    late = zip(_lateness(day, stops, route), route.get("late", [0] * len(stops)), strict=True)
+    holds = {
+        f"ends at {arrival}, not {end}": abs(arrival - end) <= slack,
+        "skips a break": not any(rest.get("always") or end > rest["window"][1] + slack for rest in due.values()),
+        "is outside its shift": vehicle["shift"][0] - slack <= route["start"] and end <= vehicle["shift"][1] + slack,
+        "takes too long": route["duration"] <= vehicle["max_duration"] + slack,
+        "misstates how late it is": all(abs(true - stated) <= slack for true, stated in late),
+        "does not leave at the best time": _leaves_well(day, vehicle, stops, legs, route),
+    }
+    yield from (fault for fault, is_kept in holds.items() if not is_kept)
 
 
-def _decimals(amounts):
-    return [Decimal(str(amount)) for amount in (amounts if isinstance(amounts, list) else [amounts])]
+def _visit_faults(day, stop, arrival, begins, slack):
+    *earlier, (last_opens, last_closes) = day.windows(stop)
+    windows = [*earlier, (last_opens, math.inf if "late_cost" in day.places[stop] else last_closes)]
+    possible = [max(arrival, opens) for opens, closes in windows if begins <= closes + slack]
+    if not any(abs(begins - time) <= slack for time in possible):
+        yield f"arrives at place {stop} at {arrival}, and cannot begin at {begins}"
 
 
-def _on_sphere(place):
-    lat, lon = math.radians(place["lat"]), math.radians(place["lon"])
-    return math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)
+def _leaves_well(day, vehicle, stops, legs, route):
+    """With single hard windows, a route leaves at the earliest time that makes it shortest."""
+    if vehicle["breaks"] or "reloads" in route or any(_SCHEDULING_RULES & day.places[stop].keys() for stop in stops):
+        return True
+    busy, no_wait_from, leave_by = 0, 0, math.inf
+    for stop, ((length, seconds),) in zip(stops, legs, strict=False):
+        ((opens, closes),) = day.windows(stop)
+        busy += seconds
+        no_wait_from, leave_by = max(no_wait_from, opens - busy), min(leave_by, closes - busy)
+        busy += day.visit_seconds(stop, length)
+    best = max(vehicle["shift"][0], min(no_wait_from, leave_by))
+    return math.isclose(route["start"], best, rel_tol=1e-13, abs_tol=1e-4)

@@ -2,10 +2,14 @@
 
 import math
 import random
+from itertools import pairwise
 
 
-def random_request(seed, size, kinds=3):
-    """Places lie in a square of side 100, and a unit of length takes about a second."""
+def random_request(seed, size, kinds=3, *, operation=False):
+    """Places lie in a square of side 100, and a unit of length takes about a second.
+
+    With `operation`, there are also costs, breaks, trips, pairs and the other rules of a whole operation.
+    """
     rng = random.Random(seed)
     maybe = lambda chance=0.4: rng.random() < chance  # noqa: E731
     origin = rng.choice([0, 28_800, 1_790_000_000])
@@ -53,7 +57,74 @@ def random_request(seed, size, kinds=3):
         names = rng.sample([stop["id"] for stop in stops] + ["gone"], rng.randint(1, size + 1))
         request["initial_routes"] = [names[::2], {"vehicle": "v0", "stops": names[1::2]}]
     request["options"] = {"seed": seed, "objective": "duration" if is_timed and maybe(0.3) else "distance"}
+    if operation:
+        _add_stop_rules(request, rng, amount)
+        _add_vehicle_rules(request, rng, per_route)
+        if is_timed:
+            _add_time_rules(request, rng, origin, span)
+        if objective := rng.choice([None, None, "cost", "cost", "longest", request["options"].pop("objective")]):
+            request["options"]["objective"] = objective
     return request
+
+
+def _some(rng, entries, chance):
+    """On about half of all days, each entry with this chance. On the others, none."""
+    return [entry for entry in entries if rng.random() < chance] if rng.random() < 0.5 else []
+
+
+def _add_stop_rules(request, rng, amount):
+    stops = request["stops"]
+    for stop in _some(rng, stops, 0.4):
+        stop["collect"] = amount(0, 9)
+    for stop in _some(rng, stops, 0.2) if "vehicles" in request else ():
+        stop["skills"] = [rng.choice(["cold", 7])]
+    for pickup, delivery in _some(rng, list(zip(stops[::2], stops[1::2], strict=False)), 0.5):
+        del pickup["demand"]
+        delivery |= {"pickup_at": pickup["id"], "priority": pickup["priority"]}
+
+
+def _add_vehicle_rules(request, rng, per_route):
+    vehicles = request.get("vehicles", [])
+    for vehicle in vehicles:
+        vehicle["skills"] = [skill for skill in ("cold", 7) if rng.random() < 0.7]
+    for vehicle in _some(rng, vehicles, 0.8):
+        vehicle |= {"fixed_cost": rng.randrange(200), "distance_cost": rng.choice([0, 0.5, 1, 2])}
+    for vehicle in _some(rng, vehicles, 0.7):
+        vehicle["max_trips"] = rng.choice([2, 3])
+    for vehicle in _some(rng, vehicles, 0.4):
+        vehicle["max_stops"] = rng.randint(1, 2 + int(per_route))
+
+
+def _add_time_rules(request, rng, origin, span):
+    def window(longest):
+        opens = origin + round(rng.uniform(0, span))
+        return [opens, opens + rng.randrange(longest)]
+
+    stops, vehicles = request["stops"], request.get("vehicles", [])
+    for stop in _some(rng, stops, 0.5):
+        first = stop.pop("window", window(60))
+        reopens = first[1] + rng.randint(1, 150)
+        stop["windows"] = [first, [reopens, reopens + rng.randrange(60)]]
+    for stop in _some(rng, stops, 0.5):
+        stop["late_cost"] = rng.choice([0.1, 1, 5])
+    for stop in _some(rng, stops, 0.5):
+        stop["setup"] = rng.randint(1, 20)
+    for stop, neighbour in _some(rng, list(pairwise(stops)), 0.2):
+        stop |= {"x": neighbour["x"], "y": neighbour["y"]}
+    for stop in _some(rng, stops, 0.25):
+        stop["release"] = origin + rng.randrange(int(span / 2))
+    for vehicle in _some(rng, vehicles, 0.7):
+        vehicle["breaks"] = [
+            {"duration": rng.randint(5, 40), "window": window(100), "always": rng.random() < 0.3}
+            for _ in range(rng.choice([1, 1, 2]))
+        ]
+    for vehicle in _some(rng, vehicles, 0.7):
+        vehicle["time_cost"] = rng.choice([0.2, 1, 3])
+    for vehicle in _some(rng, vehicles, 0.5):
+        vehicle["speed_factor"] = rng.choice([0.8, 1.5])
+    for vehicle in vehicles:
+        if "max_trips" in vehicle:
+            vehicle["reload_time"] = rng.choice([0, 15])
 
 
 def _add_roads(request, rng, is_timed):
