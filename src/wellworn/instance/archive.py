@@ -25,19 +25,29 @@ def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]
 
 
 def unpack(kind: str, data: bytes) -> tuple[dict[str, Any], Arrays]:
-    try:
-        arrays = load(data)
-        header = json.loads(arrays.pop(_HEADER).tobytes())
-        found, version = header.pop("kind"), header.pop("format")
-    except (SafetensorError, KeyError, ValueError) as error:
-        raise CorruptError(f"the {kind} is cut short or damaged: {error}") from error
+    found, header, arrays = _open(kind, data)
     if found != kind:
         raise CorruptError(f"expected a {kind}, but found a {found}")
-    if version > FORMAT_VERSION:
-        raise CorruptError(f"the {kind} has format {version}, from a newer release: upgrade Wellworn")
     return header, arrays
+
+
+def kind_of(data: bytes, name: str) -> str:
+    """The kind that the data was packed as. `name` is what errors call it."""
+    return _open(name, data)[0]
 
 
 def as_array(data: bytes) -> NDArray[np.uint8]:
     """Bytes as an array, so that one archive can hold another."""
     return np.frombuffer(data, dtype=np.uint8)
+
+
+def _open(name: str, data: bytes) -> tuple[str, dict[str, Any], Arrays]:
+    try:
+        arrays = load(data)
+        header = json.loads(arrays.pop(_HEADER).tobytes())
+        kind, version = header.pop("kind"), header.pop("format")
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise CorruptError(f"the {name} is cut short or damaged: {error}") from error
+    if version > FORMAT_VERSION:
+        raise CorruptError(f"the {name} has format {version}, from a newer release: upgrade Wellworn")
+    return kind, header, arrays
