@@ -27,11 +27,11 @@ class VariedTask:
             name = str(rng.choice(list(PAPER_SIZES)))
             return GeneratedTask(self.problem, name, PAPER_SIZES[name]).sample(rng)
         size = round(np.exp(rng.uniform(*np.log(self.sizes))))
-        points = _layout(size + 1, rng)
+        points = scatter(random_layout(rng), size + 1, rng)
         demands, capacity = np.zeros(size + 1, dtype=np.int64), None
         if self.problem == "cvrp":
             points[0] = _depot(rng)
-            demands[1:] = _demands(points[1:], rng)
+            demands[1:] = varied_demands(points[1:], rng)
             stops_a_route = rng.triangular(2.5, 6, 27) if rng.random() < 0.92 else rng.uniform(25, 60)
             capacity = int(max(np.ceil(stops_a_route * demands[1:].mean()), demands.max()))
         geometry = _roads(points, rng) if rng.random() < self.road_share else Geometry("euclidean", points)
@@ -44,8 +44,12 @@ def _depot(rng: Generator) -> Floats:
     return choices[rng.choice(4, p=[0.27, 0.27, 0.36, 0.1])]
 
 
-def _layout(count: int, rng: Generator) -> Floats:
-    kind = rng.choice(["even", "clustered", "both", "streets", "paper"], p=[0.24, 0.26, 0.26, 0.12, 0.12])
+def random_layout(rng: Generator) -> str:
+    return str(rng.choice(["even", "clustered", "both", "streets", "paper"], p=[0.24, 0.26, 0.26, 0.12, 0.12]))
+
+
+def scatter(kind: str, count: int, rng: Generator) -> Floats:
+    """Points in about the unit square, in one of the layouts that `random_layout` names."""
     if kind == "paper":
         return DISTRIBUTIONS[rng.choice(list(DISTRIBUTIONS))](count, rng.random(2), rng)[0]
     if kind == "streets":
@@ -73,7 +77,7 @@ def _streets(count: int, rng: Generator) -> Floats:
     return np.vstack(rows)[:count]
 
 
-def _demands(points: Floats, rng: Generator) -> Ints:
+def varied_demands(points: Floats, rng: Generator) -> Ints:
     count, kind = len(points), rng.integers(8)
     if kind < 6:
         low, high = [(1, 1), (1, 10), (5, 10), (1, 100), (50, 100), (1, int(rng.integers(2, 30)))][kind]
