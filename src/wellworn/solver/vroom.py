@@ -1,0 +1,58 @@
+"""From a VROOM problem to a checked plan, and to the answer that VROOM's callers expect."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from wellworn.errors import WellwornError
+from wellworn.formats.base import Json
+from wellworn.formats.vroom.answer import write_answer
+from wellworn.formats.vroom.problem import VroomProblem
+from wellworn.formats.vroom.rules import faults_of
+from wellworn.formats.vroom.translation import Translation, translate
+from wellworn.formats.vroom.trip import Trip
+from wellworn.instance.instance import Instance
+from wellworn.instance.solution import Solution
+from wellworn.solver.vroom_roads import VroomRoads
+
+
+@dataclass(frozen=True, eq=False)
+class VroomPlan:
+    """The solution of `translation.instance`, and its routes as trips of the request's own vehicles."""
+
+    translation: Translation
+    solution: Solution
+    trips: list[Trip]
+    loading_ms: int
+    solving_ms: int
+
+
+def plan_vroom(problem: VroomProblem, solve: Callable[[Instance], Solution], roads: VroomRoads) -> VroomPlan:
+    """The plan is checked a second time, against the request as VROOM reads it."""
+    started = time.monotonic()
+    translation = translate(roads.fill(problem))
+    loading_ms = _milliseconds_since(started)
+
+    started = time.monotonic()
+    solution = solve(translation.instance)
+    trips = translation.trips(solution)
+    if any(next(faults_of(trip), None) for trip in trips):
+        message = "the plan failed its check, and is withheld: a route breaks a rule of the VROOM request"
+        raise WellwornError(message, code="invalid_plan")
+    return VroomPlan(translation, solution, trips, loading_ms, _milliseconds_since(started))
+
+
+def vroom_answer(plan: VroomPlan, roads: VroomRoads) -> Json:
+    problem = plan.translation.problem
+    answer = write_answer(problem, plan.trips)
+    started = time.monotonic()
+    if problem.wants_geometry:
+        for route, trip in zip(answer["routes"], plan.trips, strict=True):
+            route["geometry"] = roads.line(trip)
+    times = {"loading": plan.loading_ms, "solving": plan.solving_ms, "routing": _milliseconds_since(started)}
+    answer["summary"]["computing_times"] = times
+    return answer
+
+
+def _milliseconds_since(started: float) -> int:
+    return round(1000 * (time.monotonic() - started))
