@@ -1,31 +1,87 @@
 """What the commands that read files share: their options, and the way from a path to an instance."""
 
 import os
-import warnings
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
 
 from wellworn.errors import InputError, WellwornError
-from wellworn.formats.base import FileWarning, Json
+from wellworn.formats.base import Json
 from wellworn.formats.legs import TRUNCATED
-from wellworn.formats.reading import read
-from wellworn.instance.instance import Instance
+from wellworn.formats.reading import inspect
+from wellworn.formats.table import printable
+from wellworn.instance.instance import Instance, PlanWarning
 from wellworn.instance.limits import default_limits
 from wellworn.instance.request import parse_request
 from wellworn.instance.schema import Metric
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
+_METRES_A_SECOND = {"km/h": 1000 / 3600, "kmh": 1000 / 3600, "kph": 1000 / 3600, "mph": 1609.344 / 3600, "m/s": 1}
+
+
+def _capacity(text: str) -> float | list[float]:
+    try:
+        amounts = [float(part) for part in text.split("/")]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither a number, nor several like 1200/8.5") from None
+    return amounts if len(amounts) > 1 else amounts[0]
+
+
+def _speed(text: str) -> float:
+    number, *unit = re.split(f"({'|'.join(_METRES_A_SECOND)})$", text.strip().lower())
+    try:
+        return float(number) * (_METRES_A_SECOND[unit[0]] if unit else 1)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a speed like 30km/h, 20mph or 8.33") from None
+
+
+def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str] | None:
+    columns = {}
+    for pair in pairs:
+        heading, _, field = pair.rpartition("=")
+        if not heading:
+            raise click.BadParameter(f"{pair!r} is not like 'Gewicht=demand' or 'Time on site=service:min'")
+        columns[heading] = field
+    return columns or None
+
+
+def _vehicles(context: click.Context, option: click.Parameter, path: str | None) -> bytes | None:
+    return None if path is None else _content(path)
+
+
 _OPTIONS = (
-    click.option("--capacity", type=float, help="What one vehicle carries; there are as many as needed."),
+    click.option(
+        "--capacity",
+        type=_capacity,
+        metavar="C",
+        help="What one vehicle carries; there are as many as needed. For several loads, like 1200/8.5.",
+    ),
     click.option(
         "--metric", type=click.Choice([*get_args(Metric), TRUNCATED]), help="How to measure a leg, over the file's way."
     ),
-    click.option("--speed", type=float, help="Distance per second (m/s with lat and lon), which time rules need."),
-    click.option("--depot", metavar="ID|LAT,LON|X,Y", help="A CSV file's depot, if no row has the id 'depot'."),
+    click.option(
+        "--speed",
+        type=_speed,
+        metavar="V",
+        help="Like 30km/h, or distance per second (m/s with lat and lon). Time rules need it.",
+    ),
+    click.option("--depot", metavar="ID|LAT,LON|X,Y", help="A table's depot, if no row has the id 'depot'."),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        callback=_columns,
+        metavar="HEADING=FIELD[:UNIT]",
+        help="What a table's column holds, like 'Stay=service:min'. Repeat it for each.",
+    ),
+    click.option("--vehicles", callback=_vehicles, metavar="FILE", help="A CSV file or a workbook of vehicles."),
+    click.option("--sheet", metavar="NAME", help="The workbook's sheet of stops, if it has several."),
 )
 
 
@@ -37,25 +93,62 @@ def file_options(command: _Command) -> _Command:
 
 
 def load(path: str | Path, options: Json | None = None, **hints: Any) -> tuple[Json, Instance]:
-    """The request in a file (`-` is standard input), and its instance. `options` override the request's own."""
-    name = "standard input" if path == "-" else click.format_filename(path)
-    try:
-        with click.open_file(path, "rb") as file:
-            data = file.read(default_limits().max_body_bytes + 1)
-    except OSError as error:
-        raise InputError(f"{name}: {error.strerror}") from error
-    try:
-        with warnings.catch_warnings(record=True, action="always", category=FileWarning) as remarks:
-            request = read(data, name, **hints)
-        if options and isinstance(own := request.get("options", {}), dict):
-            request["options"] = own | options
+    """The request in a file (`-` is standard input), and its instance. `options` override the request's own.
+
+    Warnings about the file go to standard error at once, and are among the instance's warnings too.
+    """
+    request, file_warnings = read_request(path, **hints)
+    for warning in file_warnings:
+        click.echo(printable(f"Warning: {_name(path)}: {warning.message}"), err=True)
+    return request, to_instance(path, request, options, file_warnings)
+
+
+def read_request(path: str | Path, **hints: Any) -> tuple[Json, list[PlanWarning]]:
+    """The request in a file, not yet validated, and the warnings about the file."""
+    data = _content(path)
+    with naming(path):
+        reading = inspect(data, _name(path), **hints)
+        if reading.error is not None:
+            raise reading.error
+    assert reading.request is not None
+    return reading.request, reading.warnings
+
+
+def to_instance(path: str | Path, request: Json, options: Json | None, file_warnings: list[PlanWarning]) -> Instance:
+    """Validates a file's request, after putting `options` into it."""
+    if options and isinstance(own := request.get("options", {}), dict):
+        request["options"] = own | options
+    with naming(path):
         instance = parse_request(request)
         if instance.metric == "road":
             from wellworn.solver.roads import with_roads  # It brings an HTTP client, which slows the start.
 
-            instance = with_roads(instance, os.environ.get("WELLWORN_OSRM_URL") or None)
+            instance = with_roads(instance, osrm_url())
+    return replace(instance, warnings=[*file_warnings, *instance.warnings])
+
+
+def osrm_url() -> str | None:
+    return os.environ.get("WELLWORN_OSRM_URL") or None
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Puts the file's name before the message of an error."""
+    try:
+        yield
     except WellwornError as error:
-        raise type(error)(f"{name}: {error.detail}", faults=error.faults, code=error.code) from error
-    for remark in remarks:
-        click.echo(f"Warning: {name}: {remark.message}", err=True)
-    return request, instance
+        raise type(error)(f"{_name(path)}: {error.detail}", faults=error.faults, code=error.code) from error
+
+
+def _content(path: str | Path) -> bytes:
+    """At most one byte more than the limit, which is enough for the reader to refuse it."""
+    try:
+        with click.open_file(path, "rb") as file:
+            data: bytes = file.read(default_limits().max_body_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{_name(path)}: {error.strerror}") from error
+    return data
+
+
+def _name(path: str | Path) -> str:
+    return "standard input" if path == "-" else click.format_filename(path)

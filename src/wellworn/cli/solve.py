@@ -3,20 +3,23 @@
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from wellworn.cli.files import file_options, load
+from wellworn.cli.files import file_options, osrm_url, read_request, to_instance
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, given
 from wellworn.formats.table import remarks
 from wellworn.formats.tours import map_axes
-from wellworn.formats.writing import WRITERS, write
+from wellworn.formats.writing import FORMATS, write_bytes
 from wellworn.instance.instance import Instance
+from wellworn.instance.schema import Objective
 from wellworn.jobs.live import local_model
 from wellworn.solver.solve import solve, warm_up
 from wellworn.store.settings import Settings
+
+_REQUEST_OPTIONS = ("decode", "time_limit", "effort", "objective", "seed")
 
 
 @click.command()
@@ -24,37 +27,57 @@ from wellworn.store.settings import Settings
 @file_options
 @click.option("--decode", type=click.Choice(["sample", "greedy"]), help="The best of many plans (default), or one.")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Spend this long on improving the plan.")
+@click.option("--effort", type=float, metavar="N", help="Search iterations for each stop; the same plan every time.")
+@click.option("--objective", type=click.Choice(get_args(Objective)), help="What the plan keeps low.")
 @click.option("--seed", type=int, help="Another seed gives other samples.")
-@click.option("--format", "output", type=click.Choice(WRITERS), help="Default: a table at a terminal, else json.")
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(FORMATS),
+    help="html and xlsx are sheets for drivers. Default: a table at a terminal, else json.",
+)
 @click.option("--plot", type=click.Path(path_type=Path), metavar="PNG", help="Also draw the routes to this file.")
-def command(
-    file: str,
-    decode: str | None,
-    time_limit: float | None,
-    seed: int | None,
-    output: str | None,
-    plot: Path | None,
-    **hints: Any,
-) -> None:
+@click.option(
+    "--sheets",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="HTML|XLSX",
+    help="Also write sheets for drivers to this file: a page to print, or a workbook.",
+)
+def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path, ...], **arguments: Any) -> None:
     """Solve a file, with no server.
 
-    FILE is a JSON request, a CSV of stops, or a VRPLIB, TSPLIB or Solomon file; - is standard input.
+    FILE is a JSON request, a CSV file or workbook of stops, or a benchmark file; - is standard input.
     """
     output = output or ("table" if sys.stdout.isatty() else "json")
-    request, instance = load(file, given({"decode": decode, "time_limit": time_limit, "seed": seed}), **hints)
+    if output == "xlsx" and sys.stdout.isatty():
+        raise InputError("a workbook cannot be shown at a terminal: use --sheets FILE.xlsx")
+    options = given({name: arguments.pop(name) for name in _REQUEST_OPTIONS})
+    request, file_warnings = read_request(file, **arguments)
+    instance = to_instance(file, request, options, file_warnings)
     if plot or output == "geojson":
         map_axes(request)
     if plot:
-        _save(plot, b"", mode="ab")  # A path that cannot be written fails now, not after a long search.
+        _check_output("--plot", plot, (".png",), file)
+    for path in sheets:
+        _check_output("--sheets", path, (".html", ".xlsx"), file)
+
     plan = _plan(instance)
-    click.echo(write(request, plan, output).encode(), nl=False)
-    if output not in ("table", "json"):
-        for remark in remarks(plan):
+    if output == "geojson" and osrm_url():
+        from wellworn.solver.roads import along_roads
+
+        plan = along_roads(request, plan, osrm_url())
+    click.echo(write_bytes(request, plan, output), nl=False)
+    if output != "table":
+        shown = plan if output != "json" else {"unassigned": [], "warnings": list(map(vars, file_warnings))}
+        for remark in remarks(shown):
             click.echo(remark, err=True)
+    for path in sheets:
+        _save("--sheets", path, write_bytes(request, plan, path.suffix.lower().removeprefix(".")))
     if plot:
         from wellworn.formats.picture import draw
 
-        _save(plot, draw(request, plan), mode="wb")
+        _save("--plot", plot, draw(request, plan))
 
 
 def _plan(instance: Instance) -> Json:
@@ -67,11 +90,18 @@ def _plan(instance: Instance) -> Json:
     return solve(instance, model, model_version=version, device=Settings.load().device).to_dict()
 
 
-def _save(path: Path, picture: bytes, mode: str) -> None:
-    if path.suffix.lower() != ".png":
-        raise InputError(f"--plot {click.format_filename(path)}: the picture is a PNG, so its name must end in .png")
+def _check_output(flag: str, path: Path, suffixes: tuple[str, ...], source: str) -> None:
+    """A path that cannot be written fails now, and not after a long search."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{flag} {click.format_filename(path)}: its name must end in {' or '.join(suffixes)}")
+    _save(flag, path, b"", mode="ab")
+    if source != "-" and path.samefile(source):
+        raise InputError(f"{flag} {click.format_filename(path)}: this would overwrite the file that is solved")
+
+
+def _save(flag: str, path: Path, content: bytes, mode: str = "wb") -> None:
     try:
         with path.open(mode) as file:
-            file.write(picture)
+            file.write(content)
     except OSError as error:
-        raise InputError(f"--plot {click.format_filename(path)}: {error.strerror}") from error
+        raise InputError(f"{flag} {click.format_filename(path)}: {error.strerror}") from error

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,17 +15,24 @@ _MAX_QUOTED = 80
 
 
 class FileWarning(UserWarning):
-    """A file was read, but a part of it was not used."""
+    """A file was read, but a part of it was not used, or may not mean what it was taken for."""
+
+    def __init__(self, message: str, code: str = "file") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 @dataclass(frozen=True)
 class Hints:
     """What the caller says about a file. Each one given takes the place of what the file says."""
 
-    capacity: float | None = None
+    capacity: float | list[float] | None = None
     metric: str | None = None
     speed: float | None = None
     depot: str | None = None
+    columns: Mapping[str, str] | None = None
+    vehicles: bytes | list[Json] | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

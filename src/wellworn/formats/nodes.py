@@ -12,7 +12,7 @@ _COORDINATES = ("x", "y", "lat", "lon")
 class Fleet:
     """Vehicles of one type. With no `count` there are as many as needed, or with no capacity either, one."""
 
-    capacity: float | None = None
+    capacity: float | list[float] | None = None
     count: int | None = None
     max_distance: float | None = None
     max_duration: float | None = None

@@ -1,15 +1,18 @@
 """Turns a file of any supported format into a `/solve` request. A new format is a module and a line of `READERS`."""
 
 import re
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ftfy import guess_bytes
 
-from wellworn.errors import InputError, TooLargeError
+from wellworn.errors import InputError, TooLargeError, WellwornError
 from wellworn.formats import csv_stops, json_request, solomon, vrplib
-from wellworn.formats.base import Hints, Json, given
+from wellworn.formats.base import FileWarning, Hints, Json, given
+from wellworn.instance.instance import PlanWarning
 from wellworn.instance.limits import default_limits
 
 
@@ -29,14 +32,27 @@ READERS = (
 )
 
 
+@dataclass(frozen=True)
+class Reading:
+    """What came of a file: a request or an error, its warnings, and for a table, how it was understood."""
+
+    request: Json | None
+    error: WellwornError | None
+    warnings: list[PlanWarning]
+    preview: Json | None
+
+
 def read(
     data: bytes,
     name: str,
     *,
-    capacity: float | None = None,
+    capacity: float | list[float] | None = None,
     metric: str | None = None,
     speed: float | None = None,
     depot: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    vehicles: bytes | list[Json] | None = None,
+    sheet: str | None = None,
 ) -> Json:
     """The request that a file holds, as JSON data, not yet validated. The keywords override the file.
 
@@ -50,7 +66,20 @@ def read(
     reader = next(by_suffix, None) or next(reader for reader in READERS if reader.signature.search(text))
     if depot is not None and reader.read is not csv_stops.read:
         raise InputError("--depot is only for a CSV of stops: this file names its own depot")
-    return reader.read(text, Hints(capacity, metric, speed, depot)) | given({"speed": speed})
+    hints = Hints(capacity, metric, speed, depot, columns, vehicles, sheet)
+    return reader.read(text, hints) | given({"speed": speed})
+
+
+def inspect(data: bytes, name: str, **hints: Any) -> Reading:
+    """Reads a file as `read` does, but returns its refusal and its warnings. Only one thread may be in it at once."""
+    request, error = None, None
+    with warnings.catch_warnings(record=True, action="always", category=FileWarning) as caught:
+        try:
+            request = read(data, name, **hints)
+        except WellwornError as refusal:
+            error = refusal
+    remarks = [entry.message for entry in caught if isinstance(entry.message, FileWarning)]
+    return Reading(request, error, [PlanWarning(remark.code, str(remark)) for remark in remarks], None)
 
 
 def text_of(data: bytes) -> str:

@@ -4,13 +4,15 @@ import shutil
 import textwrap
 
 from wellworn.formats.base import Json
-from wellworn.formats.tours import headline, length, plain
+from wellworn.formats.tours import Tour, headline, length, plain, tours
 
 _NARROWEST_STOPS = 30
 
 
 def write(request: Json, plan: Json) -> str:
-    rows = [_row(number, route, plan) for number, route in enumerate(plan["routes"], 1)]
+    fleet = request.get("vehicles") or []
+    with_vehicle = len(fleet) > 1 or any(vehicle.get("id") is not None for vehicle in fleet)
+    rows = [_row(tour, plan, with_vehicle) for tour in tours(request, plan)]
     table = [*_aligned(rows), ""] if rows else []
     made_by = plan["solver"] + ("" if plan["model_version"] is None else f", model {plan['model_version']}")
     return "\n".join([*table, f"{headline(plan)} ({made_by}, {plan['elapsed_ms']:,.0f} ms)", *remarks(plan), ""])
@@ -20,20 +22,21 @@ def remarks(plan: Json) -> list[str]:
     """A line for each unassigned stop and each warning."""
     lines = [f"Unassigned: {stop['id']} ({stop['reason']}): {stop['detail']}" for stop in plan["unassigned"]]
     lines += [f"Warning: {warning['message']}" for warning in plan["warnings"]]
-    return list(map(_printable, lines))
+    return list(map(printable, lines))
 
 
-def _row(number: int, route: Json, plan: Json) -> dict[str, str]:
-    row = {"Route": str(number)}
-    if route["vehicle"] is not None:
-        row["Vehicle"] = _printable(f"{route['vehicle']} #{route['unit']}")
+def _row(tour: Tour, plan: Json, with_vehicle: bool) -> dict[str, str]:
+    route = tour.route
+    row = {"Route": str(tour.number)}
+    if with_vehicle:
+        row["Vehicle"] = printable(f"{route['vehicle']} #{route['unit']}")
     row["Stops"] = str(len(route["stops"]))
     if plan["problem"] != "tsp":
         row["Load"] = "/".join(map(plain, route["load"] if isinstance(route["load"], list) else [route["load"]]))
     row["Distance"] = length(route, plan)
     if route.get("duration") is not None:
         row |= {"Start": _clock(route["start"]), "Duration": _clock(route["duration"])}
-    return row | {"Order": _printable(", ".join(map(str, route["stops"])))}
+    return row | {"Order": printable(", ".join(map(str, route["stops"])))}
 
 
 def _aligned(rows: list[dict[str, str]]) -> list[str]:
@@ -54,6 +57,6 @@ def _clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Spells out control characters, so that an id cannot steer the terminal."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

@@ -1,5 +1,6 @@
 """A plan laid over its request: each route with the places that it passes. The writers start from here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from wellworn.errors import InputError
@@ -8,13 +9,18 @@ from wellworn.formats.base import Json, given
 
 @dataclass(frozen=True)
 class Tour:
-    """A route of the `/solve` response, numbered from 1. An open route has no `end`."""
+    """A route of the `/solve` response, numbered from 1. An open route has no `end`.
+
+    `vehicle` is the request's entry, which is empty without a fleet. `name` is what people call the route.
+    """
 
     number: int
     route: Json
     start: Json
     stops: list[Json]
     end: Json | None
+    vehicle: Json
+    name: str
 
     @property
     def path(self) -> list[Json]:
@@ -34,7 +40,13 @@ def tours(request: Json, plan: Json) -> list[Tour]:
     def tour(number: int, route: Json) -> Tour:
         vehicle = vehicles[str(route["vehicle"])] if vehicles else {}
         end = vehicle.get("end", depot) if vehicle.get("return_to_depot", True) else None
-        return Tour(number, route, vehicle.get("start", depot), [stops[str(id_)] for id_ in route["stops"]], end)
+        visited = [stops[str(id_)] for id_ in route["stops"]]
+        return Tour(number, route, vehicle.get("start", depot), visited, end, vehicle, name(number, route, vehicle))
+
+    def name(number: int, route: Json, vehicle: Json) -> str:
+        if not vehicle or request["vehicles"][vehicle["position"] - 1].get("id") is None:
+            return f"Route {number}"
+        return f"{vehicle['id']} #{route['unit']}" if vehicle.get("count", 1) > 1 else str(vehicle["id"])
 
     return [tour(number, route) for number, route in enumerate(plan["routes"], 1)]
 
@@ -43,6 +55,15 @@ def left_out(request: Json, plan: Json) -> list[Json]:
     """The unassigned stops, each with its `reason` and `detail`."""
     stops = by_id(request["stops"])
     return [stops[str(entry["id"])] | entry for entry in plan["unassigned"]]
+
+
+def windows_of(stop: Json) -> list[list[float]]:
+    return list(stop.get("windows") or ([stop["window"]] if stop.get("window") else []))
+
+
+def note_names(stops: Iterable[Json]) -> list[str]:
+    """The names of these stops' notes, in the order in which they first appear."""
+    return list(dict.fromkeys(name for stop in stops for name in stop.get("notes") or ()))
 
 
 def coordinates(request: Json) -> tuple[str, ...]:
@@ -69,7 +90,7 @@ def plain(value: float, decimals: int = 6) -> str:
 def headline(plan: Json) -> str:
     """Like "31 stops on 5 routes, distance 784"."""
     stops = sum(len(route["stops"]) for route in plan["routes"])
-    text = f"{_count(stops, 'stop')} on {_count(len(plan['routes']), 'route')}, distance {length(plan, plan)}"
+    text = f"{counted(stops, 'stop')} on {counted(len(plan['routes']), 'route')}, distance {length(plan, plan)}"
     return text + (f", {len(plan['unassigned']):,} unassigned" if plan["unassigned"] else "")
 
 
@@ -81,5 +102,5 @@ def length(route: Json, plan: Json) -> str:
     return plain(distance, 2 if distance >= 10 else 4)
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

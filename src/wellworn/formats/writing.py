@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from wellworn.formats import csv_visits, geojson, sol, table
 from wellworn.formats.base import Json
+from wellworn.formats.sheets import page, workbook
 
 WRITERS: dict[str, Callable[[Json, Json], str]] = {
     "table": table.write,
@@ -12,9 +13,17 @@ WRITERS: dict[str, Callable[[Json, Json], str]] = {
     "sol": sol.write,
     "csv": csv_visits.write,
     "geojson": geojson.write,
+    "html": page.write,
 }
+FORMATS = (*WRITERS, "xlsx")
+"""Those of `WRITERS` are text."""
 
 
 def write(request: Json, plan: Json, format: str) -> str:
     """`plan` is the `/solve` response to `request`; `format` is one of `WRITERS`."""
     return WRITERS[format](request, plan)
+
+
+def write_bytes(request: Json, plan: Json, format: str) -> bytes:
+    """The content of a file in one of `FORMATS`."""
+    return workbook.write(request, plan) if format == "xlsx" else write(request, plan, format).encode()

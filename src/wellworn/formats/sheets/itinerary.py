@@ -1,0 +1,168 @@
+"""What a driver does on a route, step by step. The page and the workbook both show these steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from wellworn.formats.base import Json
+from wellworn.formats.clock import clock, clock_spans, lasting
+from wellworn.formats.tours import Tour, by_id, counted, left_out, length, plain, tours, windows_of
+from wellworn.instance.geometry import Floats
+
+_NOTICEABLE_WAIT = 60
+
+
+@dataclass(frozen=True)
+class Step:
+    """A row of a sheet. Loads have a number for each dimension, and none where nothing is loaded or unloaded."""
+
+    kind: Literal["start", "stop", "break", "reload", "end"]
+    name: str
+    time: float | None = None
+    number: int | None = None
+    place: str = ""
+    window: str = ""
+    stay: str = ""
+    unload: tuple[float, ...] = ()
+    load: tuple[float, ...] = ()
+    on_board: tuple[float, ...] = ()
+    remarks: tuple[str, ...] = ()
+    notes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DriverSheet:
+    name: str
+    summary: str
+    steps: list[Step]
+
+    @property
+    def filled(self) -> set[str]:
+        """The attributes of a step that need a column, because some step has them."""
+        names = ("time", "window", "stay", "unload", "load", "on_board")
+        return {name for name in names if any(getattr(step, name) not in (None, "", ()) for step in self.steps)}
+
+
+def driver_sheets(request: Json, plan: Json) -> list[DriverSheet]:
+    """A sheet for each route, and a last one for the stops that are on none, if there are any."""
+    cargo = _Cargo(request)
+    sheets = [DriverSheet(tour.name, _summary(tour, plan), list(_steps(tour, cargo))) for tour in tours(request, plan)]
+    if stops := left_out(request, plan):
+        steps = [Step("stop", remarks=(stop["detail"],), **_about(stop, cargo)) for stop in stops]
+        sheets.append(DriverSheet("Unassigned", f"{counted(len(stops), 'stop')} on no route", steps))
+    return sheets
+
+
+def amounts(load: tuple[float, ...]) -> str:
+    return " / ".join(map(plain, load))
+
+
+class _Cargo:
+    """What comes off and goes on at each stop."""
+
+    def __init__(self, request: Json) -> None:
+        stops = by_id(request["stops"]).values()
+        self.deliveries = {str(stop["pickup_at"]): stop for stop in stops if "pickup_at" in stop}
+        """The stop that each pickup is for, by the pickup's id."""
+        loads = [stop[name] for stop in stops for name in ("demand", "collect") if stop.get(name)]
+        self._dimensions = max(map(np.size, loads), default=0)
+
+    def unloaded(self, stop: Json) -> Floats:
+        return self._amount(stop.get("demand", 0))
+
+    def loaded(self, stop: Json) -> Floats:
+        delivery = self.deliveries.get(str(stop["id"]), {})
+        return self._amount(stop.get("collect", 0)) + self.unloaded(delivery)
+
+    def from_depot(self, trip: list[Json]) -> Floats:
+        return sum((self.unloaded(stop) for stop in trip if "pickup_at" not in stop), self._amount(0))
+
+    def _amount(self, given: float | list[float]) -> Floats:
+        return np.zeros(self._dimensions) + given
+
+
+def _steps(tour: Tour, cargo: _Cargo) -> Iterator[Step]:
+    route = tour.route
+    reloads = {reload["after"]: reload for reload in route.get("reloads") or ()}
+    is_timed = route.get("start") is not None
+
+    def trip_load(first: int) -> Floats:
+        end = min((after for after in reloads if after > first), default=len(tour.stops))
+        return cargo.from_depot(tour.stops[first:end])
+
+    on_board = trip_load(0)
+    start_name = "Start" if "start" in tour.vehicle else "Leave the depot"
+    yield Step("start", start_name, route.get("start"), place=_place(tour.start), on_board=_figures(on_board))
+    for position, stop in enumerate(tour.stops):
+        pauses = list(_breaks(tour, position))
+        if position in reloads:
+            on_board = trip_load(position)
+            leaves = reloads[position]["leaves"] if is_timed else None
+            pauses.append(Step("reload", "Reload, and leave the depot", leaves, on_board=_figures(on_board)))
+        yield from sorted(pauses, key=lambda pause: pause.time or 0)
+
+        on_board = on_board - cargo.unloaded(stop) + cargo.loaded(stop)
+        time = route["service_starts"][position] if is_timed else None
+        remarks = tuple(_remarks(tour, position, cargo))
+        about = _about(stop, cargo)
+        yield Step("stop", time=time, number=position + 1, on_board=_figures(on_board), remarks=remarks, **about)
+    yield from _breaks(tour, len(tour.stops))
+
+    end_name = "End" if tour.end is None or "end" in tour.vehicle else "Back at the depot"
+    end_time = route["start"] + route["duration"] if is_timed else None
+    yield Step("end", end_name, end_time, place=_place(tour.end or {}))
+
+
+def _about(stop: Json, cargo: _Cargo) -> Json:
+    """The fields of a stop's step that do not depend on its route."""
+    unloaded, loaded = cargo.unloaded(stop), cargo.loaded(stop)
+    return {
+        "name": str(stop["id"]),
+        "place": _place(stop),
+        "window": clock_spans(windows_of(stop)),
+        "stay": lasting(stop["service"]) if stop.get("service") else "",
+        "unload": _figures(unloaded) if unloaded.any() else (),
+        "load": _figures(loaded) if loaded.any() else (),
+        "notes": stop.get("notes") or {},
+    }
+
+
+def _remarks(tour: Tour, position: int, cargo: _Cargo) -> Iterator[str]:
+    stop, route = tour.stops[position], tour.route
+    if route.get("late") and route["late"][position] > 0:
+        yield f"{lasting(route['late'][position])} late"
+    if route.get("waits") and route["waits"][position] >= _NOTICEABLE_WAIT:
+        yield f"after a wait of {lasting(round(route['waits'][position] / 60) * 60)}"
+    if delivery := cargo.deliveries.get(str(stop["id"])):
+        yield f"pick up for {delivery['id']}"
+    if "pickup_at" in stop:
+        yield f"picked up at {stop['pickup_at']}"
+
+
+def _breaks(tour: Tour, after: int) -> Iterator[Step]:
+    rules = by_id(tour.vehicle.get("breaks") or [])
+    for taken in tour.route.get("breaks") or ():
+        if taken["after"] == after:
+            name = f"Break: {taken['id']}" if isinstance(taken["id"], str) else "Break"
+            yield Step("break", name, taken["start"], stay=lasting(rules[str(taken["id"])]["duration"]))
+
+
+def _summary(tour: Tour, plan: Json) -> str:
+    route = tour.route
+    distance = length(route, plan)
+    parts = [counted(len(tour.stops), "stop"), distance if distance.endswith("km") else f"distance {distance}"]
+    if route.get("start") is not None:
+        end = route["start"] + route["duration"]
+        parts.append(f"{clock(route['start'])} to {clock(end)} ({lasting(route['duration'])})")
+    return " · ".join(parts)
+
+
+def _place(place: Json) -> str:
+    return ", ".join(plain(place[axis]) for axis in ("lat", "lon", "x", "y") if place.get(axis) is not None)
+
+
+def _figures(load: Floats) -> tuple[float, ...]:
+    """Without the dust that adding and taking away decimals leaves, or the minus of a zero."""
+    return tuple(abs(round(amount, 6)) for amount in load.tolist())
