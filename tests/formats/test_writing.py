@@ -76,10 +76,19 @@ def id_cell(stop_id):
 
 @pytest.mark.parametrize(
     "stop_id",
-    ["=1+1", " +cmd", "-A", "@SUM(A1)", "\t=1", "007", "1E5", "3-4", "1/2", "MAR1", "1.10", "8:30", "TRUE", 10**17],
+    ["=1+1", " +cmd", "-A", "@SUM(A1)", "\t1", "007", "1E5", "3-4", "1/2", "MAR1", "1.10", "8:30", "TRUE", 10**17],
 )
 def test_csv_marks_as_text_what_a_spreadsheet_would_run_or_change(stop_id):
     assert id_cell(stop_id) == f"'{stop_id}"
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("text", ["a;=1+1;b", "\t=1", 'a;"=1+1";b', "a| @x", "a\n-1+1", "a,=1+1", ";;+1"])
+def test_no_cell_of_a_csv_file_is_a_formula_whatever_the_separator(text, separator):
+    request, plan = tour_of(text)
+    request["stops"][0]["notes"] = {text: text}
+    rows = csv.reader(io.StringIO(write(request, plan, "csv"), newline=""), delimiter=separator)
+    assert [cell for row in rows for cell in row if cell.strip().startswith(tuple("=+-@"))] == []
 
 
 @pytest.mark.parametrize("stop_id", ["A-17", "17", "T1", "E12", "May", "70956c913", 'An "B", C\nD', "Müller"])

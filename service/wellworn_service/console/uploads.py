@@ -1,20 +1,20 @@
-"""Files that a user gives the console, to solve or to learn from. Each is posted as it is on disk.
+"""Files that a user gives the console, to preview, to solve or to learn from. Each is posted as it is on disk.
 
-They are read in a process of their own: reading holds the GIL, and its warnings cannot be caught by thread.
+They are read in a process of their own, because reading holds the GIL, and a damaged workbook can end a process.
 """
 
 import re
-import warnings
+from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import orjson
 from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, ValidationError
 
-from wellworn.errors import InputError
-from wellworn.formats.base import FileWarning, Json
-from wellworn.formats.reading import read
+from wellworn.errors import Fault, InputError, WellwornError
+from wellworn.formats.base import Json
+from wellworn.formats.reading import Reading, inspect
 from wellworn.instance.plain import PlainInstance
 from wellworn.instance.request import parse_request
 from wellworn.solver.roads import with_roads
@@ -27,7 +27,10 @@ from wellworn_service.execution.request_solver import RequestSolver
 from wellworn_service.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
-_FLAG = re.compile(r"(?<!\S)--(capacity|metric|speed|depot)\b")
+_FLAG = re.compile(r"(?<!\S)--(capacity|metric|speed|depot|column|vehicles|sheet)\b")
+_OPTION_NAMES = {"column": "Columns", "vehicles": "Fleet"}
+_COLUMNS = TypeAdapter(dict[str, str])
+_VEHICLES = TypeAdapter(list[Json])
 
 router = APIRouter(prefix="/console")
 
@@ -38,17 +41,31 @@ class Upload(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     name: str = ""
-    capacity: float | None = None
+    capacity: str | None = None
+    """A number, or several like 1200/8.5."""
     metric: str | None = None
     speed: float | None = None
     depot: str | None = None
+    sheet: str | None = None
+    columns: str | None = None
+    """A JSON object: the field of each heading."""
+    vehicles: str | None = None
+    """A JSON list, as in a request."""
+    vehicles_bytes: NonNegativeInt = 0
+    """So many bytes at the end of the body are a second file, which holds the vehicles."""
     time_limit: float | None = None
+
+
+@router.post("/read", dependencies=[READER])
+async def preview_file(body: Body, upload: Annotated[Upload, Query()], service: Context) -> JsonResponse:
+    """A refused file is an answer too, because its preview shows what to correct."""
+    return JsonResponse(await service.pool.run_in_process(_preview, body, upload, service.settings))
 
 
 @router.post("/solve", dependencies=[READER])
 async def solve_file(request: Request, upload: Annotated[Upload, Query()]) -> JsonResponse:
     """Trials are not the operator's traffic, so the drift watcher does not see them."""
-    return JsonResponse(await execute(request, partial(_read_upload, upload), _solve, read_in_process=True))
+    return JsonResponse(await execute(request, partial(read_upload, upload), _solve, read_in_process=True))
 
 
 @router.post("/instances", dependencies=[ADMIN])
@@ -57,8 +74,29 @@ async def store_file(body: Body, upload: Annotated[Upload, Query()], service: Co
     return JsonResponse({"id": await service.pool.run(service.store.instances.add, day), "warnings": remarks})
 
 
-def _read_upload(upload: Upload, body: bytes, _: ServiceSettings) -> tuple[Json, list[str]]:
-    return _read(body, upload)
+def read_upload(upload: Upload, body: bytes, _: ServiceSettings) -> tuple[Json, list[str]]:
+    """The request in a file, not yet validated, and the reader's warnings."""
+    reading = _inspect(body, upload)
+    if reading.error is not None:
+        raise reading.error
+    assert reading.request is not None
+    return reading.request, _remarks(reading)
+
+
+def _preview(body: bytes, upload: Upload, settings: ServiceSettings) -> bytes:
+    """The request is JSON text, which the page passes on as it is, because JavaScript would round a long id."""
+    reading = _inspect(body, upload)
+    request_text, error = None, reading.error
+    if reading.request is not None:
+        try:
+            parse_request(reading.request, settings)
+            request_text = orjson.dumps(reading.request, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        except WellwornError as refusal:
+            error = refusal
+    problem = None if error is None else error.to_dict()
+    return orjson.dumps(
+        {"request": request_text, "error": problem, "warnings": _remarks(reading), "preview": reading.preview}
+    )
 
 
 def _solve(file: tuple[Json, list[str]], solver: RequestSolver) -> bytes:
@@ -68,17 +106,51 @@ def _solve(file: tuple[Json, list[str]], solver: RequestSolver) -> bytes:
 
 
 def _day(body: bytes, upload: Upload, settings: ServiceSettings) -> tuple[PlainInstance, list[str]]:
-    request, remarks = _read(body, upload)
+    request, remarks = read_upload(upload, body, settings)
     return with_roads(parse_request(request, settings), settings.osrm_url).plain(), remarks
 
 
-def _read(body: bytes, upload: Upload) -> tuple[Json, list[str]]:
-    """The request in a file, and the reader's warnings. Errors name the form's fields, not the command's flags."""
+def _inspect(body: bytes, upload: Upload) -> Reading:
+    stops_end = len(body) - upload.vehicles_bytes
+    if stops_end < 0:
+        raise InputError("vehicles_bytes is more than the size of the body")
+    reading = inspect(
+        body[:stops_end],
+        **upload.model_dump(include={"name", "metric", "speed", "depot", "sheet"}),
+        capacity=_capacity(upload.capacity),
+        columns=_from_json("columns", upload.columns, _COLUMNS),
+        vehicles=body[stops_end:] or _from_json("vehicles", upload.vehicles, _VEHICLES),
+    )
+    if (error := reading.error) is not None:
+        faults = [Fault(fault.field, _in_the_forms_words(fault.message), fault.stop) for fault in error.faults]
+        return replace(reading, error=type(error)(_in_the_forms_words(error.detail), faults=faults, code=error.code))
+    assert reading.request is not None
+    if upload.time_limit is not None and isinstance(options := reading.request.get("options") or {}, dict):
+        reading.request["options"] = options | {"time_limit": upload.time_limit}
+    return reading
+
+
+def _capacity(text: str | None) -> float | list[float] | None:
+    if text is None:
+        return None
     try:
-        with warnings.catch_warnings(record=True, action="always", category=FileWarning) as remarks:
-            request = read(body, **upload.model_dump(exclude={"time_limit"}))
-    except InputError as error:
-        raise InputError(_FLAG.sub(lambda flag: f"the option “{flag[1].title()}”", error.detail)) from None
-    if upload.time_limit is not None and isinstance(options := request.get("options") or {}, dict):
-        request["options"] = options | {"time_limit": upload.time_limit}
-    return request, [str(remark.message) for remark in remarks]
+        amounts = [float(part) for part in text.split("/")]
+    except ValueError:
+        raise InputError("the capacity is neither a number, nor several like 1200/8.5") from None
+    return amounts if len(amounts) > 1 else amounts[0]
+
+
+def _from_json(field: str, text: str | None, shape: TypeAdapter[Any]) -> Any:
+    try:
+        return None if text is None else shape.validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"{field}: {error.errors()[0]['msg']}") from None
+
+
+def _remarks(reading: Reading) -> list[str]:
+    return [_in_the_forms_words(warning.message) for warning in reading.warnings]
+
+
+def _in_the_forms_words(message: str) -> str:
+    """With the names of the form's fields in place of the command's flags."""
+    return _FLAG.sub(lambda flag: f"the option “{_OPTION_NAMES.get(flag[1], flag[1].title())}”", message)

@@ -1,0 +1,53 @@
+"""Files that the console gives the user: a plan in each format, and a sample of a day's orders."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from wellworn.errors import InputError
+from wellworn.formats.sample import sample_csv, sample_workbook
+from wellworn.formats.writing import FORMATS, write_bytes
+from wellworn.instance.request import load_json, parse_request
+from wellworn_service.access import READER
+from wellworn_service.bodies import Body
+from wellworn_service.context import Context
+from wellworn_service.settings import ServiceSettings
+
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "geojson": "application/geo+json",
+    "html": "text/html",
+    "json": "application/json",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+router = APIRouter(prefix="/console")
+
+
+@router.post("/download", dependencies=[READER])
+async def download_plan(body: Body, format: str, service: Context) -> Response:
+    """The body has a `request`, and the `plan` that answers it."""
+    if format not in FORMATS:
+        raise InputError(f"the format must be one of {', '.join(FORMATS)}")
+    return _attachment(await service.pool.read(_plan_file, body, format, service.settings), "plan", format)
+
+
+@router.get("/sample.{format}")
+def download_sample(format: Literal["csv", "xlsx"]) -> Response:
+    return _attachment(sample_csv() if format == "csv" else sample_workbook(), "sample-orders", format)
+
+
+def _plan_file(body: bytes, format: str, settings: ServiceSettings) -> bytes:
+    parts = load_json(body)
+    if not isinstance(parts, dict) or not all(isinstance(parts.get(name), dict) for name in ("request", "plan")):
+        raise InputError("the body must have a request and a plan")
+    parse_request(parts["request"], settings)
+    try:
+        return write_bytes(parts["request"], parts["plan"], format)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise InputError("the plan is not an answer to this request") from error
+
+
+def _attachment(content: bytes, stem: str, format: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{stem}.{format}"'}
+    return Response(content, media_type=_MEDIA_TYPES.get(format, "text/plain"), headers=headers)
