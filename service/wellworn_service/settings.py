@@ -14,14 +14,15 @@ _Key = Annotated[str, BeforeValidator(str.strip), Field(pattern=r"^[!-~]+$")]
 _Names = Annotated[frozenset[str], NoDecode, BeforeValidator(lambda text: text.lower().replace(",", " ").split())]
 
 
-def _read_pairs(text: str) -> dict[str, str]:
+def _read_pairs(text: str) -> tuple[tuple[str, str], ...]:
     pairs = [entry.partition("=") for entry in text.replace(",", " ").split()]
     if not all(name and url for name, _, url in pairs):
         raise ValueError("must be like bike=http://localhost:5001,foot=http://localhost:5002")
-    return {name: url for name, _, url in pairs}
+    return tuple((name, url) for name, _, url in pairs)
 
 
-_NamedUrls = Annotated[dict[str, str], NoDecode, BeforeValidator(_read_pairs)]
+_NamedUrls = Annotated[tuple[tuple[str, str], ...], NoDecode, BeforeValidator(_read_pairs)]
+"""Not a dict, because settings must be hashable: each process keeps a store for them."""
 
 
 class ServiceSettings(Settings, Limits):
@@ -35,7 +36,7 @@ class ServiceSettings(Settings, Limits):
     """The host names by which a service without keys may be reached, besides `localhost` and addresses."""
 
     osrm_url: str | None = None
-    osrm_profiles: _NamedUrls = Field(default={}, validate_default=False)
+    osrm_profiles: _NamedUrls = Field(default=(), validate_default=False)
     """An OSRM server for each profile of VROOM requests. `osrm_url` is the one for `car`."""
     max_batch_requests: PositiveInt = 1_000
     max_quick_solves: PositiveInt = 128
@@ -56,7 +57,7 @@ class ServiceSettings(Settings, Limits):
     @property
     def osrm_urls(self) -> dict[str, str]:
         """By VROOM's profile."""
-        return ({"car": self.osrm_url} if self.osrm_url else {}) | self.osrm_profiles
+        return ({"car": self.osrm_url} if self.osrm_url else {}) | dict(self.osrm_profiles)
 
     @property
     def has_keys(self) -> bool:
