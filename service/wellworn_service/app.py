@@ -18,10 +18,11 @@ from wellworn_service.context import Service
 from wellworn_service.frontdoor import FrontDoor
 from wellworn_service.intake import Intake
 from wellworn_service.openapi import DocumentedApi
-from wellworn_service.routes import solve
+from wellworn_service.routes import check, solve
 
 ROUTERS = (
     solve.router,
+    check.router,
     tasks.router,
     instances.router,
     models.router,

@@ -11,10 +11,13 @@ from wellworn.errors import InputError, MalformedError, TooLargeError, Unavailab
 if TYPE_CHECKING:
     from wellworn.client import Client
     from wellworn.formats.reading import read
+    from wellworn.instance.checked_plan import CheckedPlan
     from wellworn.instance.solution import Solution
     from wellworn.solver.api import solve
+    from wellworn.solver.edited.api import check
 
 __all__ = [
+    "CheckedPlan",
     "Client",
     "InputError",
     "MalformedError",
@@ -22,11 +25,19 @@ __all__ = [
     "TooLargeError",
     "UnavailableError",
     "WellwornError",
+    "check",
     "read",
     "solve",
 ]
 
-_MODULES = {"Client": "client", "Solution": "instance.solution", "read": "formats.reading", "solve": "solver.api"}
+_MODULES = {
+    "Client": "client",
+    "Solution": "instance.solution",
+    "read": "formats.reading",
+    "solve": "solver.api",
+    "CheckedPlan": "instance.checked_plan",
+    "check": "solver.edited.api",
+}
 
 if not TYPE_CHECKING:
 

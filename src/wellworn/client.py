@@ -4,20 +4,24 @@ import json
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
-from typing import Any, Self, TypedDict, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, cast
 from urllib.parse import quote
 
 import httpx
 import numpy as np
 
 from wellworn.errors import Fault, InputError, UnavailableError, WellwornError
+from wellworn.instance.checked_plan import CheckedPlan, Unplanned, Violation
 from wellworn.instance.instance import PlanWarning
 from wellworn.instance.solution import Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 __all__ = ["Client", "Drift", "Forgetting", "ModelVersion", "Task"]
 
 _Json = Mapping[str, Any]
-_Record = TypeVar("_Record", Fault, PlanWarning, Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned)
+_Record = TypeVar("_Record", bound="DataclassInstance")
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.5
@@ -96,6 +100,11 @@ class Client:
         """A result for each request, in order. An error is returned in its request's place, not raised."""
         results = self._call("POST", "/solve/batch", {"requests": list(requests)})["results"]
         return [_solution(result) if "routes" in result else _error(result["status"], result) for result in results]
+
+    def check(self, request: _Json, routes: Iterable[Any] | None = None) -> CheckedPlan:
+        """What a plan costs and breaks. `routes` are in the form of `initial_routes`, or those of a `Solution`."""
+        given = {} if routes is None else {"routes": list(routes)}
+        return _checked_plan(self._call("POST", "/check", {**request, **given}))
 
     def add_instance(self, request: _Json) -> str:
         """Stores a request, and returns the id that stands for it in `create_task` and `check_drift`."""
@@ -198,6 +207,8 @@ def _encode(body: _Json) -> str:
 def _as_data(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, Route):
+        return value.to_dict()
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"it holds a {type(value).__name__}")
@@ -228,6 +239,17 @@ def _solution(data: _Json) -> Solution:
         unassigned=[_record(Unassigned, stop) for stop in data["unassigned"]],
         warnings=[_record(PlanWarning, warning) for warning in data["warnings"]],
         search=data.get("search") and _record(SearchSummary, data["search"]),
+    )
+
+
+def _checked_plan(data: _Json) -> CheckedPlan:
+    return _record(
+        CheckedPlan,
+        data,
+        routes=[_route(route) for route in data["routes"]],
+        unassigned=[_record(Unplanned, stop) for stop in data["unassigned"]],
+        violations=[_record(Violation, violation) for violation in data["violations"]],
+        warnings=[_record(PlanWarning, warning) for warning in data["warnings"]],
     )
 
 

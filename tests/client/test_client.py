@@ -36,6 +36,18 @@ def has_fields(answer, kind):
     return answer.keys() >= kind.__required_keys__
 
 
+def test_a_check_is_the_same_as_the_librarys(client):
+    request = solve_request(10)
+    routes = client.solve(request).routes
+    assert client.check(request, routes).violations == []
+    request["stops"][0]["demand"] = 99
+    remote = client.check(request, routes)
+    assert [violation.code for violation in remote.violations] == ["capacity"]
+    assert remote == wellworn.check(request, routes)
+    with pytest.raises(InputError, match="routes: is required"):
+        client.check(request)
+
+
 def test_a_plan_is_the_same_as_the_librarys(client):
     request = solve_request(10, model_version=1)
     request["stops"][0]["demand"] = 99

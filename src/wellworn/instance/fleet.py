@@ -1,7 +1,7 @@
 """Vehicles, the roads as they drive them, and their routes in an earlier plan."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,6 +64,9 @@ class Vehicle:
     """Seconds on the road."""
     profile: int | None = None
     """A position in `Instance.profiles`."""
+    stated_count: int | None = None
+    stated_capacity: float | list[float] | None = field(default=None, compare=False)
+    """As the request has them. `count` and `Loads.capacities` are cut down to what the stops could use."""
 
 
 @dataclass(frozen=True, eq=False)

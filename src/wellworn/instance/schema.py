@@ -271,3 +271,15 @@ class Request(_Fields):
         None, description="A plan to start from."
     )
     options: Options = Options()
+
+
+class GivenRoutes(_Fields):
+    routes: Annotated[list[EarlierRoute], Field(fail_fast=True)] = Field(
+        description="The plan to check, in the form of `initial_routes`."
+    )
+
+
+class CheckRequest(GivenRoutes, Request):
+    """A routing problem, and a plan for it."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE | {"routes": [["B-02", "A-17"]]}]})

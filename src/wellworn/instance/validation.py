@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -22,12 +22,15 @@ from wellworn.instance.schema import (
     VehicleEntry,
 )
 
+_Schema = TypeVar("_Schema", bound=BaseModel)
+
 _ID: TypeAdapter[str | int] = TypeAdapter(Id)
 _PARTS: dict[str, type[BaseModel]] = {
     "stops": Stop,
     "vehicles": VehicleEntry,
     "breaks": BreakEntry,
     "initial_routes": InitialRoute,
+    "routes": InitialRoute,
     "options": Options,
 }
 _MESSAGES = {
@@ -59,14 +62,18 @@ def validate(data: Any, limits: Limits) -> Request:
         raise refusal("", "a request must be an object with stops")
     if faults := list(_size_faults(data, limits)):
         raise TooLargeError(faults=faults)
-    try:
-        request = Request.model_validate(data)
-    except ValidationError as error:
-        found = error.errors(include_url=False, include_input=False)
-        raise InputError(faults=[_fault(data, details) for details in found[:MAX_FAULTS]]) from None
+    request = validate_as(Request, data)
     if (request.options.time_limit or 0) > limits.max_time_limit:
         raise refusal("options.time_limit", f"must be at most {limits.max_time_limit:g} seconds")
     return request
+
+
+def validate_as(schema: type[_Schema], data: Mapping[str, Any]) -> _Schema:
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        found = error.errors(include_url=False, include_input=False)
+        raise InputError(faults=[_fault(data, details) for details in found[:MAX_FAULTS]]) from None
 
 
 def _size_faults(data: Mapping[str, Any], limits: Limits) -> Iterator[Fault]:

@@ -16,7 +16,7 @@ def read_vehicles(request: Request, stops: Stops, places: Places) -> list[Vehicl
     most = max(1, len(stops))
     if request.vehicles is None:
         count = 1 if request.capacity is None else most
-        return [Vehicle(None, count, load_is_list=isinstance(request.capacity, list))]
+        return [Vehicle(None, count, load_is_list=isinstance(request.capacity, list), stated_capacity=request.capacity)]
     highest_unit = _highest_unit(request)
     return [
         Vehicle(
@@ -38,6 +38,8 @@ def read_vehicles(request: Request, stops: Stops, places: Places) -> list[Vehicl
             fixed_cost=entry.fixed_cost or 0,
             distance_cost=1 if entry.distance_cost is None else entry.distance_cost,
             time_cost=entry.time_cost or 0,
+            stated_count=entry.count,
+            stated_capacity=entry.capacity,
         )
         for position, (name, entry) in enumerate(zip(names, request.vehicles, strict=True))
     ]

@@ -1,0 +1,104 @@
+"""A whole given plan: its routes, its stops and its promises."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from wellworn.instance.checked_plan import CheckedPlan, Unplanned, Violation
+from wellworn.instance.fleet import Hint
+from wellworn.instance.given_routes import parse_routes
+from wellworn.instance.initial_routes import remaining_reloads
+from wellworn.instance.instance import Instance
+from wellworn.instance.schema import InitialRoute
+from wellworn.instance.solution import Route
+from wellworn.instance.validation import refusal
+from wellworn.solver.course import Course
+from wellworn.solver.edited.drivers import choose_units, choose_vehicles, fleet_violations
+from wellworn.solver.edited.route import RouteChecker
+from wellworn.solver.warnings import far_places
+
+
+def check_plan(instance: Instance, routes: Any) -> CheckedPlan:
+    """`routes` are whatever `parse_routes` takes. A stop that is unknown, or comes again, is reported and left out."""
+    if instance.metric == "road" and instance.durations is None:
+        raise refusal("metric", "road needs an OSRM server")
+    given, violations = _as_places(instance, parse_routes(routes))
+    driven = {number: route for number, route in enumerate(given) if route.stops}
+    checker = RouteChecker(instance)
+    kinds = choose_vehicles(instance, checker, driven)
+    units = choose_units(driven, kinds)
+    violations += fleet_violations(instance, kinds, units)
+    violations += _broken_promises(instance, driven, kinds)
+
+    reported = [_empty_route(instance, route) for route in given]
+    courses = [Course(kinds[k], instance.vehicles[kinds[k]], route.stops, route.reloads) for k, route in driven.items()]
+    for number, checked in zip(driven, checker.check(courses), strict=True):
+        reported[number] = replace(checked.route, unit=units[number] if instance.has_fleet else None)
+        violations += [replace(violation, route=number) for violation in checked.violations]
+    served = {stop for route in given for stop in route.stops}
+    return CheckedPlan(
+        routes=reported,
+        unassigned=[Unplanned(name) for place, name in enumerate(instance.ids, 1) if place not in served],
+        violations=sorted(violations, key=lambda violation: -1 if violation.route is None else violation.route),
+        distance=math.fsum(route.distance for route in reported),
+        cost=math.fsum(route.cost or 0 for route in reported),
+        metric=instance.metric,
+        problem=instance.problem,
+        warnings=instance.warnings + far_places(instance),
+    )
+
+
+def _as_places(instance: Instance, routes: list[InitialRoute]) -> tuple[list[Hint], list[Violation]]:
+    place_of = {str(name): place for place, name in enumerate(instance.ids, 1)}
+    kind_of = {str(vehicle.id): kind for kind, vehicle in enumerate(instance.vehicles) if vehicle.id is not None}
+    given, violations, visited = [], [], set()
+    for number, route in enumerate(routes):
+        kind = None if route.vehicle is None else kind_of.get(str(route.vehicle))
+        if kind is None and route.vehicle is not None:
+            raise refusal(f"routes[{number}].vehicle", f"no vehicle has the id {route.vehicle!r}")
+        if kind is None and route.unit is not None and len(instance.vehicles) > 1:
+            raise refusal(f"routes[{number}].vehicle", "is required with unit")
+        places = {}
+        for position, name in enumerate(route.stops):
+            place = place_of.get(str(name))
+            if place is None:
+                violations.append(Violation("unknown_stop", number, name, None, f"{name!r} is not a stop"))
+            elif place in visited:
+                message = f"stop {name!r} comes again, and only its first visit counts"
+                violations.append(Violation("repeated_stop", number, instance.ids[place - 1], None, message))
+            else:
+                visited.add(place)
+                places[position] = place
+        given.append(Hint(kind, list(places.values()), route.unit, remaining_reloads(route, list(places))))
+    return given, violations
+
+
+def _empty_route(instance: Instance, route: Hint) -> Route:
+    vehicle = instance.vehicles[route.vehicle or 0]
+    dimensions = len(instance.loads.scales)
+    load: float | list[float] = [0] * dimensions if vehicle.load_is_list or dimensions > 1 else 0
+    is_known = route.vehicle is not None or len(instance.vehicles) == 1
+    return Route(vehicle.id if is_known else None, [], load, distance=0, unit=route.unit, cost=0)
+
+
+def _broken_promises(instance: Instance, driven: dict[int, Hint], kinds: dict[int, int]) -> Iterator[Violation]:
+    """For each of the `initial_routes` that keeps stops, the first stop that is not kept."""
+    number_of = {stop: number for number, route in driven.items() for stop in route.stops}
+    for kept in (hint for hint in instance.hints if hint.keep_order or hint.keep_first):
+        number = number_of.get(kept.stops[0])
+        stops = []
+        if number is not None and kinds[number] == kept.vehicle:
+            is_on_another_unit = None not in (kept.unit, driven[number].unit) and kept.unit != driven[number].unit
+            stops = [] if is_on_another_unit else driven[number].stops
+        promised = set(kept.stops)
+        promises = (
+            ("keep_first", "among the first stops", kept.stops[: kept.keep_first], stops),
+            ("keep_order", "in the order", kept.stops * kept.keep_order, [stop for stop in stops if stop in promised]),
+        )
+        for code, where, expected, found in promises:
+            moved = next((stop for k, stop in enumerate(expected) if found[k : k + 1] != [stop]), None)
+            if moved is not None:
+                name = instance.ids[moved - 1]
+                message = f"stop {name!r} is not {where} that initial_routes keeps for its vehicle"
+                yield Violation(code, number_of.get(moved), name, None, message)
