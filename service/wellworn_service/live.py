@@ -95,8 +95,8 @@ class LiveModels:
                 self._store.prepare()
                 self.store_is_prepared = True
             versions = self._store.versions.live()
-        except UnavailableError:
-            self.database_is_up = False
+        except UnavailableError as error:
+            self.database_is_up = error.code != "database_unavailable"  # A new store also needs its files' home.
             raise
         self.database_is_up = True
         return versions

@@ -1,15 +1,13 @@
 """Weights, buffers, evaluation sets and training state, in a folder or an object store."""
 
 import hashlib
-import os
 import uuid
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
-from wellworn.errors import CorruptError, Fault, InputError, WellwornError
+from wellworn.errors import CorruptError, WellwornError
 from wellworn.store.database import Database
+from wellworn.store.filesystems import Folder, folder_at
 from wellworn.store.settings import Settings
 
 
@@ -27,46 +25,32 @@ def generation_of(name: str) -> str:
 
 
 class Files:
-    """Files that never change, named `<generation>.<kind>.<SHA-256>`. One counts only once a row names it."""
+    """Files that never change, named `<generation>.<kind>.<SHA-256>`. One counts only once a row names it.
+
+    While a store across the network is away, every call raises `UnavailableError`.
+    """
 
     def __init__(self, settings: Settings, database: Database) -> None:
         self._url = settings.checkpoint_url or str(settings.data_dir / "checkpoints")
         self._database = database
 
     @cached_property
-    def _location(self) -> tuple[Any, str]:
-        from fsspec.core import url_to_fs
-
-        try:
-            filesystem, root = url_to_fs(self._url)
-        except (ImportError, ValueError) as error:
-            raise InputError(faults=[Fault("WELLWORN_CHECKPOINT_URL", str(error))]) from None
-        return filesystem, f"{root.rstrip('/')}/{self._database.id}"
+    def _folder(self) -> Folder:
+        return folder_at(self._url)
 
     def write(self, generation: str, kind: str, data: bytes) -> str:
         """The name of the new file, which appears whole or not at all."""
-        filesystem, folder = self._location
         name = f"{generation}.{kind}.{hashlib.sha256(data).hexdigest()}"
-        partial = f"{folder}/{name}.partial"
         try:
-            filesystem.makedirs(folder, exist_ok=True)
-            with filesystem.open(partial, "wb") as file:
-                file.write(data)
-                if getattr(filesystem, "local_file", False):
-                    file.flush()
-                    os.fsync(file.fileno())
-            filesystem.mv(partial, f"{folder}/{name}")
+            self._folder.write(self._path(name), data)
         except OSError as error:
-            with suppress(OSError):
-                filesystem.rm_file(partial)
             raise WriteError(f"the {kind} file could not be written: {error.strerror or error}") from error
         return name
 
     def read(self, name: str) -> bytes:
-        filesystem, folder = self._location
         _, kind, checksum = name.split(".")
         try:
-            data: bytes = filesystem.cat_file(f"{folder}/{name}")
+            data = self._folder.read(self._path(name))
         except FileNotFoundError as error:
             hint = "every service and worker must see the same checkpoint folder"
             raise CorruptError(f"the {kind} file {name} is missing: {hint}") from error
@@ -77,16 +61,17 @@ class Files:
         return data
 
     def names(self) -> list[str]:
-        filesystem, folder = self._location
-        filesystem.invalidate_cache(folder)
-        return [path.rpartition("/")[2] for path in filesystem.find(folder, maxdepth=1)]
+        try:
+            return self._folder.names(self._database.id)
+        except OSError as error:
+            raise CorruptError(f"the checkpoint folder could not be listed: {error.strerror or error}") from error
 
     def remove(self, names: Iterable[str]) -> None:
-        filesystem, folder = self._location
         for name in names:
             try:
-                filesystem.rm_file(f"{folder}/{name}")
-            except FileNotFoundError:
-                continue  # Another process was tidying too.
+                self._folder.remove(self._path(name))
             except OSError as error:
                 raise WriteError(f"the file {name} could not be removed: {error.strerror or error}") from error
+
+    def _path(self, name: str) -> str:
+        return f"{self._database.id}/{name}"
