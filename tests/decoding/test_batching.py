@@ -1,6 +1,7 @@
 """The GPU's tensor code. Without a GPU it runs on the CPU."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -47,7 +48,7 @@ def test_instances_of_any_size_and_kind_get_together_the_plans_that_each_gets_al
 
 def test_a_step_that_is_recorded_once_can_be_replayed_to_the_end(monkeypatch):
     """As a CUDA graph does, a trace forgets all Python state, and refuses to read a tensor's value."""
-    monkeypatch.setattr(merge_torch, "recorded", lambda step, _: make_fx(step)())
+    monkeypatch.setattr(merge_torch, "recorded", lambda step, _: nullcontext(make_fx(step)()))
     model = noisy_model("merge", "cvrp")
     jobs = jobs_for(model, [("euclidean", 20), ("euclidean", 25)])
     assert_native(model, jobs, merge_torch.roll_out(model, jobs, "cpu"))

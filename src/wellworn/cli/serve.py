@@ -31,11 +31,13 @@ def command(host: str, port: int) -> None:
 def _serve(settings: ServiceSettings, listener: socket.socket) -> None:
     """These imports take seconds, so they come after the checks that may refuse to start."""
     gc.disable()  # Until the application has started: it would find next to nothing, and take a tenth of the time.
+    from wellworn.decoding import gpu
     from wellworn.store.store import Store
     from wellworn_service.context import Service
     from wellworn_service.server import serve
     from wellworn_worker.runner import runner_for
 
+    gpu.warm_up(settings.device)
     with Store(settings) as store:
         with suppress(UnavailableError):  # The service keeps trying, and is not ready until then.
             store.prepare()

@@ -5,6 +5,7 @@ import time
 
 import click
 
+from wellworn.decoding.gpu import check_device
 from wellworn.errors import InputError, UnavailableError
 from wellworn.instance.plain import PROBLEMS
 from wellworn.jobs import logs
@@ -33,6 +34,7 @@ def command(concurrency: int, experiments: bool) -> None:
     settings = Settings.load()
     if settings.redis_url is None:
         raise InputError("a worker needs WELLWORN_REDIS_URL; without Redis, `wellworn serve` runs updates by itself")
+    check_device(settings.device)
     logs.configure()
     if experiments:
         from wellworn_worker.experiments import run_experiment_worker

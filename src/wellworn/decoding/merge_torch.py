@@ -41,11 +41,11 @@ def roll_out(model: Model, jobs: Sequence[Job], device: str, *, half: bool = Fal
         _merge(state, at(seen.a, chosen), at(seen.b, chosen), active, decisions)
         going.copy_(active)
 
-    again = recorded(step, policy.device)
-    for time in range(1, steps - 1):
-        if time % _STEPS_A_LOOK == 0 and not going.any():
-            break
-        again()
+    with recorded(step, policy.device) as again:
+        for time in range(1, steps - 1):
+            if time % _STEPS_A_LOOK == 0 and not going.any():
+                break
+            again()
     _merge_leftovers(state, decisions)
 
     results = decisions.int(), doubts, state.lengths(decisions)

@@ -1,8 +1,8 @@
 """Greedy and sampled decoding, for every architecture."""
 
-import logging
 import time
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import Literal, Protocol, cast
 
@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.decoding.batching import roll_out_together
+from wellworn.decoding.gpu import unless_out_of_memory
 from wellworn.envs.steps import Job, Rollouts
 from wellworn.instance import cores
 from wellworn.instance.extension import has_native
 from wellworn.instance.plain import PlainInstance, Routes
 from wellworn.policies.model import Model
-
-log = logging.getLogger(__name__)
 
 DECODER_VERSION = 2
 """Rises when a release makes other plans from the same weights, so that stored gaps are measured again."""
@@ -94,21 +93,20 @@ def roll_out(model: Model, instance: PlainInstance, noise: Noise, device: str) -
     What does not fit in the GPU's memory is decoded on the CPU.
     """
     decoder = _decoder(model)
-    native = has_native() and (not device.startswith("cuda") or cores.any_free())
-    try:
-        return (decoder.rollouts_native if native else decoder.rollouts_torch)(model, instance, noise, device)
-    except RuntimeError as error:  # torch has one class for its allocator's failure, and another for the driver's.
-        if device == "cpu" or "out of memory" not in str(error):
-            raise
-    log.warning("the GPU is out of memory, so %d stops are decoded on the CPU", instance.size)
-    return roll_out(model, instance, noise, "cpu")
+    if has_native() and (not device.startswith("cuda") or cores.any_free()):
+        return decoder.rollouts_native(model, instance, noise, device)
+    in_torch = partial(decoder.rollouts_torch, model, instance, noise, device)
+    if device == "cpu":
+        return in_torch()
+    return unless_out_of_memory(in_torch, partial(roll_out, model, instance, noise, "cpu"))
 
 
 def roll_out_for_training(model: Model, jobs: Sequence[Job], device: str) -> list[Rollouts]:
     """A large batch of the merge policy is decoded on a GPU all at once, with its network in half precision."""
     is_large = sum(job.noise.size for job in jobs) >= _DECISIONS_FOR_A_GPU
     if model.architecture == "merge" and device.startswith("cuda") and (is_large or not has_native()):
-        return roll_out_together(model, jobs, device, half=True)
+        together = partial(roll_out_together, model, jobs, device, half=True)
+        return unless_out_of_memory(together, partial(roll_out_for_training, model, jobs, "cpu"))
     return [roll_out(model, *job, device) for job in jobs]
 
 
