@@ -78,6 +78,9 @@ def training() -> dashboard.Dashboard:
     panels = [
         number("Tasks", "none", by("state", "wellworn_tasks")).span(16),
         number("Gate verdicts", "none", by("verdict", "wellworn_gate_verdicts_total")).span(8),
+        bars("Gain of each update", "percentunit", by("task", "wellworn_update_gain_ratio"), may_be_negative=True)
+        .span(24)
+        .description("By how much the update narrowed the gap on its own task's held-out days. Rejected ones too."),
         lines("Progress", "percentunit", by("problem", "wellworn_training_progress_ratio")).max(1),
         steps("Queue depth", "none", {"queued": f'max(wellworn_tasks{{{PROBLEM}, state="queued"}})'}),
         bars("Decision steps remembered", "short", by("task", "wellworn_buffer_steps")),
@@ -109,9 +112,11 @@ def number(title: str, unit: str, queries: Queries) -> stat.Panel:
     return filled(panel.color_mode(BigValueColorMode.NONE).graph_mode(BigValueGraphMode.NONE), title, unit, queries)
 
 
-def bars(title: str, unit: str, queries: Queries) -> bargauge.Panel:
+def bars(title: str, unit: str, queries: Queries, *, may_be_negative: bool = False) -> bargauge.Panel:
     blue = dashboard.FieldColor().mode(FieldColorModeId.FIXED).fixed_color("blue")
-    panel = bargauge.Panel().height(9).min(0).reduce_options(latest()).orientation(VizOrientation.HORIZONTAL)
+    panel = bargauge.Panel().height(9).reduce_options(latest()).orientation(VizOrientation.HORIZONTAL)
+    if not may_be_negative:
+        panel.min(0)
     return filled(panel.color_scheme(blue), title, unit, queries)
 
 

@@ -1,13 +1,12 @@
 """What Prometheus reads. Each replica counts its own work; figures about models and tasks come from the database."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from wellworn.errors import WellwornError
+from wellworn.errors import UnavailableError
 from wellworn.instance.plain import PROBLEMS
 from wellworn.instance.solution import Reason
 from wellworn.jobs.solve_summary import SolveSummary
@@ -70,11 +69,8 @@ class _StoreCollector:
         self._problems: list[ProblemFigures] = []
 
     def collect(self) -> Iterator[Metric]:
-        if self._models.database_is_up:
-            with suppress(WellwornError):
-                self._problems = list(self._store.figures().problems)
-                self._models.refresh()
-        yield GaugeMetricFamily("wellworn_database_up", "1 if this replica reaches it.", self._models.database_is_up)
+        database_is_up = self._read_figures() and self._store.database.accepts_writes()
+        yield GaugeMetricFamily("wellworn_database_up", "1 if this replica can read and write it.", database_is_up)
         version = GaugeMetricFamily("wellworn_model_version", "The version this replica serves.", labels=["problem"])
         for problem, served in self._models.served.items():
             version.add_metric([problem], served.version)
@@ -82,11 +78,23 @@ class _StoreCollector:
         yield self._family("task_gap_ratio", "The live model's gap to the reference plans.", "gaps", "task")
         yield self._family("task_forgetting_ratio", "How far that gap has risen.", "forgetting", "task")
         yield self._family("lifelong_ratio", "AP, AF, AMF, APl, AG, BWT and FWT.", "metrics", "metric")
+        yield self._family("update_gain_ratio", "By how much an update narrowed its task's gap.", "gains", "task")
         yield self._family("buffer_steps", "Decision steps in the live version's buffer.", "buffer", "task")
         yield self._family("tasks", "Tasks in each state.", "states", "state")
         yield self._family("gate_verdicts_total", "Candidates that the gate has judged.", "verdicts", "verdict")
         yield self._running("training_progress_ratio", "The running task's progress, or 0.", "progress")
         yield self._running("training_heartbeat_age_seconds", "Since its worker was heard, or 0.", "heartbeat_age")
+
+    def _read_figures(self) -> bool:
+        """Whether the database answered. A scrape does not wait for one that is known to be down."""
+        if not self._models.database_is_up:
+            return False
+        try:
+            if self._models.store_is_prepared:
+                self._problems = list(self._store.figures().problems)
+        except UnavailableError:
+            return False
+        return True
 
     def _family(self, name: str, meaning: str, figure: str, label: str) -> Metric:
         kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily

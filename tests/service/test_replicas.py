@@ -62,6 +62,16 @@ def test_both_report_the_same_model_metrics(replicas):
     assert 'wellworn_task_gap_ratio{problem="cvrp",task="north"} 0.05' in first
 
 
+def test_a_frozen_database_holds_up_no_scrape_and_no_route(replicas, postgres_server):
+    replica = replicas[0]
+    with postgres_server.frozen():
+        assert replica.metric("wellworn_database_up") == 0
+        for path in "/tasks", "/models", "/forgetting":
+            assert problem(replica.http.get(path), 503)["code"] == "database_unavailable"
+        assert served(replica) == 3
+    wait_for(lambda: all(each.metric("wellworn_database_up") == 1 for each in replicas))
+
+
 def test_solving_goes_on_while_the_database_is_down_and_all_recovers(replicas, postgres_server):
     replica = replicas[0]
     gap = replica.metric("wellworn_task_gap_ratio", task="north")

@@ -3,7 +3,6 @@
 import json
 import logging
 import shutil
-import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -157,12 +156,8 @@ def test_a_server_that_has_stopped_fails_a_solve_but_not_a_drawing(strict_server
 
 def test_a_server_that_is_frozen_is_unavailable(strict_server, monkeypatch):
     monkeypatch.setattr(osrm, "TIMEOUT", httpx.Timeout(0.05))
-    strict_server.process.send_signal(signal.SIGSTOP)
-    try:
-        with pytest.raises(wellworn.UnavailableError, match="in time"):
-            wellworn.solve(day(corner(1, 1)), osrm_url=strict_server.url)
-    finally:
-        strict_server.process.send_signal(signal.SIGCONT)
+    with strict_server.frozen(), pytest.raises(wellworn.UnavailableError, match="in time"):
+        wellworn.solve(day(corner(1, 1)), osrm_url=strict_server.url)
 
 
 def test_a_cancelled_solve_stops_asking(osrm_url):

@@ -46,6 +46,15 @@ def test_figures(any_store):
     assert (tsp.progress, tsp.heartbeat_age, sum(tsp.states.values())) == (None, None, 0)
 
 
+def test_each_judged_update_has_its_gain_and_a_rejected_one_may_have_lost(any_store):
+    learn(any_store, spec("north"), gaps={"north": 0.05})
+    learn(any_store, spec("worse"), gaps={"worse": 0.09}, passed=False)
+    any_store.tasks.create(spec("queued"))
+    cvrp, tsp = any_store.figures().problems
+    assert cvrp.gains == pytest.approx({"north": 0.03, "worse": -0.01})
+    assert tsp.gains == {}
+
+
 def test_a_pattern_is_learned_while_it_is_in_the_live_ancestry(store):
     learn(store, spec("north"))
     overridden = learn(store, spec("south"), passed=False)

@@ -8,9 +8,10 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 import redis
@@ -61,6 +62,22 @@ class Server:
             self.process.send_signal(self.stop_signal)
             self.process.wait()
             self.process = None
+
+    @contextmanager
+    def frozen(self):
+        """Its processes stand still, while the kernel goes on accepting connections and data for them."""
+        server = psutil.Process(self.process.pid)
+        server.suspend()
+        family = [server, *server.children()]
+        try:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
 
     def _is_up(self):
         assert self.process.poll() is None, f"{self.process.args[0]} exited as it started"

@@ -1,7 +1,8 @@
 """Transactions on SQLite and PostgreSQL."""
 
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -66,6 +67,16 @@ class Database:
             session.connection().execute(update(StoreRow).values(id=StoreRow.id))
             yield session
 
+    def accepts_writes(self) -> bool:
+        """False on a full disk or a read-only server, where reading still works. It waits for no other writer."""
+        try:
+            with self.read() as session:
+                if is_postgres(session):
+                    return session.scalar(text("SHOW transaction_read_only")) == "off"
+        except UnavailableError:
+            return False
+        return self._engine.dialect.name != "sqlite" or _sqlite_accepts_writes(str(self._engine.url.database))
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -87,19 +98,35 @@ def now(session: Session) -> datetime:
     return moment.astimezone(UTC)
 
 
+def _sqlite_accepts_writes(file: str) -> bool:
+    """Changes a row and takes that back, for which SQLite must write its journal."""
+    try:
+        with closing(sqlite3.connect(file, timeout=0)) as connection:
+            connection.execute(f"UPDATE {StoreRow.__tablename__} SET id = 'probe'")
+            connection.rollback()
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return True
+
+
 def _engine(address: str | URL) -> Engine:
     url = make_url(address)
     url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
     if url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:"):
         raise ValueError("updates run in other processes, so a SQLite database must be a file")
     defaults = _CONNECT_ARGUMENTS.get(url.drivername, {})
+    is_psycopg = url.drivername == "postgresql+psycopg"
     engine = create_engine(
         url,
         connect_args={name: value for name, value in defaults.items() if name not in url.query},
-        pool_pre_ping=True,
+        pool_pre_ping=not is_psycopg,
         pool_timeout=3,
         hide_parameters=True,  # They hold customers' places.
     )
+    if is_psycopg:
+        from wellworn.store.postgres import watch_for_silence
+
+        watch_for_silence(engine)
     if engine.dialect.name == "sqlite":  # Deleted places must not linger in the file's free pages.
         event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA secure_delete = ON"))
     return engine

@@ -75,6 +75,7 @@ class Forgetting:
 class ProblemFigures:
     """`gaps`, `forgetting` and `buffer` (in steps) are the live version's, by task name.
 
+    `gains` has, for each judged update, its task's gap before it less the gap after it, whatever the verdict.
     `progress` and `heartbeat_age` (in seconds) are the running task's, and None if there is none.
     """
 
@@ -83,6 +84,7 @@ class ProblemFigures:
     gaps: dict[str, float]
     forgetting: dict[str, float]
     metrics: dict[str, float | None]
+    gains: dict[str, float]
     buffer: dict[str, int]
     verdicts: dict[str, int]
     states: dict[State, int]

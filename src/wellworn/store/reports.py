@@ -40,12 +40,19 @@ def figures(session: Session, lineage: Lineage) -> ProblemFigures:
         gaps={name: gaps[-1] for name, gaps in histories.items()},
         forgetting={name: max(0.0, gaps[-1] - gaps[0]) for name, gaps in histories.items()},
         metrics=forgetting(lineage).metrics,
+        gains=_gains(session, problem),
         buffer=lineage.head.buffer_counts,
         verdicts={"passed": verdicts[True], "rejected": verdicts[False]},
         states={state: states[state] for state in get_args(State)},
         progress=running.progress if running else None,
         heartbeat_age=(now(session) - heartbeat_at).total_seconds() if heartbeat_at else None,
     )
+
+
+def _gains(session: Session, problem: Problem) -> dict[str, float]:
+    """A gate's first row is about what the update set out to learn."""
+    updates = session.execute(select(TaskRow.name, TaskRow.gate).filter_by(problem=problem))
+    return {name: gate[0]["gap_before"] - gate[0]["gap_after"] for name, gate in updates if gate}
 
 
 def patterns(session: Session, problem: Problem) -> list[Pattern]:
