@@ -56,6 +56,7 @@ def serving() -> dashboard.Dashboard:
     policy_buckets = rate("le", 'wellworn_solve_seconds_bucket{solver="policy"}')
     latency = {f"p{rank}": f"histogram_quantile({rank / 100}, {policy_buckets})" for rank in (50, 95, 99)}
     mean_time = f"{rate('solver', 'wellworn_solve_seconds_sum')} / {rate('solver', 'wellworn_solve_seconds_count')}"
+    unassigned = rate("reason", "wellworn_unassigned_stops_total")
     panels = [
         number("Replicas", "none", {"replicas": "count(wellworn_database_up)"}),
         number("Replicas that reach the database", "none", {"replicas": "sum(wellworn_database_up)"}),
@@ -65,6 +66,9 @@ def serving() -> dashboard.Dashboard:
         lines("Solves in progress", "none", {"{{lane}}": "sum by (lane) (wellworn_solves_in_progress)"}),
         lines("Requests", "reqps", {"{{route}} {{status}}": rate("route, status", "wellworn_http_requests_total")}),
         lines("Errors", "reqps", {"{{code}}": rate("code", "wellworn_errors_total")}),
+        lines("Unassigned stops a minute", "none", {"{{reason}}": f"60 * {unassigned}"})
+        .span(24)
+        .description("Stops that plans have left out, by the reason that each plan gives."),
         steps("Version served", "none", {"{{instance}} {{problem}}": "wellworn_model_version"}),
         lines("Memory", "bytes", {"{{instance}}": "process_resident_memory_bytes and wellworn_database_up"}),
     ]
