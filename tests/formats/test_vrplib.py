@@ -130,7 +130,7 @@ def test_an_asymmetric_matrix_follows_its_depot():
         ("cross.vrp", "3 6", "3 -6", "line 16: demand must be at least 0, not '-6'"),
         ("cross.vrp", "3 6", "2 6", "line 16: node 2 is in DEMAND_SECTION twice"),
         ("cross.vrp", "3 6", "9 6", "line 16: node 9 is in DEMAND_SECTION, but not in the other sections"),
-        ("cross.vrp", "1\n-1", "1\n2\n-1", "line 21: a second depot"),
+        ("cross.vrp", "1\n-1", "1\n2\n-1", "line 19: a second depot needs a VEHICLES_DEPOT_SECTION"),
         ("cross.vrp", "1\n-1", "8\n-1", "line 20: the depot is node 8"),
         ("cross.vrp", "1\n-1", "2\n-1", "the depot has a demand of 4"),
         ("windows.vrp", "50 60", "60 50", "line 18: the time window ends at 50"),

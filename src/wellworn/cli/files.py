@@ -52,7 +52,7 @@ def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, 
 
 
 def _vehicles(context: click.Context, option: click.Parameter, path: str | None) -> bytes | None:
-    return None if path is None else _content(path)
+    return None if path is None else content(path)
 
 
 _OPTIONS = (
@@ -105,7 +105,7 @@ def load(path: str | Path, options: Json | None = None, **hints: Any) -> tuple[J
 
 def read_request(path: str | Path, **hints: Any) -> tuple[Json, list[PlanWarning]]:
     """The request in a file, not yet validated, and the warnings about the file."""
-    data = _content(path)
+    data = content(path)
     with naming(path):
         reading = inspect(data, _name(path), **hints)
         if reading.error is not None:
@@ -140,7 +140,7 @@ def naming(path: str | Path) -> Iterator[None]:
         raise type(error)(f"{_name(path)}: {error.detail}", faults=error.faults, code=error.code) from error
 
 
-def _content(path: str | Path) -> bytes:
+def content(path: str | Path) -> bytes:
     """At most one byte more than the limit, which is enough for the reader to refuse it."""
     try:
         with click.open_file(path, "rb") as file:

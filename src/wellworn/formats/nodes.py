@@ -16,29 +16,36 @@ class Fleet:
     count: int | None = None
     max_distance: float | None = None
     max_duration: float | None = None
+    fixed_cost: float | None = None
+    distance_cost: float | None = None
 
 
 def to_request(depot: Json, stops: list[Json], fleet: Fleet) -> Json:
     """The depot is laid out like a stop. Its window is the vehicles' shift."""
-    for field in ("demand", "service"):
-        if depot.get(field):
-            raise InputError(f"the depot has a {field} of {depot[field]}, which is not supported: make it 0")
-    place = {axis: depot[axis] for axis in _COORDINATES if axis in depot}
     rules = {
         "count": fleet.count,
         "max_distance": fleet.max_distance,
         "max_duration": fleet.max_duration,
+        "fixed_cost": fleet.fixed_cost,
+        "distance_cost": fleet.distance_cost,
         "shift": depot.get("window"),
     }
-    request = {"depot": place, "stops": stops}
+    request = {"depot": place_of(depot), "stops": stops}
     capacity = given({"capacity": fleet.capacity})
     if not given(rules):
         return request | capacity
     return request | {"vehicles": [{"count": max(1, len(stops)) if capacity else 1} | capacity | given(rules)]}
 
 
+def place_of(depot: Json) -> Json:
+    for field in ("demand", "service", "release"):
+        if depot.get(field):
+            raise InputError(f"the depot has a {field} of {depot[field]}, which is not supported: make it 0")
+    return {axis: depot[axis] for axis in _COORDINATES if axis in depot}
+
+
 def has_times(nodes: list[Json]) -> bool:
-    return any("window" in node or node.get("service") for node in nodes)
+    return any("window" in node or node.get("service") or node.get("release") for node in nodes)
 
 
 def window(line: Line, earliest: float, latest: float) -> list[float]:

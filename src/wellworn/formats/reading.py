@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ftfy import guess_bytes
 
 from wellworn.errors import InputError, TooLargeError, WellwornError
-from wellworn.formats import csv_stops, json_request, solomon, vrplib
+from wellworn.formats import csv_stops, json_request, li_lim, solomon, vrplib
 from wellworn.formats.base import FileWarning, Hints, Json, given
 from wellworn.instance.instance import PlanWarning
 from wellworn.instance.limits import default_limits
@@ -28,6 +28,7 @@ READERS = (
     Reader(json_request.read, (".json",), json_request.SIGNATURE),
     Reader(vrplib.read, (".vrp", ".tsp", ".atsp"), vrplib.SIGNATURE),
     Reader(solomon.read, (), solomon.SIGNATURE),
+    Reader(li_lim.read, (), li_lim.SIGNATURE),
     Reader(csv_stops.read, (".csv", ".tsv"), re.compile("")),
 )
 

@@ -1,16 +1,98 @@
-"""Writes a plan as CVRPLIB publishes its solutions."""
+"""Plans as CVRPLIB publishes its solutions.
 
-from wellworn.formats.base import Json
-from wellworn.formats.tours import left_out, plain, tours
+Customers are numbered by position, after the depots, which count from 0: one less than their node numbers. A 0 within
+a route is a reload. For a VRPLIB fleet of several kinds, route k is that of vehicle k, and may be empty.
+"""
+
+import re
+from typing import NamedTuple
+
+from wellworn.errors import InputError
+from wellworn.formats.base import Json, Line, check_size, filled_lines, given, quoted
+from wellworn.formats.tours import Tour, by_id, left_out, plain, tours
+from wellworn.instance.limits import default_limits
+
+SIGNATURE = re.compile(r"^[ \t]*+Route[ \t]*+#?[ \t]*+([0-9]++)[ \t]*+:(.*)", re.I | re.M)
+
+
+class _Driver(NamedTuple):
+    vehicle: int
+    unit: int
 
 
 def write(request: Json, plan: Json) -> str:
-    """Customers are numbered by their position from 1: where node 1 is the depot, one less than the node number."""
-    lines = [f"Route #{tour.number}: {_numbers(tour.stops)}" for tour in tours(request, plan)]
+    offset, driven = _further_depots(request), tours(request, plan)
+    visits = [_visits(tour, offset) for tour in driven]
+    if drivers := _numbered_drivers(request):
+        visits_of = {(tour.route["vehicle"], tour.route["unit"]): own for tour, own in zip(driven, visits, strict=True)}
+        visits = [visits_of.get(driver, []) for driver in drivers]
+    lines = [" ".join([f"Route #{number}:", *map(str, own)]) for number, own in enumerate(visits, 1)]
     if unassigned := left_out(request, plan):
-        lines.append(f"Unassigned: {_numbers(unassigned)}")
-    return "\n".join([*lines, f"Cost {plain(plan['distance'])}", ""])
+        lines.append(" ".join(["Unassigned:", *(str(stop["position"] + offset) for stop in unassigned)]))
+    cost = plan["distance"] if plan.get("cost") is None else plan["cost"]
+    return "\n".join([*lines, f"Cost {plain(cost)}", ""])
 
 
-def _numbers(stops: list[Json]) -> str:
-    return " ".join(str(stop["position"]) for stop in stops)
+def read_routes(text: str, request: Json) -> list[Json]:
+    """The routes, in the form of `initial_routes`. They name vehicles only if there is a line for every vehicle."""
+    offset = _further_depots(request)
+    id_of = {stop["position"] + offset: stop["id"] for stop in by_id(request["stops"]).values()}
+    routes: dict[int, Json] = {}
+    for line in filled_lines(text):
+        if found := SIGNATURE.match(line.text):
+            check_size(line, len(routes))
+            number = Line(line.number, found[1]).as_whole("a route's number")
+            if number in routes:
+                raise line.error(f"route {number} is given twice")
+            routes[number] = _route(Line(line.number, found[2]), id_of)
+        elif line.text[0].isdigit() or line.text.lower().startswith("route "):
+            raise line.error(f"expected 'Route #1: 5 3 7', not {quoted(line.text)}")
+    if not routes:
+        raise InputError("the file has no line like 'Route #1: 5 3 7'")
+    drivers = _numbered_drivers(request)
+    if sorted(routes) == list(range(1, len(drivers) + 1)):
+        return [drivers[number - 1]._asdict() | route for number, route in routes.items() if route["stops"]]
+    return [route for route in routes.values() if route["stops"]]
+
+
+def _route(customers: Line, id_of: dict[int, str | int]) -> Json:
+    stops: list[str | int] = []
+    returns = set()
+    for word in customers.text.split():
+        check_size(customers, len(stops))
+        number = Line(customers.number, word).as_whole("a customer")
+        if number == 0:
+            returns.add(len(stops))
+        elif number in id_of:
+            stops.append(id_of[number])
+        else:
+            raise customers.error(f"there is no customer {number}: is this the plan of another file?")
+    return given({"stops": stops, "reloads": sorted(returns - {0, len(stops)}) or None})
+
+
+def _visits(tour: Tour, offset: int) -> list[int]:
+    numbers = [stop["position"] + offset for stop in tour.stops]
+    for reload in reversed(tour.route.get("reloads") or []):
+        numbers.insert(reload["after"], 0)
+    return numbers
+
+
+def _numbered_drivers(request: Json) -> list[_Driver]:
+    """Every vehicle in order, if the fleet has several kinds whose ids are the numbers of their first vehicles."""
+    entries = request.get("vehicles") or []
+    drivers: list[_Driver] = []
+    for entry in entries if len(entries) > 1 else ():
+        count = entry.get("count", 1)
+        if entry.get("id") != len(drivers) + 1 or len(drivers) + count > default_limits().max_stops:
+            return []
+        drivers += [_Driver(entry["id"], unit) for unit in range(1, count + 1)]
+    return drivers
+
+
+def _further_depots(request: Json) -> int:
+    """How many depots follow the first, if the stops' ids are the node numbers that come after them all."""
+    ids = [stop.get("id") for stop in request["stops"]]
+    has_own_places = any(entry.get("start") is not None for entry in request.get("vehicles") or [])
+    if not (ids and isinstance(ids[0], int) and has_own_places and _numbered_drivers(request)):
+        return 0
+    return max(0, ids[0] - 2) if ids == list(range(ids[0], ids[0] + len(ids))) else 0

@@ -2,20 +2,32 @@
 
 import shutil
 import textwrap
+from collections.abc import Iterable
 
 from wellworn.formats.base import Json
-from wellworn.formats.tours import Tour, headline, length, plain, tours
+from wellworn.formats.tours import headline, length, plain
 
 _NARROWEST_STOPS = 30
 
 
 def write(request: Json, plan: Json) -> str:
-    fleet = request.get("vehicles") or []
-    with_vehicle = len(fleet) > 1 or any(vehicle.get("id") is not None for vehicle in fleet)
-    rows = [_row(tour, plan, with_vehicle) for tour in tours(request, plan)]
-    table = [*_aligned(rows), ""] if rows else []
+    table = _routes(request, plan, range(1, len(plan["routes"]) + 1))
     made_by = plan["solver"] + ("" if plan["model_version"] is None else f", model {plan['model_version']}")
     return "\n".join([*table, f"{headline(plan)} ({made_by}, {plan['elapsed_ms']:,.0f} ms)", *remarks(plan), ""])
+
+
+def write_check(request: Json, checked: Json) -> str:
+    """`checked` is the `/check` response. An empty route has no row, and keeps its number."""
+    driven = {number: route for number, route in enumerate(checked["routes"], 1) if route["stops"]}
+    plan = checked | {"routes": list(driven.values())}
+    violations = checked["violations"]
+    cost = "" if plan["cost"] == plan["distance"] else f", cost {plain(plan['cost'], 2)}"
+    verdict = f"it breaks {len(violations) or 'no'} rule{'s' if len(violations) > 1 else ''}"
+    lines = [f"{headline(plan)}{cost}; {verdict}"]
+    for violation in violations:
+        where = "The plan" if violation["route"] is None else f"Route {violation['route'] + 1}"
+        lines.append(printable(f"{where} ({violation['code']}): {violation['message']}"))
+    return "\n".join([*_routes(request, plan, driven), *lines, *remarks(plan), ""])
 
 
 def remarks(plan: Json) -> list[str]:
@@ -25,9 +37,15 @@ def remarks(plan: Json) -> list[str]:
     return list(map(printable, lines))
 
 
-def _row(tour: Tour, plan: Json, with_vehicle: bool) -> dict[str, str]:
-    route = tour.route
-    row = {"Route": str(tour.number)}
+def _routes(request: Json, plan: Json, numbers: Iterable[int]) -> list[str]:
+    fleet = request.get("vehicles") or []
+    with_vehicle = len(fleet) > 1 or any(vehicle.get("id") is not None for vehicle in fleet)
+    rows = [_row(number, route, plan, with_vehicle) for number, route in zip(numbers, plan["routes"], strict=True)]
+    return [*_aligned(rows), ""] if rows else []
+
+
+def _row(number: int, route: Json, plan: Json, with_vehicle: bool) -> dict[str, str]:
+    row = {"Route": str(number)}
     if with_vehicle:
         row["Vehicle"] = printable(f"{route['vehicle']} #{route['unit']}")
     row["Stops"] = str(len(route["stops"]))

@@ -1,14 +1,14 @@
 """Reads VRPLIB files, and the TSPLIB files that they extend. A stop's id is its node number."""
 
 import re
-from itertools import islice
 
 import numpy as np
 
 from wellworn.errors import InputError
+from wellworn.formats import vrplib_fleet
 from wellworn.formats.base import Hints, Json, check_size
-from wellworn.formats.legs import as_matrix, geo_degrees, legs
-from wellworn.formats.nodes import Fleet, has_times, to_request, window
+from wellworn.formats.legs import TRUNCATED, as_matrix, geo_degrees, legs
+from wellworn.formats.nodes import has_times, window
 from wellworn.formats.vrplib_sections import MATRIX_LAYOUTS, Document, parse
 from wellworn.instance.geometry import Floats
 
@@ -25,18 +25,30 @@ _TYPES = {  # with what a file of each type must hold, so that one cut short is 
     "DCVRP": _LOADS,
     "VRPTW": (*_LOADS, "TIME_WINDOW_SECTION"),
     "CVRPTW": (*_LOADS, "TIME_WINDOW_SECTION"),
+    "HFVRP": (*_LOADS, "CAPACITY_SECTION"),
+    "MDVRP": (*_LOADS, "VEHICLES_DEPOT_SECTION"),
+    "MDVRPTW": (*_LOADS, "TIME_WINDOW_SECTION", "VEHICLES_DEPOT_SECTION"),
+    "SDVRPTW": (*_LOADS, "TIME_WINDOW_SECTION", "VEHICLES_ALLOWED_CLIENTS_SECTION"),
+    "MTVRPTW": (*_LOADS, "TIME_WINDOW_SECTION", "VEHICLES_RELOAD_DEPOT_SECTION"),
+    "MTVRPTWR": (*_LOADS, "TIME_WINDOW_SECTION", "RELEASE_TIME_SECTION", "VEHICLES_RELOAD_DEPOT_SECTION"),
+}
+_EUC_2D_OF_TYPE = {  # as the published plans of these types are costed
+    **dict.fromkeys(("HFVRP", "MDVRP", "MDVRPTW", "SDVRPTW"), "euclidean"),
+    **dict.fromkeys(("MTVRPTW", "MTVRPTWR"), TRUNCATED),
 }
 _NODE_SECTIONS = {
     "NODE_COORD_SECTION": ("x", "y"),
     "DISPLAY_DATA_SECTION": ("x", "y"),
     "DEMAND_SECTION": ("demand",),
     "SERVICE_TIME_SECTION": ("service",),
+    "RELEASE_TIME_SECTION": ("release",),
     "TIME_WINDOW_SECTION": ("earliest", "latest"),
 }
 _SUPPORTED = {
     *("NAME", "COMMENT", "BEST_KNOWN", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE"),  # these change nothing
     *("TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", "EDGE_WEIGHT_SECTION", "DEPOT_SECTION"),
-    *("CAPACITY", "VEHICLES", "DISTANCE", "SERVICE_TIME", "VEHICLES_MAX_DISTANCE", "VEHICLES_MAX_DURATION"),
+    "SERVICE_TIME",
+    *vrplib_fleet.KEYWORDS,
     *_NODE_SECTIONS,
 }
 
@@ -48,25 +60,39 @@ def read(text: str, hints: Hints) -> Json:
     check_size(document.value("DIMENSION"), size - 1, matrix=weights == "EXPLICIT")
     _check_complete(document, hints)
     nodes = _nodes(document, size)
-    order = _depot_first(document, nodes)
-    depot, *stops = nodes = [nodes[position] for position in order]
+    position_of = {node["id"]: position for position, node in enumerate(nodes)}
+    shown = list(map(_on_the_globe, nodes)) if weights == "GEO" else nodes
+    depot_positions = _depot_positions(document, position_of)
+    depots = [shown[position] for position in depot_positions]
+    stops = [node for position, node in enumerate(shown) if position not in depot_positions]
     if service := document.amount("SERVICE_TIME"):
         stops = [{"service": service} | stop for stop in stops]
-    fleet = _fleet(document, stops, hints)
+    request, own_places = vrplib_fleet.with_fleet(document, depots, stops, hints)
 
+    order = [position_of[node["id"]] for node in (depots[0], *stops, *own_places)]
     if weights == "EXPLICIT" and hints.metric is None:
+        check_size(document.value("DIMENSION"), len(order) - 1, matrix=True)
         layout = document.choice("EDGE_WEIGHT_FORMAT", MATRIX_LAYOUTS)
-        distances = as_matrix(document.section("EDGE_WEIGHT_SECTION").matrix(size, layout)[np.ix_(order, order)])
+        matrix = document.section("EDGE_WEIGHT_SECTION").matrix(size, layout)
+        np.fill_diagonal(matrix, 0)  # A depot has several rows, which are no distance apart.
+        distances = as_matrix(matrix[np.ix_(order, order)])
     else:
-        distances = legs(hints.metric or weights.replace("EUC_2D", "euclidean_rounded"), _points(nodes))
-    if weights == "GEO":
-        depot, *stops = map(_on_the_globe, [depot, *stops])
-    timed = has_times([depot, *stops]) or fleet.max_duration is not None
-    return to_request(depot, stops, fleet) | distances | ({"speed": 1} if timed else {})
+        distances = legs(hints.metric or _rule_for_legs(document, weights), _points(nodes)[order])
+    has_longest_duration = any("max_duration" in vehicle for vehicle in request.get("vehicles", ()))
+    return request | distances | ({"speed": 1} if has_times([*depots, *stops]) or has_longest_duration else {})
+
+
+def _rule_for_legs(document: Document, weights: str) -> str:
+    if weights != "EUC_2D":
+        return weights
+    kind = document.choice("TYPE", _TYPES) if "TYPE" in document.values else ""
+    return _EUC_2D_OF_TYPE.get(kind, "euclidean_rounded")
 
 
 def _check_complete(document: Document, hints: Hints) -> None:
-    present = {*document.values, *document.sections, *(["CAPACITY"] if hints.capacity is not None else [])}
+    present = {*document.values, *document.sections}
+    if hints.capacity is not None or "CAPACITY_SECTION" in present:
+        present.add("CAPACITY")
     if "TYPE" in present:
         kind = document.choice("TYPE", _TYPES)
         for name in _TYPES[kind]:
@@ -95,30 +121,16 @@ def _nodes(document: Document, size: int) -> list[Json]:
     return list(nodes.values()) or [{"id": number} for number in range(1, size + 1)]
 
 
-def _depot_first(document: Document, nodes: list[Json]) -> list[int]:
-    """The nodes' positions. With no DEPOT_SECTION the first node is the depot."""
+def _depot_positions(document: Document, position_of: dict[int, int]) -> dict[int, None]:
+    """In the file's order. With no DEPOT_SECTION the first node is the depot."""
     words = document.sections["DEPOT_SECTION"].words() if "DEPOT_SECTION" in document.sections else ()
-    depots = list(islice((word for word in words if word.text != "-1"), 2))
-    if len(depots) > 1:
-        raise depots[1].error("a second depot in DEPOT_SECTION is not supported")
-    numbers = [node["id"] for node in nodes]
-    depot = depots[0].as_whole("the depot") if depots else numbers[0]
-    if depot not in numbers:
-        raise depots[0].error(f"the depot is node {depot}, which the file does not have")
-    return sorted(range(len(nodes)), key=lambda position: numbers[position] != depot)
-
-
-def _fleet(document: Document, stops: list[Json], hints: Hints) -> Fleet:
-    """As in the CMT instances, DISTANCE counts service times. Where there are windows it limits driving only."""
-    limits = {name: document.amount(f"VEHICLES_{name.upper()}") for name in ("max_distance", "max_duration")}
-    if distance := document.amount("DISTANCE"):
-        name = "max_duration" if has_times(stops) and "TIME_WINDOW_SECTION" not in document.sections else "max_distance"
-        limits[name] = min(distance, limits[name] or distance)
-    capacity = hints.capacity
-    if capacity is None and "CAPACITY" in document.values:
-        capacity = document.values["CAPACITY"].as_positive("CAPACITY")
-    count = document.values["VEHICLES"].as_whole("VEHICLES", 1) if "VEHICLES" in document.values else None
-    return Fleet(capacity, count, **limits)
+    positions: dict[int, None] = {}
+    for word in (word for word in words if word.text != "-1"):
+        depot = word.as_whole("the depot")
+        if depot not in position_of:
+            raise word.error(f"the depot is node {depot}, which the file does not have")
+        positions[position_of[depot]] = None
+    return positions or {0: None}
 
 
 def _points(nodes: list[Json]) -> Floats:

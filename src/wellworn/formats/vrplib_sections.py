@@ -63,6 +63,21 @@ class Section:
             raise self.heading.error(f"{name} has {len(table)} nodes, but DIMENSION is {size}")
         return table
 
+    def by_vehicle(self, count: int) -> list[Line]:
+        """What follows the number of each vehicle from 1 to `count`. It may be nothing."""
+        name, table = self.heading.text, dict[int, Line]()
+        for row in self.rows:
+            number, *rest = row.text.split(maxsplit=1)
+            vehicle = Line(row.number, number).as_whole("a vehicle's number", 1)
+            if vehicle > count:
+                raise row.error(f"vehicle {vehicle} is in {name}, but VEHICLES is {count}")
+            if vehicle in table:
+                raise row.error(f"vehicle {vehicle} is in {name} twice")
+            table[vehicle] = Line(row.number, "".join(rest))
+        if len(table) != count:
+            raise self.heading.error(f"{name} has {len(table)} vehicles, but VEHICLES is {count}")
+        return [table[vehicle] for vehicle in range(1, count + 1)]
+
     def matrix(self, size: int, layout: str) -> Floats:
         """The numbers as a square matrix. Lines may wrap anywhere."""
         indices, offset = _TRIANGLES.get(layout, (None, 0))

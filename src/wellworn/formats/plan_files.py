@@ -1,0 +1,25 @@
+"""Reads the routes of a plan from a file, so that they can be checked."""
+
+from typing import Any
+
+from wellworn.errors import InputError, TooLargeError
+from wellworn.formats import sol
+from wellworn.formats.base import Json
+from wellworn.formats.reading import text_of
+from wellworn.instance.body import load_json
+from wellworn.instance.limits import default_limits
+
+
+def read_routes(data: bytes, request: Json) -> Any:
+    """The routes, not yet validated, of a plan for this valid request."""
+    if len(data) > (limit := default_limits().max_body_bytes):
+        raise TooLargeError(f"the file is past the limit of {limit:,} bytes")
+    text = text_of(data)
+    if text.lstrip().startswith(("{", "[")):
+        plan = load_json(text.encode())
+        if isinstance(plan, dict) and "routes" not in plan:
+            raise InputError("it has no routes")
+        return plan["routes"] if isinstance(plan, dict) else plan
+    if sol.SIGNATURE.search(text):
+        return sol.read_routes(text, request)
+    raise InputError("a plan must be JSON with routes, or a .sol file with lines like 'Route #1: 5 3 7'")
