@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, SkipValidation
 
-from wellworn.instance.plain import PlainInstance
+from wellworn.instance.day import Day, day_of
 from wellworn.instance.request import Request, load_json, parse_request
 from wellworn.solver.roads import with_roads
 from wellworn_service.access import ADMIN
@@ -32,7 +32,7 @@ async def store_instance(body: Body, service: Context) -> StoredInstance:
     return StoredInstance(id=await service.pool.read(_store, body, service.settings))
 
 
-def parse_listed(items: Sequence[Any], settings: ServiceSettings) -> list[PlainInstance | str]:
+def parse_listed(items: Sequence[Any], settings: ServiceSettings) -> list[Day | str]:
     parsed = []
     for position, item in enumerate(items):
         with within(f"instances[{position}]"):
@@ -44,5 +44,5 @@ def _store(body: bytes, settings: ServiceSettings) -> str:
     return own_store(settings).instances.add(_parse(load_json(body, settings), settings))
 
 
-def _parse(data: Any, settings: ServiceSettings) -> PlainInstance:
-    return with_roads(parse_request(data, settings), settings.osrm_url).plain()
+def _parse(data: Any, settings: ServiceSettings) -> Day:
+    return day_of(with_roads(parse_request(data, settings), settings.osrm_url))

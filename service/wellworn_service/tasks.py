@@ -1,15 +1,18 @@
 """`/tasks`: patterns to learn, and how far each has come."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Response
 from pydantic import BaseModel, Field
 
 from wellworn.instance.plain import Problem
+from wellworn.instance.schema import Options
+from wellworn.instance.validation import refusal
 from wellworn.learning.names import METHOD_NAMES
 from wellworn.store.records import TaskRecord
 from wellworn.store.spec import Generator, TaskSpec
-from wellworn.tasks.generators import DISTRIBUTIONS
+from wellworn.tasks.named import GENERATOR_NAMES
+from wellworn.tasks.options import usual_budget
 from wellworn_service.access import ADMIN, READER
 from wellworn_service.bodies import Body, Fields, validated
 from wellworn_service.context import STORE_OPENED, Context
@@ -23,7 +26,7 @@ router = APIRouter(tags=["learning"])
 
 class GeneratorFields(Fields):
     problem: Problem
-    distribution: str = Field(json_schema_extra={"enum": list(DISTRIBUTIONS)})
+    distribution: str = Field(json_schema_extra={"enum": list(GENERATOR_NAMES)})
     size: int = Field(description="Stops in each instance.")
 
 
@@ -44,6 +47,9 @@ class NewTask(Fields):
     budget: Budget = Budget()
     method: str = Field(default=TaskSpec.method, json_schema_extra={"enum": list(METHOD_NAMES)})
     promote: bool = Field(default=True, description="Whether a version that passes the gate goes live.")
+    options: Options | None = Field(
+        default=None, description="As for `/solve`: how the days are learned and judged. By default, the days' own."
+    )
 
 
 class Tasks(BaseModel):
@@ -102,5 +108,18 @@ def _create(body: bytes, settings: ServiceSettings, idempotency_key: str | None)
         seconds=asked.budget.seconds,
         method=asked.method,
         promote=asked.promote,
+        options=_options(asked, settings),
     )
     return own_store(settings).tasks.create(spec, idempotency_key=idempotency_key)
+
+
+def _options(asked: NewTask, settings: ServiceSettings) -> Options | None:
+    """A plain day is stored without its options, so those of the listed requests are read here."""
+    if asked.options is None:
+        listed: list[Any] = asked.instances or []
+        if any(isinstance(item, str) for item in listed):
+            return None
+        return usual_budget(Options.model_validate(request.get("options") or {}) for request in listed)
+    if (asked.options.time_limit or 0) > settings.max_time_limit:
+        raise refusal("options.time_limit", f"must be at most {settings.max_time_limit:g} seconds")
+    return asked.options

@@ -40,6 +40,7 @@ class Task(TypedDict):
     gate: list[dict[str, Any]] | None
     created_at: str
     finished_at: str | None
+    options: dict[str, Any] | None
 
 
 class ModelVersion(TypedDict):
@@ -119,9 +120,13 @@ class Client:
         seconds: float | None = None,
         method: str | None = None,
         promote: bool = True,
+        options: _Json | None = None,
         idempotency_key: str | None = None,
     ) -> Task:
-        """Queues an update that learns from `instances` or from a `generator`, training for `seconds`."""
+        """Queues an update that learns from `instances` or from a `generator`, training for `seconds`.
+
+        `options` are the solve options under which the days are learned and judged; by default, their own.
+        """
         body = {
             "name": name,
             "instances": None if instances is None else list(instances),
@@ -129,6 +134,7 @@ class Client:
             "budget": None if seconds is None else {"seconds": seconds},
             "method": method,
             "promote": promote,
+            "options": options,
         }
         headers = {} if idempotency_key is None else {"Idempotency-Key": idempotency_key}
         given = {field: value for field, value in body.items() if value is not None}

@@ -5,9 +5,11 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
+from tests.support.ruled_days import slot_request
 from tests.support.servers import wait_for
 from tests.support.service import WELLWORN, solve_request
 from tests.support.stores import environment
+from wellworn.cli.learn_files import read_days
 from wellworn.cli.main import main
 
 
@@ -46,6 +48,37 @@ def test_bad_input_is_told_in_the_commands_own_words(store, files, tmp_path):
         result = CliRunner().invoke(main, ["learn", *arguments], env=environment(store.settings))
         assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
     assert store.tasks.all() == []
+
+
+def test_every_file_that_cannot_be_used_is_named_at_once(store, files, tmp_path):
+    contents = {
+        "cut.json": '{"stops": [',
+        "no-capacity.json": json.dumps(solve_request() | {"capacity": None}),
+        "tiny.json": json.dumps(solve_request() | {"stops": [{"x": 1, "y": 1}]}),
+        "again.json": json.dumps(solve_request(seed=0)),
+    }
+    for name, content in contents.items():
+        (tmp_path / name).write_text(content)
+    arguments = ["learn", *files, *(str(tmp_path / name) for name in contents)]
+    result = CliRunner().invoke(main, arguments, env=environment(store.settings))
+    assert (result.exit_code, store.tasks.all()) == (2, [])
+    for words in [
+        "2 of 16 files cannot be used",
+        "cut.json: ",
+        "no-capacity.json: the stops have demands, but there is no capacity",
+        "tiny.json: not learned from: a day needs 8 stops",
+        f"again.json: not learned from: it is the same day as {files[0]}",
+    ]:
+        assert words in result.stderr
+
+
+def test_files_keep_their_rules_and_take_the_commands_options(files, tmp_path):
+    ruled = tmp_path / "slots.json"
+    ruled.write_text(json.dumps(slot_request(0)))
+    (day,), _ = read_days([str(ruled)], {"objective": "duration", "effort": 5}, {})
+    assert day.instance.has_windows
+    assert (day.instance.options.objective, day.instance.options.effort) == ("duration", 5)
+    assert read_days(files, {"time_limit": 1}, {})[1].time_limit == 1
 
 
 def test_ctrl_c_cancels_the_task(store, files):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.ruled_days import slot_request
 from tests.support.service import problem, solve_request
 from wellworn.tasks.days import MIN_DAYS
 from wellworn_service.execution.pool import HUGE_BODY_BYTES
@@ -45,6 +46,23 @@ def test_stored_ids_may_stand_among_requests(http):
     assert http.post("/tasks", json={"name": "mixed", "instances": ids + DAYS[3:]}).json()["problem"] == "cvrp"
 
 
+def test_days_that_differ_only_in_their_rules_are_stored_apart(http):
+    wide, narrow = slot_request(0), slot_request(0, window=1800)
+    assert len({http.post("/instances", json=day).json()["id"] for day in (wide, narrow, wide)}) == 2
+
+
+def test_a_task_has_the_options_that_it_was_given_or_those_of_its_plain_days(http):
+    timed = [day | {"options": {"time_limit": 0.1, "seed": 4}} for day in DAYS]
+    for name, asked, expected in [
+        ("given", {"instances": timed, "options": {"decode": "greedy", "seed": 1}}, {"decode": "greedy"}),
+        ("own", {"instances": timed}, {"time_limit": 0.1}),
+        ("none", {"instances": DAYS}, None),
+    ]:
+        created = http.post("/tasks", json={"name": name, **asked})
+        assert created.status_code == 202, created.text
+        assert created.json()["options"] == expected
+
+
 @pytest.mark.parametrize(
     ("asked", "field"),
     [
@@ -59,6 +77,10 @@ def test_stored_ids_may_stand_among_requests(http):
         ({"generator": GENERATOR, "budget": {"seconds": 0}}, "budget.seconds"),
         ({"generator": GENERATOR, "budget": {"seconds": 10**400}}, "budget.seconds"),
         ({"generator": GENERATOR, "method": "restart"}, "method"),
+        ({"generator": GENERATOR | {"distribution": "slots"}}, "generator.problem"),
+        ({"generator": GENERATOR, "options": {"effort": -1}}, "options.effort"),
+        ({"generator": GENERATOR, "options": {"time_limit": 1e6}}, "options.time_limit"),
+        ({"instances": DAYS, "options": {"objective": "duration"}}, "options.objective"),
         ({"generator": GENERATOR, "promot": False}, "promot"),
         ({"generator": GENERATOR, "name": "a\0b"}, "name"),
     ],

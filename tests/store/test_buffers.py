@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from tests.support.ruled_days import slot_day
 from tests.support.stores import days, steps
 from wellworn.errors import UnavailableError
 from wellworn.learning.buffer import MemoryBuffer
@@ -39,6 +40,16 @@ def make_buffer(request):
         return MemoryBuffer
     client = request.getfixturevalue("redis_server").client()
     return lambda *arguments: in_redis(client, *arguments, key=uuid.uuid4().hex)
+
+
+def test_a_day_with_rules_comes_back_from_a_file_and_from_redis(redis_server, rng):
+    held = steps("mixed", [slot_day(0), INSTANCES[0]])
+    from_file = MemoryBuffer.from_bytes(MemoryBuffer(8, held).to_bytes())
+    key = uuid.uuid4().hex
+    in_redis(redis_server.client(), 8, key=key).offer(held, rng)
+    for buffer in from_file, in_redis(redis_server.client(), 8, key=key):
+        assert content(buffer.experiences()) == content(held)
+        assert buffer.experiences()[0].instance.instance.has_windows
 
 
 def test_it_fills_up_and_then_keeps_its_size(make_buffer, rng):

@@ -35,6 +35,7 @@ def test_a_releases_data_folder_opens_serves_and_goes_on_learning(folder, tmp_pa
     with Store.open(settings) as store:
         assert_includes(contents(store), json.loads((folder / "contents.json").read_text()))
         north, south = store.tasks.all()
+        assert {pattern.knows_rules for pattern in store.patterns("cvrp")} == {folder.name != "0.1.0"}
         for each in store.versions.all():
             (day,) = days(1, problem=each.problem)
             routes = decode(store.versions.model(each.version), day)

@@ -6,7 +6,8 @@ import pytest
 from tests.support.plain import random_instance
 from wellworn.errors import InputError
 from wellworn.instance.geometry import Geometry
-from wellworn.tasks.days import MAX_STOPS, MIN_DAYS, DaysTask, check_days, split_days, variations
+from wellworn.tasks.days import MIN_DAYS, DaysTask, Variations, check_days, split_days
+from wellworn.tasks.thinning import MAX_STOPS
 
 
 @pytest.fixture
@@ -71,7 +72,10 @@ def test_a_matrix_day_is_thinned(rng):
 
 def test_each_variation_comes_from_one_day(rng):
     days = month(rng, 6)
-    drawn = variations(days, 30, rng)
+    variations = Variations(days, 30, rng)
+    drawn = list(zip(variations.origins, variations, strict=True))
+    assert variations[:6] == days
+    assert variations[-1].key == drawn[29][1].key
     assert np.bincount([position for position, _ in drawn]).tolist() == [5] * 6
     assert all(stops_of(instance) <= stops_of(days[position]) for position, instance in drawn)
     assert len({instance.key for _, instance in drawn}) == 30

@@ -15,9 +15,10 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, Validat
 from wellworn.errors import Fault, InputError, WellwornError
 from wellworn.formats.base import Json
 from wellworn.formats.reading import Reading, inspect
-from wellworn.instance.plain import PlainInstance
+from wellworn.instance.day import Day
 from wellworn.instance.request import parse_request
 from wellworn.solver.roads import with_roads
+from wellworn.tasks.days import day_to_learn, why_left_out
 from wellworn_service.access import ADMIN, READER
 from wellworn_service.bodies import Body
 from wellworn_service.console.view import plan_view
@@ -105,9 +106,11 @@ def _solve(file: tuple[Json, list[str]], solver: RequestSolver) -> bytes:
     return orjson.dumps(plan_view(request, plan.to_dict(), remarks))
 
 
-def _day(body: bytes, upload: Upload, settings: ServiceSettings) -> tuple[PlainInstance, list[str]]:
+def _day(body: bytes, upload: Upload, settings: ServiceSettings) -> tuple[Day, list[str]]:
     request, remarks = read_upload(upload, body, settings)
-    return with_roads(parse_request(request, settings), settings.osrm_url).plain(), remarks
+    day = day_to_learn(with_roads(parse_request(request, settings), settings.osrm_url))
+    reason = why_left_out(day)
+    return day, [*remarks, reason] if reason else remarks
 
 
 def _inspect(body: bytes, upload: Upload) -> Reading:

@@ -5,13 +5,15 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, get_args
 
 import click
 from tqdm import tqdm
 
-from wellworn.cli.files import file_options, load
+from wellworn.cli.files import file_options
+from wellworn.cli.learn_files import read_days
 from wellworn.errors import InputError, TrainingError
+from wellworn.instance.schema import Objective
 from wellworn.learning.names import METHOD_NAMES
 from wellworn.store.records import UNFINISHED, TaskRecord
 from wellworn.store.settings import Settings
@@ -20,6 +22,7 @@ from wellworn.store.store import Store
 from wellworn_worker.runner import runner_for
 
 _POLL_SECONDS = 0.25
+_SOLVE_OPTIONS = ("decode", "time_limit", "effort", "objective")
 _COLUMNS = {"gap_before": "before", "gap_after": "after", "gap_best": "best", "limit": "limit"}
 VERDICTS = {
     "promoted": "is now live",
@@ -34,6 +37,10 @@ VERDICTS = {
 @click.option("--seconds", type=float, default=DEFAULT_SECONDS, show_default=True, help="Training time.")
 @click.option("--method", type=click.Choice(METHOD_NAMES), default=METHOD_NAMES[0], show_default=True)
 @click.option("--promote/--no-promote", default=True, show_default=True, help="Make the model live if it passes.")
+@click.option("--decode", type=click.Choice(["sample", "greedy"]), help="Learn for requests with this decoding.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Learn for requests with this time limit.")
+@click.option("--effort", type=float, metavar="N", help="Learn for requests with this effort.")
+@click.option("--objective", type=click.Choice(get_args(Objective)), help="What the plans keep low.")
 @click.option("--json", "as_json", is_flag=True, help="Print the task as GET /tasks/{id} does.")
 @file_options
 def command(
@@ -41,13 +48,15 @@ def command(
 ) -> None:
     """Learn a delivery pattern from files, one day in each.
 
+    The days are learned and judged with their rules, under their own solve options or those given here.
     The new model goes live only if it is better on days that it did not train on, and no worse on every earlier
     pattern. A service on the same data folder or database follows within seconds.
     """
-    days = [load(path, **hints)[1].plain() for path in files]
+    options = {field: value for field in _SOLVE_OPTIONS if (value := hints.pop(field)) is not None}
+    days, budget = read_days(files, options, hints)
     name = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}" if name is None else name
     try:
-        spec = TaskSpec(name, days, seconds=seconds, method=method, promote=promote)
+        spec = TaskSpec(name, days, seconds=seconds, method=method, promote=promote, options=budget)
         with Store.open(Settings.load()) as store:
             task = follow(store, store.tasks.create(spec))
     except InputError as error:

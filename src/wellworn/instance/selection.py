@@ -82,13 +82,10 @@ class _Places:
         return {self.new[place]: value for place, value in by_place.items() if place in self.new}
 
     def loads(self, loads: Loads) -> Loads:
-        demands = loads.demands[self.rows]
-        total = demands.sum(axis=0)
         collects = None
         if loads.collects is not None and loads.collects[self.rows].any():
             collects = loads.collects[self.rows]
-            total = total + collects.sum(axis=0)
-        return Loads(demands, np.minimum(loads.capacities, total), loads.scales, collects)
+        return replace(loads, demands=loads.demands[self.rows], collects=collects).within_total()
 
     def profile(self, profile: Profile) -> Profile:
         return replace(

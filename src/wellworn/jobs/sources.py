@@ -1,15 +1,21 @@
-"""What a task trains on, and the instances that it is judged on, which training never sees."""
+"""What a task trains on, and the days that it is judged on, which training never sees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
+from numpy.random import Generator
 
-from wellworn.instance.plain import PlainInstance
+from wellworn.instance.day import Day, RuledDay, plain_of
+from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.schema import Options
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
 from wellworn.tasks.base import Task
-from wellworn.tasks.days import DaysTask, split_days, variations
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.tasks.days import DaysTask, Variations, split_days
+from wellworn.tasks.named import named_task
+from wellworn.tasks.options import TaskUnderOptions, under_options, usual_budget
 
 _SEED = 0x5EED_6A7E
 """Fixed, so that a resumed task holds out the same days, and so that asking again cannot draw a luckier split."""
@@ -17,18 +23,50 @@ _SEED = 0x5EED_6A7E
 
 @dataclass(frozen=True)
 class Sources:
-    """`days` has, for each instance of `held_out`, the number of the day that it was drawn from."""
+    """`days` has, for each of `held_out`, the number of the day that it was drawn from. Whole days come first.
+
+    `options` are those to learn and judge under. Each day with rules carries them already, with its own objective.
+    """
 
     training: Task
-    held_out: list[PlainInstance]
+    held_out: Sequence[Day]
     days: list[int]
+    options: Options
 
 
 def sources(store: Store, task: TaskRow) -> Sources:
     rng, count = np.random.default_rng(_SEED), store.settings.gate_instances
+    asked = None if task.options is None else Options.model_validate(task.options)
     if task.generator:
-        generator = GeneratedTask(**task.generator)
-        return Sources(generator, [generator.sample(rng) for _ in range(count)], list(range(count)))
+        options = asked or Options()
+        generator = TaskUnderOptions(named_task(**task.generator), options)
+        generated = [generator.sample(rng) for _ in range(count)]
+        return Sources(_WithoutRules(generator), generated, list(range(count)), _with_objective(options, generated))
     training_days, held_out_days = split_days(store.tasks.instances(task.id), rng)
-    drawn = variations(held_out_days, count, rng)
-    return Sources(DaysTask(training_days), [instance for _, instance in drawn], [day for day, _ in drawn])
+    options = asked or usual_budget(map(_own_options, training_days + held_out_days)) or Options()
+    training = DaysTask([under_options(day, options) for day in training_days])
+    held_out_days = [under_options(day, options) for day in held_out_days]
+    held_out = Variations(held_out_days, count, rng)
+    return Sources(_WithoutRules(training), held_out, held_out.origins, _with_objective(options, held_out_days))
+
+
+def _own_options(day: Day) -> Options:
+    return day.instance.options if isinstance(day, RuledDay) else Options()
+
+
+def _with_objective(options: Options, days: Sequence[Day]) -> Options:
+    return options.model_copy(update={"objective": mode(_own_options(day).objective for day in days)})
+
+
+@dataclass(frozen=True)
+class _WithoutRules:
+    """For policies that see only places, demands and a capacity."""
+
+    task: Task
+
+    @property
+    def problem(self) -> Problem:
+        return self.task.problem
+
+    def sample(self, rng: Generator) -> PlainInstance:
+        return plain_of(self.task.sample(rng))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from wellworn.errors import UnavailableError, WellwornError
 from wellworn.evaluation.sets import build_set
+from wellworn.instance.day import plain_of
 from wellworn.jobs.judging import judge_candidate
 from wellworn.jobs.progress import Progress
 from wellworn.jobs.sources import sources
@@ -53,7 +54,8 @@ class _Update:
         else:
             source = sources(store, task)
             if task.evaluation_file is None:
-                references = build_set(source.held_out, source.days, on_progress=partial(self._report, "references"))
+                held_out = [plain_of(day) for day in source.held_out]
+                references = build_set(held_out, source.days, on_progress=partial(self._report, "references"))
                 task.evaluation_file = store.leases.save(self._lease, "evaluation", references.to_bytes())
             candidate = self._training().learn(source.training)
         on_progress(0)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from wellworn.envs.steps import Actions
 from wellworn.instance.archive import as_array, pack, unpack
-from wellworn.instance.plain import PlainInstance
+from wellworn.instance.day import Day, day_from_bytes
 
 CAPACITY = 8192
 """|B| of a base model, in steps."""
@@ -29,7 +29,7 @@ class Experience:
     """
 
     task: str
-    instance: PlainInstance
+    instance: Day
     decisions: Actions
     actions: Actions
     probs: NDArray[np.float32]
@@ -42,7 +42,7 @@ class Experience:
         return head + name + ids.astype(f"<u{width}").tobytes() + self.probs.astype("<f4").tobytes()
 
     @classmethod
-    def from_bytes(cls, data: bytes, instance_of: Callable[[str], PlainInstance]) -> "Experience":
+    def from_bytes(cls, data: bytes, instance_of: Callable[[str], Day]) -> "Experience":
         key, name_size, decided, offered, width = _HEAD.unpack_from(data)
         name = data[_HEAD.size : _HEAD.size + name_size].decode()
         ids = np.frombuffer(data, f"<u{width}", decided + offered, _HEAD.size + name_size).astype(np.int32)
@@ -115,7 +115,7 @@ class MemoryBuffer:
         header, arrays = unpack("buffer", data)
         entries, offsets = zlib.decompress(arrays.pop("entries").tobytes()), arrays.pop("offsets")
         instances = {
-            name.removeprefix("instance "): PlainInstance.from_bytes(zlib.decompress(array.tobytes()))
+            name.removeprefix("instance "): day_from_bytes(zlib.decompress(array.tobytes()))
             for name, array in arrays.items()
         }
         held = (Experience.from_bytes(entries[start:end], instances.__getitem__) for start, end in pairwise(offsets))

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from wellworn.errors import Fault, InputError
-from wellworn.instance.plain import PlainInstance
+from wellworn.instance.day import Day, day_from_bytes
 from wellworn.store.database import Database, now
 from wellworn.store.tables import DayRow, InstanceRow
 
@@ -18,13 +18,13 @@ class Instances:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, instance: PlainInstance) -> str:
+    def add(self, instance: Day) -> str:
         """The instance's id. It expires unless a task uses it within `UNUSED_LIFETIME`."""
         with self._database.write() as session:
             put_instances(session, [instance])
         return instance.key
 
-    def resolve(self, listed: Sequence[PlainInstance | str]) -> list[PlainInstance]:
+    def resolve(self, listed: Sequence[Day | str]) -> list[Day]:
         """The same list, with each id replaced by the stored instance."""
         with self._database.read() as session:
             found = [_find(session, item) if isinstance(item, str) else item for item in listed]
@@ -34,7 +34,7 @@ class Instances:
         return [instance for instance in found if instance is not None]
 
 
-def put_instances(session: Session, instances: Iterable[PlainInstance]) -> None:
+def put_instances(session: Session, instances: Iterable[Day]) -> None:
     moment = now(session)
     for instance in instances:
         renewal = update(InstanceRow).where(InstanceRow.id == instance.key).values(stored_at=moment)
@@ -52,6 +52,6 @@ def is_id(text: str) -> bool:
     return text.isascii() and text.isalnum()
 
 
-def _find(session: Session, instance_id: str) -> PlainInstance | None:
+def _find(session: Session, instance_id: str) -> Day | None:
     row = session.get(InstanceRow, instance_id) if is_id(instance_id) else None
-    return PlainInstance.from_bytes(row.data) if row else None
+    return day_from_bytes(row.data) if row else None

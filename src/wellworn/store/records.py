@@ -33,6 +33,7 @@ class TaskRecord:
     gate: list[dict[str, Any]] | None
     created_at: datetime
     finished_at: datetime | None
+    options: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Pattern:
     learned: bool
     created_at: datetime
     finished_at: datetime | None
+    knows_rules: bool = True
+    """False for a task from release 0.1.0, whose days may have had rules that were not stored."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from redis import Redis, RedisError
 
 from wellworn.errors import UnavailableError
-from wellworn.instance.plain import PlainInstance
+from wellworn.instance.day import Day, day_from_bytes
 from wellworn.learning.buffer import Experience, MemoryBuffer
 
 # Reservoir sampling. ARGV holds, for each step: a number in [0, 1), the step, its instance's field, and that
@@ -58,7 +58,7 @@ class RedisBuffer:
         self._key = key
         self._source = source
         self._offered = False
-        self._instances: dict[str, PlainInstance] = {}
+        self._instances: dict[str, Day] = {}
         self.capacity, self._size = map(int, self._get(["capacity", "size"]))
         self._fetch_instances()
 
@@ -73,7 +73,7 @@ class RedisBuffer:
     def offer(self, experiences: Iterable[Experience], rng: np.random.Generator) -> None:
         """One atomic step in Redis, so that writers who share a buffer keep it a uniform sample."""
         arguments: list[float | str | bytes] = []
-        sent: dict[str, PlainInstance] = {}
+        sent: dict[str, Day] = {}
         for step in experiences:
             key = step.instance.key
             arguments += [rng.random(), step.to_bytes(), _INSTANCE + key]
@@ -97,7 +97,7 @@ class RedisBuffer:
         self._size = int(size)
         return [Experience.from_bytes(entry, self._instance) for entry in entries]
 
-    def _instance(self, key: str) -> PlainInstance:
+    def _instance(self, key: str) -> Day:
         if key not in self._instances:  # Another writer's, or Redis was emptied while they were being fetched.
             self._instances[key] = _unpacked(self._get([_INSTANCE + key])[0])
         return self._instances[key]
@@ -132,9 +132,9 @@ class RedisBuffer:
         self._client.hset(self._key, mapping=fields)
 
 
-def _packed(instance: PlainInstance) -> bytes:
+def _packed(instance: Day) -> bytes:
     return zlib.compress(instance.to_bytes())
 
 
-def _unpacked(data: bytes) -> PlainInstance:
-    return PlainInstance.from_bytes(zlib.decompress(data))
+def _unpacked(data: bytes) -> Day:
+    return day_from_bytes(zlib.decompress(data))

@@ -58,6 +58,6 @@ def _gains(session: Session, problem: Problem) -> dict[str, float]:
 def patterns(session: Session, problem: Problem) -> list[Pattern]:
     learned = {task.id for task in Lineage.load(session, live_versions(session)[problem]).tasks}
     return [
-        Pattern(task.id, task.name, task.state, task.id in learned, task.created_at, task.finished_at)
+        Pattern(task.id, task.name, task.state, task.id in learned, task.created_at, task.finished_at, task.knows_rules)
         for task in session.scalars(select(TaskRow).where(is_pattern_of(problem)).order_by("position"))
     ]

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from wellworn.errors import CorruptError
 from wellworn.store.database import Database, is_postgres
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration. Knowing it saves importing Alembic at each start."""
 
 _POSTGRES_LOCK = text("SELECT pg_advisory_xact_lock(hashtext('wellworn migrate'))")

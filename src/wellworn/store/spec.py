@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wellworn.errors import Fault, InputError
-from wellworn.instance.plain import PROBLEMS, PlainInstance, Problem
+from wellworn.instance.day import Day
+from wellworn.instance.plain import PROBLEMS, Problem
+from wellworn.instance.schema import Options
 from wellworn.learning.names import METHOD_NAMES
-from wellworn.tasks.generators import DISTRIBUTIONS
+from wellworn.tasks.named import GENERATOR_NAMES
 
 DEFAULT_SECONDS = 120.0
 MAX_SECONDS = 86_400
@@ -26,15 +28,17 @@ class Generator:
 class TaskSpec:
     """What to learn from: `instances` (a string is a stored instance's id) or a `generator`.
 
-    `seconds` is the time spent training. Faults name the fields of `POST /tasks`.
+    `seconds` is the time spent training. `options` are those under which the days are learned and judged; by
+    default, their own. Faults name the fields of `POST /tasks`.
     """
 
     name: str
-    instances: Sequence[PlainInstance | str] = ()
+    instances: Sequence[Day | str] = ()
     generator: Generator | None = None
     seconds: float = DEFAULT_SECONDS
     method: str = METHOD_NAMES[0]
     promote: bool = True
+    options: Options | None = None
 
     def __post_init__(self) -> None:
         if faults := list(self._faults()):
@@ -52,7 +56,7 @@ class TaskSpec:
             yield Fault("instances", "give either instances or a generator")
         if self.generator:
             yield from _choice("generator.problem", self.generator.problem, PROBLEMS)
-            yield from _choice("generator.distribution", self.generator.distribution, tuple(DISTRIBUTIONS))
+            yield from _choice("generator.distribution", self.generator.distribution, GENERATOR_NAMES)
             if self.generator.size not in GENERATOR_SIZES:
                 yield Fault("generator.size", f"must be {GENERATOR_SIZES[0]} to {GENERATOR_SIZES[-1]} stops")
 

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -96,6 +97,8 @@ class TaskRow(Row):
     promote: Mapped[bool] = mapped_column(default=True)
     idempotency_digest: Mapped[str | None] = mapped_column(unique=True)
     spec_digest: Mapped[str | None]
+    options: Mapped[dict[str, Any] | None] = mapped_column(JSON)  # Null for the days' own.
+    knows_rules: Mapped[bool] = mapped_column(default=True, server_default=false())  # Release 0.1.0 dropped them.
 
     # The work in progress
     state: Mapped[State] = mapped_column(String(200), index=True)

@@ -13,7 +13,8 @@ from sqlalchemy.orm import Session
 
 from wellworn.errors import ConflictError, InputError, NotFoundError
 from wellworn.evaluation.sets import EvaluationSet
-from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.day import Day, day_from_bytes
+from wellworn.instance.plain import Problem
 from wellworn.store.database import Database, now
 from wellworn.store.files import Files
 from wellworn.store.instances import Instances, is_id, put_instances
@@ -21,7 +22,8 @@ from wellworn.store.records import OFFER, UNFINISHED, State, TaskRecord
 from wellworn.store.spec import TaskSpec
 from wellworn.store.tables import DayRow, InstanceRow, TaskRow
 from wellworn.tasks.days import check_days
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.tasks.named import named_task
+from wellworn.tasks.options import check_objective, stored_options
 
 _GENERATOR_SAMPLES = 100
 
@@ -40,9 +42,12 @@ class Tasks:
         several replicas that find the same new pattern, one registers it.
         """
         days = Instances(self._database).resolve(spec.instances)
-        if not spec.generator:
+        if spec.generator:
+            check_objective([named_task(**asdict(spec.generator)).sample(np.random.default_rng(0))], spec.options)
+        else:
             check_days(days)
-        asked = {
+            check_objective(days, spec.options)
+        asked: dict[str, Any] = {
             "name": spec.name,
             "problem": spec.generator.problem if spec.generator else days[0].problem,
             "generator": spec.generator and asdict(spec.generator),
@@ -50,6 +55,8 @@ class Tasks:
             "method": spec.method,
             "promote": spec.promote,
         }
+        if spec.options is not None:  # Without them, a request has the digest that it had before tasks took options.
+            asked["options"] = stored_options(spec.options)
         task = TaskRow(**asked, state="queued", spec_digest=_digest([asked, [day.key for day in days]]))
         task.idempotency_digest = _digest(idempotency_key) if idempotency_key else None
         with self._database.write() as session:
@@ -79,18 +86,18 @@ class Tasks:
                 end_task(session, task, "cancelled", "Cancelled on request.")
         return _record(task)
 
-    def instances(self, task_id: str) -> list[PlainInstance]:
+    def instances(self, task_id: str) -> list[Day]:
         """The uploaded days, a fixed sample of a generator, or the evaluation instances of a base task."""
         with self._database.read() as session:
             task = find_task(session, task_id, base_too=True)
             days = select(InstanceRow.data).join(DayRow).filter_by(task_id=task_id).order_by(DayRow.position)
             uploaded = session.scalars(days).all()
         if task.generator:
-            source, rng = GeneratedTask(**task.generator), np.random.default_rng(0)
+            source, rng = named_task(**task.generator), np.random.default_rng(0)
             return [source.sample(rng) for _ in range(_GENERATOR_SAMPLES)]
         if task.base and task.evaluation_file:
             return EvaluationSet.from_bytes(self._files.read(task.evaluation_file)).instances
-        return [PlainInstance.from_bytes(data) for data in uploaded]
+        return [day_from_bytes(data) for data in uploaded]
 
 
 def find_task(session: Session, task_id: str, *, base_too: bool = False) -> TaskRow:
@@ -132,7 +139,7 @@ def _check_conflicts(session: Session, task: TaskRow, known: Collection[str] | N
         raise ConflictError(f"a task named {task.name!r} exists: choose another name, or delete it", code="name_in_use")
 
 
-def _add_days(session: Session, task: TaskRow, days: Sequence[PlainInstance]) -> None:
+def _add_days(session: Session, task: TaskRow, days: Sequence[Day]) -> None:
     put_instances(session, days)
     session.add_all(DayRow(task_id=task.id, position=i, instance_id=day.key) for i, day in enumerate(days))
 

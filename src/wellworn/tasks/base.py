@@ -4,13 +4,14 @@ from typing import Protocol
 
 import numpy as np
 
-from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.day import Day
+from wellworn.instance.plain import Problem
 
 
 class Task(Protocol):
-    """A source of instances of one delivery pattern."""
+    """A source of days of one delivery pattern."""
 
     @property
     def problem(self) -> Problem: ...
 
-    def sample(self, rng: np.random.Generator) -> PlainInstance: ...
+    def sample(self, rng: np.random.Generator) -> Day: ...

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.day import Day
+from wellworn.instance.plain import Problem
 from wellworn.tasks.base import Task
 
 
@@ -19,5 +20,5 @@ class Mixture:
     def problem(self) -> Problem:
         return self.tasks[0].problem
 
-    def sample(self, rng: Generator) -> PlainInstance:
+    def sample(self, rng: Generator) -> Day:
         return self.tasks[int(rng.integers(len(self.tasks)))].sample(rng)
