@@ -9,16 +9,16 @@ RUN python -m venv /opt/wellworn
 ENV PATH=/opt/wellworn/bin:$PATH PIP_NO_CACHE_DIR=1
 
 FROM toolchain AS torch-cpu
-RUN pip install --index-url https://download.pytorch.org/whl/cpu "torch>=2.11"
+RUN pip install --index-url https://download.pytorch.org/whl/cpu torch==2.13.0
 
-# This build of torch brings its own CUDA libraries: the host needs only the driver and NVIDIA's container toolkit.
+# This build of torch brings its own CUDA 13.0 libraries. The host needs NVIDIA's container toolkit, a driver of
+# version 580 or newer, and a GPU of compute capability 7.5 (Turing, such as a T4) or higher.
 FROM toolchain AS torch-cuda
-RUN pip install "torch>=2.11"
+RUN pip install --index-url https://download.pytorch.org/whl/cu130 torch==2.13.0
 
 FROM torch-${DEVICE} AS build
 COPY . /source
-# The native decoder is optional in the package, but an image without it would be slow.
-RUN pip install /source && python -c "import wellworn._native"
+RUN pip install "/source[s3]" && python -c "import wellworn._native"
 
 FROM python:3.12-slim
 RUN useradd --uid 10001 --create-home wellworn && install -d -o wellworn -g wellworn /data

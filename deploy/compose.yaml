@@ -1,9 +1,10 @@
 # Copy .env.example to .env and fill it in, then: docker compose up --build
 name: wellworn
 
-x-storage: &storage
+x-settings: &settings
   WELLWORN_DATABASE_URL: postgresql+psycopg://wellworn:${POSTGRES_PASSWORD:?set it in .env}@postgres/wellworn
   WELLWORN_REDIS_URL: redis://redis:6379/0
+  WELLWORN_OSRM_URL: ${WELLWORN_OSRM_URL:-}
 
 x-wellworn: &wellworn
   image: wellworn:cpu
@@ -25,10 +26,9 @@ services:
   service:
     <<: *wellworn
     environment:
-      <<: *storage
+      <<: *settings
       WELLWORN_API_KEY: ${WELLWORN_API_KEY:?set it in .env}
       WELLWORN_ADMIN_KEY: ${WELLWORN_ADMIN_KEY:?set it in .env}
-      WELLWORN_OSRM_URL: ${WELLWORN_OSRM_URL:-}
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:
@@ -40,7 +40,7 @@ services:
     <<: *wellworn
     image: wellworn-worker:cpu
     command: [worker]
-    environment: *storage
+    environment: *settings
 
   postgres:
     image: postgres:17
@@ -68,6 +68,10 @@ services:
   prometheus:
     image: prom/prometheus:v3.5.0
     restart: unless-stopped
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --storage.tsdb.retention.time=30d # As far back as the dashboards look.
     volumes:
       - ./prometheus:/etc/prometheus:ro
       - prometheus:/prometheus

@@ -62,7 +62,7 @@ groups:
 
       - alert: WellwornRequestsFailing
         expr: |
-          sum(rate(wellworn_http_requests_total{status=~"429|5.."}[5m]))
+          sum(rate(wellworn_http_requests_total{route!~"/healthz|/readyz|/metrics", status=~"429|5.."}[5m]))
           / sum(rate(wellworn_http_requests_total{route!~"/healthz|/readyz|/metrics"}[5m])) > 0.01
         for: 10m
         labels:
@@ -77,8 +77,20 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.instance }} cannot reach the database."
+          summary: "{{ $labels.instance }} cannot read or cannot write the database."
           action: Solving goes on with the last live model. Learning and promotion resume when the database is back.
+
+      - alert: WellwornNotReady
+        # A replica reports the version of each problem's model once it has loaded it, and needs both.
+        expr: |
+          up{job="wellworn"} == 1
+          unless on (instance) count by (instance) (wellworn_model_version) == 2
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} runs, but has not loaded the live models."
+          action: Its log says whether the database or the checkpoint store is the cause.
 
       - alert: WellwornReplicasDisagree
         expr: max by (problem) (wellworn_model_version) != min by (problem) (wellworn_model_version)

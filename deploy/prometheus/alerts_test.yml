@@ -119,6 +119,27 @@ tests:
         exp_samples:
           - {labels: '{alertname="WellwornRequestsFailing"}', value: 1}
 
+  - name: a replica that is not ready fires its own alert, and its probes are no failing requests
+    interval: 1m
+    input_series:
+      - series: up{job="wellworn", instance="ready"}
+        values: 1x20
+      - series: wellworn_model_version{instance="ready", problem="cvrp"}
+        values: 1x20
+      - series: wellworn_model_version{instance="ready", problem="tsp"}
+        values: 2x20
+      - series: wellworn_http_requests_total{instance="ready", route="/solve", status="200"}
+        values: 0+100x20
+      - series: up{job="wellworn", instance="waiting"}
+        values: 1x20
+      - series: wellworn_http_requests_total{instance="waiting", route="/readyz", status="503"}
+        values: 0+12x20
+    promql_expr_test:
+      - eval_time: 20m
+        expr: count by (alertname, instance) (ALERTS)
+        exp_samples:
+          - {labels: '{alertname="WellwornNotReady", instance="waiting"}', value: 1}
+
   - name: a replica that is down, cut off or behind
     interval: 1m
     input_series:

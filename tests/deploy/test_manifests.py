@@ -65,6 +65,20 @@ def test_the_gpu_override_gives_the_worker_a_gpu():
     assert "WELLWORN_REDIS_URL" in worker["environment"]
 
 
+def test_the_osrm_override_gives_roads_to_all_that_solve():
+    services = compose("compose.yaml", "compose.osrm.yaml")
+    for name in "service", "worker":
+        assert services[name]["environment"]["WELLWORN_OSRM_URL"] == "http://osrm:5000"
+        assert "WELLWORN_DATABASE_URL" in services[name]["environment"]
+    assert "ports" not in services["osrm"]
+
+
+def test_prometheus_keeps_as_many_days_as_the_dashboards_show():
+    (kept,) = re.findall(r"retention\.time=(\d+)d", " ".join(compose("compose.yaml")["prometheus"]["command"]))
+    ranges = [json.loads(path.read_text())["time"]["from"] for path in DEPLOY.glob("grafana/dashboards/*.json")]
+    assert int(kept) == max(map(int, re.findall(r"now-(\d+)d", " ".join(ranges))))
+
+
 @pytest.mark.parametrize("overlay", ["base", "gpu"])
 def test_the_manifests_follow_the_kubernetes_schema(overlay):
     resources = kustomized(overlay)
@@ -87,6 +101,16 @@ def test_the_image_is_built_from_every_package():
     copied = set(re.findall(r"^!(.+)", (DEPLOY / "Dockerfile.dockerignore").read_text(), re.MULTILINE))
     assert {package.parents[1].name for package in ROOT.glob("*/wellworn*/__init__.py")} <= copied
     assert all((ROOT / name).exists() for name in copied)
+    sources = [path for folder in ("native", "src") for path in (ROOT / folder).rglob("*.[ch]pp")]
+    assert sources
+    assert {path.relative_to(ROOT).parts[0] for path in sources} <= copied
+
+
+def test_the_images_have_the_s3_driver_and_the_torch_that_the_tests_use():
+    dockerfile = (DEPLOY / "Dockerfile").read_text()
+    (tested,) = re.findall(r"^torch_version=(.+)", (ROOT / "run").read_text(), re.MULTILINE)
+    assert re.findall(r"pip install .* (torch.*)", dockerfile) == [f"torch=={tested}"] * 2
+    assert '"/source[s3]"' in dockerfile
 
 
 @pytest.mark.parametrize(

@@ -26,12 +26,12 @@ ISLAND = corner(-20, 0)
 OFF_MAP = corner(-200, 0)
 
 
-def town_map():
+def town_map(side=SIDE):
     """As OpenStreetMap XML."""
-    streets = [([(row, column) for column in range(SIDE)], row == ONE_WAY_ROW) for row in range(SIDE)]
-    streets += [([(row, column) for row in range(SIDE)], False) for column in range(SIDE)]
+    streets = [([(row, column) for column in range(side)], row == ONE_WAY_ROW) for row in range(side)]
+    streets += [([(row, column) for row in range(side)], False) for column in range(side)]
     streets += [([(-20, 0), (-20, 1)], False)]
-    numbers = {place: k for k, place in enumerate([*product(range(SIDE), repeat=2), (-20, 0), (-20, 1)], 1)}
+    numbers = {place: k for k, place in enumerate([*product(range(side), repeat=2), (-20, 0), (-20, 1)], 1)}
     lines = ['<node id="{}" lat="{lat}" lon="{lon}"/>'.format(k, **corner(*place)) for place, k in numbers.items()]
     for number, (places, is_one_way) in enumerate(streets, 1):
         nodes = "".join(f'<nd ref="{numbers[place]}"/>' for place in places)
@@ -40,10 +40,13 @@ def town_map():
     return "\n".join(['<osm version="0.6">', *lines, "</osm>"])
 
 
+def car_profile():
+    return next(Path(program("osrm-extract")).resolve().parents[1].glob("share/**/car.lua"))
+
+
 def prepare(map_file, *options):
     """Turns a map into OSRM's files for cars, beside it. Returns their common name."""
-    extract = Path(program("osrm-extract")).resolve()
-    profile = next(extract.parents[1].glob("share/**/car.lua"))
+    extract, profile = program("osrm-extract"), car_profile()
     dataset = map_file.with_name(map_file.name.partition(".")[0] + ".osrm")
     subprocess.run([extract, "--threads=1", "--profile", profile, *options, map_file], check=True, capture_output=True)
     subprocess.run([program("osrm-contract"), "--threads=1", dataset], check=True, capture_output=True)
