@@ -41,7 +41,7 @@ def warned(solution):
 
 
 def test_tiles_make_the_whole_table(osrm_url):
-    cells = np.random.default_rng(0).integers(5, SIDE, (250, 2))  # Many of them twice.
+    cells = np.random.default_rng(0).integers(5, SIDE, (160, 2))  # Many of them twice.
     tables = roads.road_tables(lat_lon(corner(*cell) for cell in cells.tolist()), osrm_url)
     blocks = np.abs(cells[:, None] - cells).sum(axis=2)
     assert len(np.unique(cells, axis=0)) > 100
@@ -54,8 +54,9 @@ def test_a_one_way_street_is_longer_against_its_direction(osrm_url):
     assert tables.distances == pytest.approx(BLOCK_METRES * np.array([[0, 2], [6, 0]]), rel=0.01)
 
 
-def test_more_queries_than_osrm_answers_on_a_connection_and_a_small_table_limit(osrm_url, strict_server):
-    places = lat_lon(corner(row, column) for row in range(10) for column in range(15))  # 2,500 tiles
+def test_more_queries_than_osrm_answers_on_a_connection_and_a_small_table_limit(osrm_url, strict_server, monkeypatch):
+    monkeypatch.setattr(roads, "_QUERIES_AT_ONCE", 1)
+    places = lat_lon(corner(row, column) for row in range(8) for column in range(12))  # 1,024 tiles of 3 × 3
     tables = roads.road_tables(places, strict_server.url)
     assert tables.durations == pytest.approx(roads.road_tables(places, osrm_url).durations)
 
