@@ -20,18 +20,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, PercentFormatter
 
 from benchmarks import peers, published
-from benchmarks.dispatch import with_wellworn
 from benchmarks.savings import savings_routes
-from wellworn.decoding.plans import decode
 from wellworn.instance import cores
 from wellworn.instance.request import parse_request
 from wellworn.policies.model import shipped_model
 from wellworn.policies.registry import untrained_model
-from wellworn.search.effort import Effort
-from wellworn.search.pyvrp_search import improve_plain
 from wellworn.solver.solve import solve, warm_up
 
-SETS = {"x": published.with_solutions, "tsplib": published.tsplib}
 MULTIPLES = 4, 16
 
 
@@ -48,20 +43,25 @@ class Point(NamedTuple):
 def with_policy(model_for, request):
     began, instance = time.monotonic(), parse_request(request)
     solution = solve(instance, model_for(instance.problem), model_version=0)
-    return peers.Outcome(solution.distance, time.monotonic() - began)
+    seconds = time.monotonic() - began
+    return peers.Outcome(peers.cost_of(instance, solution.routes), seconds)
 
 
 def with_savings(request):
     instance, began = parse_request(request), time.monotonic()
-    return peers.checked(instance, savings_routes(instance.plain()), began)
+    routes = savings_routes(instance.plain())
+    return peers.checked(instance, map(peers.PeerRoute, routes), time.monotonic() - began)
 
 
-def with_warm_pyvrp(request, seconds):
-    """What `time_limit` does where the native search cannot be used."""
-    began, instance = time.monotonic(), parse_request(request)
-    plain = instance.plain()
-    start = decode(shipped_model(plain.problem), plain, deadline=began + seconds / 4)
-    return peers.checked(instance, improve_plain(plain, start, Effort(deadline=began + seconds), 0), began)
+def with_savings_and_search(request, seconds):
+    """The search with no learned weight. Savings is written in Python here, so its time is not counted."""
+    instance = parse_request(request)
+    routes = [[instance.ids[stop - 1] for stop in route] for route in savings_routes(instance.plain())]
+    began = time.monotonic()
+    started = parse_request(request | {"initial_routes": routes, "options": {"time_limit": seconds}})
+    solution = solve(started, None, model_version=None, started=began)
+    elapsed = time.monotonic() - began
+    return peers.Outcome(peers.cost_of(instance, solution.routes), elapsed)
 
 
 def with_peer(peer, request, seconds):
@@ -74,8 +74,10 @@ BUILDERS = {
     "untrained prior": partial(with_policy, cache(partial(untrained_model, "merge"))),
     "savings": with_savings,
 }
-SEARCHERS = {"Wellworn, policy and search": with_wellworn, "policy, then PyVRP": with_warm_pyvrp}
+SEARCHERS = {"Wellworn, policy and search": peers.with_wellworn, "savings, then our search": with_savings_and_search}
 SEARCHERS |= {peer: partial(with_peer, peer) for peer in peers.PEERS}
+_ON_BOTH_SETS = "Wellworn, policy and search", "savings, then our search", "PyVRP", "HGS"
+SEARCHERS_OF_SET = {"x": [*_ON_BOTH_SETS, "OR-Tools", "VROOM 5", "VROOM 1"], "tsplib": [*_ON_BOTH_SETS, "LKH"]}
 
 
 def take_core(free, request):
@@ -95,7 +97,7 @@ def outcomes(case, budgets, searchers):
 
 
 def summary(cases, column):
-    gaps = [each.distance / case.best - 1 for case, each in zip(cases, column, strict=True) if each.distance < math.inf]
+    gaps = [each.cost / case.best - 1 for case, each in zip(cases, column, strict=True) if each.cost < math.inf]
     return Point(fmean(gaps or [math.nan]), fmean(each.seconds for each in column), len(cases) - len(gaps))
 
 
@@ -130,14 +132,15 @@ def draw(points, title, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--set", choices=SETS, default="x")
+    parser.add_argument("--set", choices=SEARCHERS_OF_SET, default="x")
     parser.add_argument("--seconds", type=float, nargs="+", default=[0.1, 1])
-    parser.add_argument("--solvers", choices=SEARCHERS, nargs="+", default=list(SEARCHERS))
+    parser.add_argument("--solvers", choices=SEARCHERS, nargs="+")
     parser.add_argument("--every", type=int, default=1, help="take every so many instances, by size")
     parser.add_argument("--processes", type=int, choices=range(1, cores.CORES + 1), default=1)
     parser.add_argument("--picture", type=Path)
     args = parser.parse_args()
-    cases = SETS[args.set](args.folder / args.set)[args.every // 2 :: args.every]
+    args.solvers = args.solvers or SEARCHERS_OF_SET[args.set]
+    cases = published.cases(args.folder / args.set)[args.every // 2 :: args.every]
     free = multiprocessing.Queue()
     for core in os.sched_getaffinity(0):
         free.put(core)

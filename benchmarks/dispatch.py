@@ -6,14 +6,11 @@ python -m benchmarks.dispatch DATA_FOLDER [--seconds 1] [--only rio|matrices|win
 import argparse
 import json
 import math
-import time
 from pathlib import Path
 from statistics import fmean
 
-import wellworn
-from benchmarks import peers
+from benchmarks import peers, published
 from benchmarks.generated import one_way_day
-from tests.support.published import published_cost, published_metric
 from wellworn.instance.request import parse_request
 from wellworn.solver.solve import warm_up
 
@@ -35,33 +32,21 @@ def matrices(_folder):
 
 
 def windows(folder):
-    paths = [path for path in (folder / "windows").iterdir() if path.suffix != ".sol"]
-    for path in sorted(paths, key=lambda path: (path.suffix, path.name)):
-        yield (
-            path.stem,
-            wellworn.read(path.read_bytes(), path.name, metric=published_metric(path)),
-            published_cost(path),
-        )
+    return published.cases(folder / "windows")
 
 
 SETS = {"rio": rio, "matrices": matrices, "windows": windows}
-
-
-def with_wellworn(request, seconds):
-    """Unlike the peers', this time includes reading the request and checking the plan."""
-    started = time.monotonic()
-    solution = wellworn.solve(request | {"options": {"time_limit": seconds}})
-    return peers.Outcome(math.inf if solution.unassigned else solution.distance, time.monotonic() - started)
+PEERS = "PyVRP", "OR-Tools", "VROOM 5", "VROOM 1"
 
 
 def compare(days, seconds):
-    print(f"| day | Wellworn | {' | '.join(peers.PEERS)} |\n|---|{'---|' * (1 + len(peers.PEERS))}")
+    print(f"| day | Wellworn | {' | '.join(PEERS)} |\n|---|{'---|' * (1 + len(PEERS))}")
     rows = []
     for name, request, best_known in days:
         instance = parse_request(request)
-        outcomes = [with_wellworn(request, seconds), *(peers.run(peer, instance, seconds) for peer in peers.PEERS)]
-        best = best_known or min(outcome.distance for outcome in outcomes)
-        rows.append([(outcome.distance / best - 1, outcome.seconds) for outcome in outcomes])
+        outcomes = [peers.with_wellworn(request, seconds), *(peers.run(peer, instance, seconds) for peer in PEERS)]
+        best = best_known or min(outcome.cost for outcome in outcomes)
+        rows.append([(outcome.cost / best - 1, outcome.seconds) for outcome in outcomes])
         _print_row(name, rows[-1])
     _print_row("**mean**", [tuple(map(fmean, zip(*column, strict=True))) for column in zip(*rows, strict=True)])
 

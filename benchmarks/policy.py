@@ -17,11 +17,11 @@ from wellworn.solver.solve import solve
 
 
 def sets(folder):
-    x = published.with_solutions(folder / "x")
+    x = published.cases(folder / "x")
     yield "X, all", x
     yield "X, up to 200 stops", [case for case in x if case.size <= 200]
     yield "X, 500 stops and more", [case for case in x if case.size >= 500]
-    yield "TSPLIB", published.tsplib(folder / "tsplib")
+    yield "TSPLIB", published.cases(folder / "tsplib")
     for path in sorted((folder / "paper").glob("*.jsonl")):
         yield path.stem, published.paper_set(path)
 
@@ -60,7 +60,7 @@ def main():
     )
     for name, cases in sets(args.folder):
         print(f"| {name} | {' | '.join(row(cases, args.policy))} |", flush=True)
-    x, model = published.with_solutions(args.folder / "x"), shipped_model("cvrp", args.policy)
+    x, model = published.cases(args.folder / "x"), shipped_model("cvrp", args.policy)
     print("\n| instance | stops | one solve, median of 9 |\n|---|---|---|")
     for case in x[0], x[-1]:
         gaps, seconds = zip(*(timed_solve(case, model, "sample") for _ in range(9)), strict=True)

@@ -1,11 +1,11 @@
-"""The public benchmark sets, as requests with their best known lengths."""
+"""The public benchmark sets, as requests with their best known costs."""
 
-import csv
 import json
 from typing import NamedTuple
 
-import wellworn
-from tests.support.published import published_cost
+import numpy as np
+
+from tests.support.published import instance_paths, published_cost, published_request
 
 
 class Case(NamedTuple):
@@ -18,22 +18,19 @@ class Case(NamedTuple):
         return len(self.request["stops"])
 
 
-def with_solutions(folder):
-    """The VRPLIB files of a folder, smallest first."""
-    cases = [Case(path.stem, _read(path), published_cost(path)) for path in sorted(folder.glob("*.vrp"))]
-    return sorted(cases, key=lambda case: case.size)
+def cases(folder):
+    """The files of a folder such as `x`, `tsplib`, `windows`, `grocery/test` or `rules/pairs`, smallest first."""
+    return sorted(map(case, instance_paths(folder)), key=lambda each: each.size)
 
 
-def tsplib(folder):
-    with (folder / "optima.csv").open() as table:
-        rows = list(csv.DictReader(table))
-    return [Case(row["name"], _read(folder / f"{row['name']}.tsp"), float(row["optimum"])) for row in rows]
+def case(path):
+    """A matrix is an array, as the peers get theirs."""
+    request = published_request(path)
+    if "matrix" in request:
+        request["matrix"] = np.array(request["matrix"])
+    return Case(path.stem, request, published_cost(path))
 
 
 def paper_set(path):
     rows = map(json.loads, path.read_text().splitlines())
     return [Case(path.stem, row["request"], row["reference"]) for row in rows]
-
-
-def _read(path):
-    return wellworn.read(path.read_bytes(), path.name)

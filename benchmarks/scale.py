@@ -23,6 +23,7 @@ class Cost(NamedTuple):
     seconds: float
     peak_mb: float
     extra_mb: float
+    unassigned: int
 
 
 def peak_bytes():
@@ -37,14 +38,15 @@ def measure(request, limit, repeats):
     before, seconds = psutil.Process().memory_info().rss, []
     for _ in range(repeats):
         began = time.monotonic()
-        distance = wellworn.solve(request | {"options": {"time_limit": limit}}).distance
+        solution = wellworn.solve(request | {"options": {"time_limit": limit}})
         seconds.append(time.monotonic() - began)
-    return Cost(distance, median(seconds), peak_bytes() / 1e6, (peak_bytes() - before) / 1e6)
+    peak = peak_bytes()
+    return Cost(solution.distance, median(seconds), peak / 1e6, (peak - before) / 1e6, len(solution.unassigned))
 
 
-def alone(request, limit=None):
+def alone(request, limit=None, repeats=5):
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(measure, request, limit, 1 if limit else 5).result()
+        return process.submit(measure, request, limit, 1 if limit else repeats).result()
 
 
 def main():
@@ -54,7 +56,7 @@ def main():
     args = parser.parse_args()
     limits = " | ".join(f"{limit:g} s" for limit in args.seconds)
     print(f"| area | stops | policy only | {limits} | peak memory |\n" + "|---" * (4 + len(args.seconds)) + "|")
-    for case in published.with_solutions(args.folder / "areas"):
+    for case in published.cases(args.folder / "areas"):
         costs = [alone(case.request, limit) for limit in [None, *args.seconds]]
         cells = " | ".join(f"{cost.distance / case.best - 1:.2%} in {cost.seconds:.2f} s" for cost in costs)
         print(f"| {case.name} | {case.size:,} | {cells} | {max(cost.peak_mb for cost in costs):.0f} MB |", flush=True)
