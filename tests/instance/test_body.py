@@ -39,6 +39,17 @@ def test_the_largest_request_passes():
     assert len(load_json(json.dumps({"stops": [stop] * 30_000}).encode())["stops"]) == 30_000
 
 
+def test_the_most_stops_pass_with_every_rule_and_their_plan():
+    stop = {"id": "A-1", "lat": 1, "lon": 2, "demand": [1, 2, 3], "collect": [1, 2, 3], "pickup_at": "B", "priority": 1}
+    stop |= {"service": 1, "setup": 1, "release": 1, "late_cost": 1, "windows": [[0, 9]] * 14}
+    stop |= {"skills": ["cold"] * 5, "vehicles": ["van"] * 10, "notes": {f"{k}": "1, High St" for k in range(20)}}
+    van = {"id": "van", "capacity": [1, 2, 3], "start": {"lat": 1, "lon": 2}, "end": {"lat": 1, "lon": 2}}
+    van |= {"breaks": [{"id": "lunch", "duration": 1, "window": [0, 9]}] * 3, "skills": ["cold"] * 20}
+    routes = [{"vehicle": "van", "unit": 1, "stops": ["A-1"] * 10, "reloads": [5], "keep_order": True}] * 300
+    request = {"stops": [stop] * 3000, "vehicles": [van] * 300, "initial_routes": routes, "routes": routes}
+    assert load_json(json.dumps(request).encode(), Limits(max_stops=3000, max_vehicles=300)) == request
+
+
 def test_vehicles_own_places_may_widen_a_matrix():
     request = {"matrix": [[1] * 4], "vehicles": [{"start": {}}], "padding": " " * 2**20}
     assert load_json(json.dumps(request).encode(), Limits(max_matrix_stops=2)) == request

@@ -18,6 +18,24 @@ def test_the_example_request_is_solved(service):
     assert service.http.post("/solve", json=example).json()["routes"]
 
 
+def test_every_rule_is_in_the_schemas_and_in_the_manual(service):
+    schemas = service.http.get("/openapi.json").json()["components"]["schemas"]
+    manual = "".join((Path(__file__).parents[2] / "docs" / page).read_text() for page in ("requests.md", "rules.md"))
+    rules = {
+        "Stop": "windows late_cost collect pickup_at skills setup release notes",
+        "VehicleEntry": "fixed_cost distance_cost time_cost breaks max_trips reload_time skills max_stops speed_factor",
+        "BreakEntry": "duration window always",
+        "InitialRoute": "unit reloads keep_order keep_first",
+        "Options": "objective effort",
+        "Route": "cost breaks reloads late",
+        "Violation": "code route stop amount message",
+    }
+    for name, fields in rules.items():
+        assert set(fields.split()) <= schemas[name]["properties"].keys()
+        assert [field for field in schemas[name]["properties"] if not re.search(rf"[`.]{field}`", manual)] == []
+    assert schemas["Options"]["properties"]["objective"]["enum"] == ["distance", "duration", "cost", "longest"]
+
+
 def test_the_manual_lists_every_route(service):
     paths = service.http.get("/openapi.json").json()["paths"]
     manual = (Path(__file__).parents[2] / "docs" / "http.md").read_text()
