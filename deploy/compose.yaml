@@ -29,6 +29,8 @@ services:
       <<: *settings
       WELLWORN_API_KEY: ${WELLWORN_API_KEY:?set it in .env}
       WELLWORN_ADMIN_KEY: ${WELLWORN_ADMIN_KEY:?set it in .env}
+      WELLWORN_TILE_URL: ${WELLWORN_TILE_URL:-}
+      WELLWORN_TILE_ATTRIBUTION: ${WELLWORN_TILE_ATTRIBUTION:-}
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:

@@ -17,7 +17,7 @@ def screenshot(url):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.goto(url)
-        page.wait_for_selector("#map .route")
+        page.wait_for_selector("#map .stop-number")
         page.wait_for_selector("#drift-verdict .badge")
         return page.screenshot(full_page=True, animations="disabled")
 

@@ -1,8 +1,9 @@
 """What an operator may set, each as a `WELLWORN_*` variable."""
 
+import re
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 from pydantic_settings import NoDecode
 
 from wellworn.instance.limits import Limits
@@ -12,6 +13,19 @@ _Key = Annotated[str, BeforeValidator(str.strip), Field(pattern=r"^[!-~]+$")]
 """Stripped, because a secret that was read from a file often ends in a newline."""
 
 _Names = Annotated[frozenset[str], NoDecode, BeforeValidator(lambda text: text.lower().replace(",", " ").split())]
+
+_TILE_SERVER = re.compile(r"https?://(\{s\}\.)?[A-Za-z0-9.-]+(:[0-9]+)?/\S*")
+
+
+def _check_tile_url(url: str) -> str:
+    """Its host becomes a part of the console's security policy, and the map fills in the names in braces."""
+    placeholders = set(re.findall(r"\{(.*?)\}", url)) - {"s", "r"}
+    if not _TILE_SERVER.fullmatch(url) or placeholders not in ({"z", "x", "y"}, {"z", "x", "-y"}):
+        raise ValueError("must be like https://tiles.example.com/{z}/{x}/{y}.png")
+    return url
+
+
+_TileUrl = Annotated[str, BeforeValidator(str.strip), AfterValidator(_check_tile_url)]
 
 
 def _read_pairs(text: str) -> tuple[tuple[str, str], ...]:
@@ -38,6 +52,9 @@ class ServiceSettings(Settings, Limits):
     osrm_url: str | None = None
     osrm_profiles: _NamedUrls = Field(default=(), validate_default=False)
     """An OSRM server for each profile of VROOM requests. `osrm_url` is the one for `car`."""
+    tile_url: _TileUrl | None = Field(default=None, repr=False)
+    """Where the console's map gets its streets. The browser asks this server, not the service."""
+    tile_attribution: str = "© OpenStreetMap contributors"
     max_batch_requests: PositiveInt = 1_000
     max_quick_solves: PositiveInt = 128
     """Running and waiting."""

@@ -5,24 +5,54 @@ import re
 
 import httpx
 import pytest
+from pydantic import ValidationError
 
 from tests.support.plans import faults
 from tests.support.service import problem
 from wellworn_service.console.examples import EXAMPLES
+from wellworn_service.console.page import security_policy
+from wellworn_service.settings import ServiceSettings
 
 CSV = b"id,x,y,demand,colour\ndepot,0,0,,\na,0,3,2,red\nb,4,0,2,blue\n"
+HOUR = 3600
 
 
-def solve(service, content, **fields):
-    return service.http.post("/console/solve", content=content, params=fields)
+def read(service, content, **fields):
+    return service.http.post("/console/read", content=content, params=fields)
 
 
-def test_the_page_needs_no_key_and_may_load_nothing_from_elsewhere(service):
+def solve(service, request, **fields):
+    return service.http.post("/console/solve", json=request, params=fields)
+
+
+def sources(policy):
+    words = {word for rule in policy.split(";") for word in rule.split()[1:]}
+    return {word for word in words if not word.startswith("'sha256-")}
+
+
+def test_by_default_the_page_may_load_nothing_from_elsewhere():
+    policy = security_policy(ServiceSettings.model_fields["tile_url"].default)
+    assert policy.startswith("default-src 'none'")
+    assert sources(policy) == {"'none'", "'self'", "'script'"}
+
+
+def test_the_page_needs_no_key_and_may_load_images_from_the_tile_server(service, tile_server):
     page = httpx.get(service.url, trust_env=False).raise_for_status()
-    sources = {word for rule in page.headers["content-security-policy"].split(";") for word in rule.split()[1:]}
-    assert page.headers["content-security-policy"].startswith("default-src 'none'")
-    assert sources == {"'none'", "'self'", "'script'"}
-    assert set(re.findall(r'<button type="button" value="([^"]+)"', page.text)) == set(EXAMPLES)
+    assert f"; img-src 'self' {tile_server} data:;" in page.headers["content-security-policy"]
+    assert set(re.findall(r'<button value="([^"]+)">', page.text)) == set(EXAMPLES)
+
+
+def test_a_tile_server_with_subdomains_is_allowed_without_showing_its_key():
+    url = ServiceSettings(tile_url="https://{s}.tiles.example.com/{z}/{x}/{y}{r}.png?key=secret").tile_url
+    assert sources(security_policy(url)) - sources(security_policy(None)) == {"https://*.tiles.example.com", "data:"}
+
+
+@pytest.mark.parametrize(
+    "url", ["example.com/{z}/{x}/{y}", "https://example.com/", "https://a;b/{z}/{x}/{y}", "https://a/{z}/{x}/{y}?{key}"]
+)
+def test_a_tile_address_that_cannot_work_is_refused(url):
+    with pytest.raises(ValidationError, match="must be like"):
+        ServiceSettings(tile_url=url)
 
 
 @pytest.mark.parametrize("path", ["static/page.py", "static/..%2Fpage.py", "static/%00", "examples/other"])
@@ -31,46 +61,82 @@ def test_only_its_own_files_are_served(service, path):
 
 
 @pytest.mark.parametrize(
-    ("path", "key", "status"), [("solve", "wrong", 401), ("instances", "wrong", 401), ("instances", "reader", 403)]
+    ("method", "path", "key", "status"),
+    [
+        *(("POST", path, "wrong", 401) for path in ("read", "solve", "check", "download", "instances")),
+        ("GET", "tiles", "wrong", 401),
+        ("POST", "instances", "reader", 403),
+    ],
 )
-def test_uploads_need_the_keys_of_their_public_routes(service, path, key, status):
-    problem(service.http.post(f"/console/{path}", content=CSV, headers={"Authorization": f"Bearer {key}"}), status)
+def test_they_need_the_keys_of_their_public_routes(service, method, path, key, status):
+    problem(service.http.request(method, f"/console/{path}", headers={"Authorization": f"Bearer {key}"}), status)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_gets_a_valid_plan_with_no_warning(service, name):
-    example = service.http.get(f"/console/examples/{name}")
-    view = solve(service, example.content).raise_for_status().json()
-    assert faults(example.json(), json.loads(view["downloads"]["json"])) == []
+    example = service.http.get(f"/console/examples/{name}").json()
+    view = solve(service, example).raise_for_status().json()
+    assert faults(example, json.loads(view["plan"])) == []
     assert view["warnings"] == []
     left_out = ["grand piano", "night bakery"] if name == "time-windows" else []
     assert [stop["id"] for stop in view["unassigned"]] == left_out
 
 
 def test_the_fields_apply_to_the_file(service):
-    view = solve(service, CSV, name="day.csv", capacity=2, time_limit=0.5).json()
+    reading = read(service, CSV, name="day.csv", capacity=2).json()
+    view = solve(service, json.loads(reading["request"]), time_limit=0.1).json()
     assert sorted(route["path"] for route in view["routes"]) == [[[0, 0], [0, 3], [0, 0]], [[0, 0], [4, 0], [0, 0]]]
-    assert (view["distance"], view["warnings"]) == ("14", ["these columns are not used: 'colour'"])
+    assert view["distance"] == 14
+    assert "colour" in reading["warnings"][0]
 
 
 def test_a_matrix_has_no_map_and_a_long_id_keeps_its_digits(service):
-    view = solve(service, json.dumps({"stops": [{"id": 2**53 + 1}], "matrix": [[0, 1], [2, 0]]})).json()
-    assert (view["axes"], view["routes"][0]["stops"]) == ([], [{"id": "9007199254740993", "at": []}])
-    assert "geojson" not in view["downloads"]
+    view = solve(service, {"stops": [{"id": 2**53 + 1}], "matrix": [[0, 1], [2, 0]]}).json()
+    (stop,) = view["routes"][0]["stops"]
+    assert (view["axes"], stop["id"], stop["at"]) == ([], "9007199254740993", [])
+    assert "geojson" not in view["formats"]
+
+
+def test_an_edited_route_shows_its_reload_its_break_and_its_lateness(service):
+    lunch = {"id": "lunch", "duration": 1800, "window": [12 * HOUR, 12 * HOUR]}
+    van = {"id": "van", "count": 2, "capacity": 1, "max_trips": 2, "reload_time": 600, "breaks": [lunch]}
+    stops = [
+        {"id": "a", "x": HOUR, "y": 0, "demand": 1, "window": [9 * HOUR, 9 * HOUR], "service": HOUR},
+        {"id": "b", "x": 0, "y": HOUR, "demand": 1, "window": [10 * HOUR, 12 * HOUR]},
+    ]
+    request = {"depot": {"x": 0, "y": 0}, "stops": stops, "vehicles": [van], "speed": 1}
+    routes = [{"vehicle": "van", "unit": 1, "stops": ["a", "b"], "reloads": [1]}]
+    view = service.http.post("/console/check", json={"request": request, "routes": routes}).json()
+    (route,) = view["routes"]
+    assert route["path"] == [[0, 0], [HOUR, 0], [0, 0], [0, HOUR], [0, 0]]
+    pauses = [(pause["kind"], pause["clock"]) for pause in route["pauses"]]
+    assert pauses == [("reload", "11:10"), ("break", "12:00")]
+    assert [(stop["clock"], stop["late"]) for stop in route["stops"]] == [("09:00", 0), ("12:40", 2400)]
+    assert [(violation["route"], violation["stop"]) for violation in view["violations"]] == [(0, "b")]
+    assert [(vehicle["vehicle"], vehicle["unit"]) for vehicle in view["idle"]] == [("van", 2)]
 
 
 @pytest.mark.parametrize(
     ("content", "fields", "cause"),
     [
         (b"", {}, "the file is empty"),
-        (b"PK\3\4\0\0", {"name": "day.xlsx"}, "not a text file"),
-        (b"id,x,y\na,1,2\n", {}, "with the option “Depot”"),
-        (CSV, {"capacity": "nan"}, "capacity"),
+        (b"id,x,y\na,1,2\n", {}, "“Depot”"),
         (CSV, {"capacity": -1}, "capacity"),
         (CSV, {"metric": "crow"}, "metric"),
-        (CSV, {"time_limit": 1e9}, "time_limit"),
-        (b'{"stops": [], "options": 1}', {"time_limit": 1}, "options"),
     ],
 )
-def test_bad_input_is_refused_with_its_cause(service, content, fields, cause):
-    assert cause in problem(solve(service, content, **fields), 422)["detail"]
+def test_a_bad_file_is_refused_with_its_cause(service, content, fields, cause):
+    assert cause in read(service, content, **fields).json()["error"]["detail"]
+
+
+@pytest.mark.parametrize(
+    ("body", "time_limit", "cause"),
+    [
+        ({"depot": {"x": 0, "y": 0}, "stops": []}, 1e9, "time_limit"),
+        ({"depot": {"x": 0, "y": 0}, "stops": []}, "nan", "time_limit"),
+        ({"stops": [], "options": 1}, 1, "options"),
+        ([], 1, "object"),
+    ],
+)
+def test_a_bad_request_is_refused_with_its_cause(service, body, time_limit, cause):
+    assert cause in problem(solve(service, body, time_limit=time_limit), 422)["detail"]

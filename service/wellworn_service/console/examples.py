@@ -13,6 +13,7 @@ from wellworn_service.responses import JsonResponse
 _DEPOT = {"lat": 52.0, "lon": 5.0}
 _KM_PER_DEGREE = np.array([111.2, 68.5])
 _HOUR = 3600
+_STREETS = ("Mill", "Church", "Station", "Orchard", "Canal", "School", "Market", "Meadow", "Bridge", "Willow")
 
 router = APIRouter()
 
@@ -29,11 +30,13 @@ def _parcels(rng: Generator) -> Json:
 
 
 def _time_windows(rng: Generator) -> Json:
-    """Two stops cannot be served, to show what becomes of those."""
+    """Two stops share an address. Two others cannot be served, to show what becomes of those."""
     stops = _stops(60, rng)
     for stop in stops:
         opens = int(rng.choice([8, 10, 12])) * _HOUR
-        stop |= {"service": 600, "window": [opens, opens + 3 * _HOUR]}
+        address = f"{rng.integers(1, 120)} {rng.choice(_STREETS)} {rng.choice(['Street', 'Lane', 'Road'])}"
+        stop |= {"service": 600, "window": [opens, opens + 3 * _HOUR], "notes": {"Address": address}}
+    stops[3] |= {field: stops[2][field] for field in ("lat", "lon", "notes")}
     stops[0] |= {"id": "grand piano", "demand": 150}
     stops[1] |= {"id": "night bakery", "window": [4 * _HOUR, 5 * _HOUR]}
     shift = [8 * _HOUR, 16 * _HOUR]

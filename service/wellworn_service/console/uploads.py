@@ -1,15 +1,14 @@
-"""Files that a user gives the console, to preview, to solve or to learn from. Each is posted as it is on disk.
+"""Files that a user gives the console, to preview or to learn from. Each is posted as it is on disk.
 
 They are read in a process of their own, because reading holds the GIL, and a damaged workbook can end a process.
 """
 
 import re
 from dataclasses import replace
-from functools import partial
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, ValidationError
 
 from wellworn.errors import Fault, InputError, WellwornError
@@ -21,10 +20,7 @@ from wellworn.solver.roads import with_roads
 from wellworn.tasks.days import day_to_learn, why_left_out
 from wellworn_service.access import ADMIN, READER
 from wellworn_service.bodies import Body
-from wellworn_service.console.view import plan_view
 from wellworn_service.context import Context
-from wellworn_service.execution.execute import execute
-from wellworn_service.execution.request_solver import RequestSolver
 from wellworn_service.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
@@ -54,19 +50,12 @@ class Upload(BaseModel):
     """A JSON list, as in a request."""
     vehicles_bytes: NonNegativeInt = 0
     """So many bytes at the end of the body are a second file, which holds the vehicles."""
-    time_limit: float | None = None
 
 
 @router.post("/read", dependencies=[READER])
 async def preview_file(body: Body, upload: Annotated[Upload, Query()], service: Context) -> JsonResponse:
     """A refused file is an answer too, because its preview shows what to correct."""
     return JsonResponse(await service.pool.run_in_process(_preview, body, upload, service.settings))
-
-
-@router.post("/solve", dependencies=[READER])
-async def solve_file(request: Request, upload: Annotated[Upload, Query()]) -> JsonResponse:
-    """Trials are not the operator's traffic, so the drift watcher does not see them."""
-    return JsonResponse(await execute(request, partial(read_upload, upload), _solve, read_in_process=True))
 
 
 @router.post("/instances", dependencies=[ADMIN])
@@ -100,12 +89,6 @@ def _preview(body: bytes, upload: Upload, settings: ServiceSettings) -> bytes:
     )
 
 
-def _solve(file: tuple[Json, list[str]], solver: RequestSolver) -> bytes:
-    request, remarks = file
-    plan = solver.solve(parse_request(request, solver.settings), watched=False)
-    return orjson.dumps(plan_view(request, plan.to_dict(), remarks))
-
-
 def _day(body: bytes, upload: Upload, settings: ServiceSettings) -> tuple[Day, list[str]]:
     request, remarks = read_upload(upload, body, settings)
     day = day_to_learn(with_roads(parse_request(request, settings), settings.osrm_url))
@@ -127,9 +110,6 @@ def _inspect(body: bytes, upload: Upload) -> Reading:
     if (error := reading.error) is not None:
         faults = [Fault(fault.field, _in_the_forms_words(fault.message), fault.stop) for fault in error.faults]
         return replace(reading, error=type(error)(_in_the_forms_words(error.detail), faults=faults, code=error.code))
-    assert reading.request is not None
-    if upload.time_limit is not None and isinstance(options := reading.request.get("options") or {}, dict):
-        reading.request["options"] = options | {"time_limit": upload.time_limit}
     return reading
 
 

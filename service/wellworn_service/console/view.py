@@ -1,50 +1,177 @@
 """A plan as the page shows it. Ids are text here, because JavaScript would round a long number."""
 
+from collections.abc import Iterator
+from itertools import count
+
+import orjson
+
 from wellworn.errors import InputError
 from wellworn.formats.base import Json
-from wellworn.formats.tours import Tour, left_out, length, map_axes, plain, tours
-from wellworn.formats.writing import write
+from wellworn.formats.clock import clock, clock_spans, lasting
+from wellworn.formats.tours import Tour, by_id, left_out, map_axes, plain, tours, windows_of
+
+_Axes = tuple[str, ...]
+
+_COST_FIELDS = ("fixed_cost", "distance_cost", "time_cost", "late_cost")
 
 
-def plan_view(request: Json, plan: Json, file_warnings: list[str]) -> Json:
-    """Without coordinates, `axes` and every position are empty, and there is no GeoJSON."""
+def plan_view(request: Json, plan: Json) -> Json:
+    """`plan` is the answer of `/solve` or `/check`, perhaps with road lines. It comes along as text, without them.
+
+    Without coordinates, `axes` and every position are empty, and there is no GeoJSON.
+    """
     axes = _axes(request)
-    formats = ["csv", "json", "sol", *(["geojson"] if axes else [])]
+    driven = tours(request, plan)
+    entries = [*request["stops"], *(request.get("vehicles") or [])]
+    routes_without_lines = [{name: route[name] for name in route if name != "line"} for route in plan["routes"]]
     return {
         "axes": axes,
-        "depot": _position(request.get("depot") or {}, axes),
-        "routes": [_route(tour, plan, axes) for tour in tours(request, plan)],
-        "unassigned": [_stop(stop, axes) | {"detail": stop["detail"]} for stop in left_out(request, plan)],
-        "warnings": [*file_warnings, *(warning["message"] for warning in plan["warnings"])],
-        "distance": length(plan, plan),
-        "downloads": {format: write(request, plan, format) for format in formats},
-        **{field: plan[field] for field in ("solver", "model_version", "elapsed_ms")},
+        "depots": _depots(request, driven, axes),
+        "routes": [_route(request, tour, axes) for tour in driven],
+        "idle": list(_idle_vehicles(request, plan)),
+        "unassigned": [_unassigned(stop, axes) for stop in left_out(request, plan)],
+        "violations": [_violation(violation) for violation in plan.get("violations", [])],
+        "warnings": [warning["message"] for warning in plan["warnings"]],
+        "in_metres": plan["metric"] in ("haversine", "road"),
+        "has_costs": any(entry.get(field) is not None for entry in entries for field in _COST_FIELDS),
+        "formats": ["xlsx", "csv", "json", "sol", *(["geojson"] if axes else [])],
+        "plan": orjson.dumps(plan | {"routes": routes_without_lines}).decode(),
+        **{field: plan.get(field) for field in ("distance", "cost", "solver", "model_version", "elapsed_ms")},
     }
 
 
-def _axes(request: Json) -> tuple[str, ...]:
+def _axes(request: Json) -> _Axes:
     try:
         return map_axes(request)
     except InputError:
         return ()
 
 
-def _route(tour: Tour, plan: Json, axes: tuple[str, ...]) -> Json:
+def _depots(request: Json, driven: list[Tour], axes: _Axes) -> list[tuple[float, ...]]:
+    """The depot, and then every other place at which a route starts or ends."""
+    places = [request.get("depot") or {}, *(end for tour in driven for end in (tour.start, tour.end) if end)]
+    return list(dict.fromkeys(_position(place, axes) for place in places))
+
+
+def _route(request: Json, tour: Tour, axes: _Axes) -> Json:
     route = tour.route
-    loads = route["load"] if isinstance(route["load"], list) else [route["load"]]
+    start = route.get("start")
+    end = None if start is None else start + route["duration"]
     return {
-        "name": f"Route {tour.number}" if route["vehicle"] is None else f"{route['vehicle']} #{route['unit']}",
-        "load": None if plan["problem"] == "tsp" else "/".join(map(plain, loads)),
-        "distance": length(route, plan),
-        "duration": route.get("duration"),
-        "stops": [_stop(stop, axes) for stop in tour.stops],
-        "path": [_position(place, axes) for place in tour.path],
+        "name": tour.name,
+        "vehicle": _text(route["vehicle"]),
+        "unit": route.get("unit"),
+        "load": _load(route["load"], tour.vehicle.get("capacity", request.get("capacity"))),
+        "distance": route["distance"],
+        "cost": route.get("cost"),
+        "start": start,
+        "end": end,
+        "hours": None if start is None else f"{clock(start)}–{clock(start + route['duration'])}",
+        "stops": [_stop(stop, axes) | _visit(tour, position, axes) for position, stop in enumerate(tour.stops)],
+        "pauses": sorted([*_breaks(tour), *_reloads(tour)], key=lambda pause: (pause["after"], pause["start"])),
+        "path": [_position(place, axes) for place in _path(request, tour)],
+        "returns": tour.end is not None,
+        "line": route.get("line"),
     }
 
 
-def _stop(stop: Json, axes: tuple[str, ...]) -> Json:
-    return {"id": str(stop["id"]), "at": _position(stop, axes)}
+def _path(request: Json, tour: Tour) -> list[Json]:
+    places = [tour.start, *tour.stops]
+    for reload in reversed(tour.route.get("reloads") or []):
+        places.insert(1 + reload["after"], request.get("depot") or {})
+    return places if tour.end is None else [*places, tour.end]
 
 
-def _position(place: Json, axes: tuple[str, ...]) -> list[float]:
-    return [place[axis] for axis in axes]
+def _load(load: float | list[float], capacity: float | list[float] | None) -> str:
+    """Like "54 of 70". Empty for a vehicle that has no capacity and carries nothing."""
+    if capacity is not None:
+        return f"{_amounts(load)} of {_amounts(capacity)}"
+    return _amounts(load) if load else ""
+
+
+def _stop(stop: Json, axes: _Axes) -> Json:
+    order = {
+        "Demand": stop.get("demand") and _amounts(stop["demand"]),
+        "Collect": stop.get("collect") and _amounts(stop["collect"]),
+        "Picked up at": _text(stop.get("pickup_at")),
+        "Ready from": stop.get("release") and clock(stop["release"]),
+        "Needs": ", ".join(map(str, stop.get("skills") or [])),
+        "Only by": ", ".join(map(str, stop.get("vehicles") or [])),
+        "Priority": _text(stop.get("priority") or None),
+    }
+    return {
+        "id": str(stop["id"]),
+        "at": _position(stop, axes),
+        "window": clock_spans(windows_of(stop)),
+        "order": [(name, text) for name, text in order.items() if text],
+        "notes": list((stop.get("notes") or {}).items()),
+    }
+
+
+def _unassigned(stop: Json, axes: _Axes) -> Json:
+    return _stop(stop, axes) | {"reason": stop["reason"], "detail": stop["detail"]}
+
+
+def _visit(tour: Tour, position: int, axes: _Axes) -> Json:
+    route, stop = tour.route, tour.stops[position]
+    if not route.get("service_starts"):
+        return {}
+    start = route["service_starts"][position]
+    previous = tour.stops[position - 1] if position else None
+    has_moved = previous is None or not axes or _position(previous, axes) != _position(stop, axes)
+    setup = stop.get("setup", 0) if has_moved else 0
+    windows = windows_of(stop)
+    return {
+        "start": start,
+        "end": start + setup + stop.get("service", 0),
+        "clock": clock(start),
+        "wait": route["waits"][position],
+        "late": round(max(0, start - windows[-1][1]), 3) if windows else 0,
+    }
+
+
+def _breaks(tour: Tour) -> Iterator[Json]:
+    rules = by_id(tour.vehicle.get("breaks") or [])
+    for taken in tour.route.get("breaks") or []:
+        duration = rules[str(taken["id"])]["duration"]
+        name = f"Break: {taken['id']}" if isinstance(taken["id"], str) else "Break"
+        timing = {"start": taken["start"], "end": taken["start"] + duration, "clock": clock(taken["start"])}
+        yield {"kind": "break", "after": taken["after"], "text": f"{name}, {lasting(duration)}", **timing}
+
+
+def _reloads(tour: Tour) -> Iterator[Json]:
+    is_timed = tour.route.get("start") is not None
+    for reload in tour.route.get("reloads") or []:
+        leaves = reload["leaves"]
+        timing = {"start": leaves - tour.vehicle.get("reload_time", 0), "end": leaves}
+        words = {"text": "Reload, and leave the depot", "clock": clock(leaves) if is_timed else None}
+        yield {"kind": "reload", "after": reload["after"], **timing, **words}
+
+
+def _idle_vehicles(request: Json, plan: Json) -> Iterator[Json]:
+    """Where a stop could start a route of its own: one free unit of each vehicle that has some."""
+    if not request.get("vehicles"):
+        if request.get("capacity") is not None or not plan["routes"]:
+            yield {"name": "Another route", "vehicle": None}
+        return
+    busy = {(str(route["vehicle"]), route["unit"]) for route in plan["routes"]}
+    for name, vehicle in by_id(request["vehicles"]).items():
+        unit = next(unit for unit in count(1) if (name, unit) not in busy)
+        if unit <= vehicle.get("count", 1):
+            yield {"name": f"Another vehicle: {name}", "vehicle": name, "unit": unit}
+
+
+def _violation(violation: Json) -> Json:
+    return {"route": violation["route"], "stop": _text(violation["stop"]), "message": violation["message"]}
+
+
+def _amounts(load: float | list[float]) -> str:
+    return " / ".join(map(plain, load)) if isinstance(load, list) else plain(load)
+
+
+def _text(value: str | int | None) -> str | None:
+    return None if value is None else str(value)
+
+
+def _position(place: Json, axes: _Axes) -> tuple[float, ...]:
+    return tuple(place[axis] for axis in axes)

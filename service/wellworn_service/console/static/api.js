@@ -2,50 +2,83 @@
 
 const KEY = "wellworn-key";
 
-/** "unauthorized" when a key is missing or wrong; "change" when what the page shows is out of date. */
+/**
+ * "change": what the page shows is out of date. "unauthorized": the key is missing or wrong.
+ * "recovered": the service answers again, or there is a new key.
+ */
 export const events = new EventTarget();
-
-export const key = () => sessionStorage.getItem(KEY);
-
-export const setKey = (value) => sessionStorage.setItem(KEY, value);
 
 export const announce = (name) => events.dispatchEvent(new Event(name));
 
-export const get = (path) => call(path, {});
+export const key = () => sessionStorage.getItem(KEY);
 
-export async function post(path, data = {}) {
+/** Keeps a key only if the service takes it, so that a typo cannot replace one that works. */
+export async function tryKey(candidate) {
+  await send("models", {}, candidate);
+  sessionStorage.setItem(KEY, candidate);
+}
+
+/** A call that failed. `problem` is the service's answer; without one, `status` is 0. */
+class ServiceError extends Error {
+  constructor(message, status, problem = {}) {
+    super(message);
+    this.status = status;
+    this.code = problem.code;
+    this.faults = problem.errors ?? [];
+  }
+
+  /** Whether the cause is the key or an outage, and not what was asked. */
+  get isPassing() {
+    return [0, 401, 403, 502, 503, 504].includes(this.status);
+  }
+}
+
+export async function get(path, signal) {
+  const response = await call(path, { signal });
+  return response.json();
+}
+
+export async function getFile(path) {
+  const response = await call(path, {});
+  return response.blob();
+}
+
+/** Asks the service to change something, and then has the page look at it again. */
+export async function change(method, path, data) {
   try {
-    return await call(path, { method: "POST", body: JSON.stringify(data) });
+    const response = await call(path, { method, body: data && JSON.stringify(data) });
+    return response.status === 204 ? null : await response.json();
   } finally {
     announce("change");
   }
 }
 
-/** Posts a file as it is, with those of the form's `fields` that are filled in. An error names the file. */
-export async function upload(path, file, form, fields, signal) {
-  const values = fields.map((name) => [name, form.elements[name].value.trim()]).filter(([, value]) => value);
+/** Posts a body as it is, and gives the response. Those of the `query` that are empty are left out. */
+export function post(path, query, body, signal) {
+  const filled = Object.entries(query).filter(([, value]) => value !== "");
+  return call(`${path}?${new URLSearchParams(filled)}`, { method: "POST", body, signal });
+}
+
+async function call(path, options) {
+  const usedKey = key();
   try {
-    const query = new URLSearchParams([["name", file.name], ...values]);
-    return await call(`${path}?${query}`, { method: "POST", body: await file.arrayBuffer(), signal });
+    return await send(path, options, usedKey);
   } catch (error) {
-    throw signal?.aborted ? signal.reason : new Error(`${file.name}: ${error.message}`);
+    if (error.status === 401 && usedKey === key()) announce("unauthorized");
+    throw error;
   }
 }
 
-export const FILE_FIELDS = ["capacity", "depot", "speed", "metric"];
-
-async function call(path, options) {
-  const headers = key() ? { Authorization: `Bearer ${key()}` } : {};
-  const response = await fetch(path, { ...options, headers, cache: "no-store" }).catch(() => {
-    throw new Error("The service does not answer.");
+async function send(path, options, usedKey) {
+  const headers = usedKey ? { Authorization: `Bearer ${usedKey}` } : {};
+  const response = await fetch(path, { ...options, headers, cache: "no-store" }).catch((error) => {
+    throw error.name === "AbortError" ? error : new ServiceError("The service did not answer.", 0);
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  if (response.status === 401) announce("unauthorized");
   const message = {
-    unauthorized: key() ? "The key is wrong." : "A key is needed.",
+    unauthorized: usedKey ? "The key is wrong." : "A key is needed.",
     forbidden: "This needs the admin key. Enter it under “Key”, at the top of the page.",
   }[problem.code];
-  const error = new Error(message ?? problem.detail ?? `The answer was HTTP ${response.status}.`);
-  throw Object.assign(error, { status: response.status, faults: problem.errors ?? [] });
+  throw new ServiceError(message ?? problem.detail ?? `The answer was HTTP ${response.status}.`, response.status, problem);
 }

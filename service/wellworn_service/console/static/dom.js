@@ -15,7 +15,7 @@ function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (name.startsWith("--")) element.style.setProperty(name, value);
-    else if (value !== false) element.setAttribute(name, value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, value);
   }
   for (const child of children.flat().filter(Boolean)) element.append(child);
   return element;
@@ -45,19 +45,15 @@ export function say(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
-/** Runs an action, and shows its failure in the element with this id. */
-export async function reporting(id, action) {
-  say(id, "");
-  try {
-    await action();
-  } catch (error) {
-    if (error.name !== "AbortError") say(id, error.message);
-  }
+/** Replaces an element's children. Falsy ones are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren();
+  filled(element, {}, children);
 }
 
 export const badge = (text, tone) => el("span", { class: `badge ${tone}` }, text);
 
-export const figure = ([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value));
+export const figure = ([name, value, tone]) => el("div", { class: tone }, el("dt", {}, name), el("dd", {}, value));
 
 export function table(headings, rows) {
   const head = el("tr", {}, headings.map((heading) => el("th", { scope: "col" }, heading)));

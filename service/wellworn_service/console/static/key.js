@@ -1,30 +1,44 @@
 // Asks for a key when the service wants one.
 
-import { announce, events, get, key, setKey } from "./api.js";
-import { byId, reporting } from "./dom.js";
+import { announce, events, key, tryKey } from "./api.js";
+import { byId } from "./dom.js";
+import { clearError, reporting } from "./errors.js";
 
 const dialog = byId("key-dialog");
 const form = byId("key-form");
 
+/** The page asks once for each time that the key stops working, and not on every refused call. */
+let hasAsked = false;
+
 export function setUpKey() {
   byId("change-key").hidden = !key();
-  byId("change-key").addEventListener("click", ask);
-  events.addEventListener("unauthorized", ask);
+  byId("change-key").addEventListener("click", () => dialog.showModal());
+  events.addEventListener("unauthorized", askOnce);
+  events.addEventListener("recovered", stopAsking);
+  dialog.addEventListener("close", () => {
+    form.reset();
+    clearError("key-error");
+  });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    reporting("key-error", tryKey);
+    reporting("key-error", useTypedKey);
   });
 }
 
-function ask() {
+function askOnce() {
   byId("change-key").hidden = false;
-  if (!dialog.open) dialog.showModal();
+  if (!hasAsked && !dialog.open) dialog.showModal();
+  hasAsked = true;
 }
 
-async function tryKey() {
-  setKey(form.elements.key.value.trim());
-  await get("models");
-  form.reset();
+function stopAsking() {
+  if (hasAsked) dialog.close();
+  hasAsked = false;
+}
+
+async function useTypedKey() {
+  await tryKey(form.elements.key.value.trim());
   dialog.close();
+  announce("recovered");
   announce("change");
 }

@@ -2,54 +2,74 @@
 
 import { announce, events, get } from "./api.js";
 import { byId, say } from "./dom.js";
-import { showDrift } from "./drift.js";
-import { showGaps } from "./gaps.js";
 import { setUpKey } from "./key.js";
-import { setUpSolving, welcome } from "./solve.js";
-import { showTasks } from "./tasks.js";
-import { setUpUpdates } from "./update.js";
-import { showVersions } from "./versions.js";
+import { setUpDrift, showDrift, showDriftUnknown } from "./learning/drift.js";
+import { showGaps } from "./learning/gaps.js";
+import { showTasks } from "./learning/tasks.js";
+import { setUpUpdates } from "./learning/update.js";
+import { showVersions } from "./learning/versions.js";
+import { setUpPlanning, welcome } from "./plan/planning.js";
+import { PROBLEMS, joined } from "./words.js";
 
-const LEARNING_EVERY_MS = 2000;
-const DRIFT_EVERY_MS = 5000;
+const LEARNING = { everyMs: 2000, patienceMs: 6000 };
+const DRIFT = { everyMs: 5000, patienceMs: 30000 };
 
-async function refreshLearning() {
-  const [{ tasks }, { models }, { problems }] = await Promise.all(["tasks", "models", "forgetting"].map(get));
+let isConnected = true;
+
+async function refreshLearning(signal) {
+  const answers = await Promise.all(["tasks", "models", "forgetting"].map((path) => get(path, signal)));
+  const [{ tasks }, { models }, { problems }] = answers;
   const problem = byId("problem").value;
   const versions = models.filter((model) => model.problem === problem);
   showTasks(tasks);
   showVersions(versions, tasks);
   showGaps(problems.find((each) => each.problem === problem), versions);
-  showConnection(`Version ${versions.find((version) => version.live).version} is live`, "good");
+  showConnected(models);
   await welcome(); // Only now is it known that the key, if any, works.
 }
 
-function showConnection(status, tone) {
+function showConnected(models) {
+  const liveVersion = (problem) => models.find((model) => model.live && model.problem === problem).version;
+  const live = Object.entries(PROBLEMS).map(([problem, name]) => `${name} v${liveVersion(problem)}`);
+  showStatus(`Live: ${joined(...live)}`, "good");
+  byId("learning-stale").hidden = true;
+  if (isConnected) return;
+  isConnected = true;
+  announce("recovered");
+  announce("change");
+}
+
+function showDisconnected(error) {
+  showStatus(error.status === 0 || error.name === "TimeoutError" ? "The service does not answer" : error.message, "bad");
+  byId("learning-stale").hidden = false;
+  isConnected = false;
+}
+
+function showStatus(status, tone) {
   say("connection", status);
   byId("connection").className = `badge ${tone}`;
 }
 
 /**
  * Calls `refresh` now, every so often, and on each change: one call at a time, so that no old answer comes last.
- * It rests while the tab is hidden, and after a refused key until there is another.
+ * It rests while the tab is hidden. A call that hangs counts as failed.
  */
-async function keepFresh(refresh, everyMs, showFailure) {
+async function keepFresh(refresh, { everyMs, patienceMs }, showFailure) {
   for (;;) {
     const round = new AbortController();
     const changed = new Promise((wake) => events.addEventListener("change", wake, { signal: round.signal }));
     try {
-      if (!document.hidden) await refresh();
+      if (!document.hidden) await refresh(AbortSignal.timeout(patienceMs));
     } catch (error) {
-      showFailure(error.message);
-      if (error.status === 401) await changed;
+      showFailure(error);
     }
     await Promise.race([changed, new Promise((wake) => setTimeout(wake, everyMs))]);
     round.abort();
   }
 }
 
-for (const slot of document.querySelectorAll("[data-file-options]")) {
-  slot.replaceWith(byId("file-options").content.cloneNode(true));
+for (const slot of document.querySelectorAll("[data-file-fields]")) {
+  slot.replaceWith(byId("file-fields").content.cloneNode(true));
 }
 for (const button of document.querySelectorAll("[data-close]")) {
   button.addEventListener("click", () => button.closest("dialog").close());
@@ -58,7 +78,8 @@ byId("problem").addEventListener("change", () => announce("change"));
 document.addEventListener("visibilitychange", () => announce("change"));
 
 setUpKey();
-setUpSolving();
+setUpPlanning();
 setUpUpdates();
-keepFresh(refreshLearning, LEARNING_EVERY_MS, (message) => showConnection(message, "bad"));
-keepFresh(async () => showDrift(await get("drift")), DRIFT_EVERY_MS, (summary) => showDrift({ summary }));
+setUpDrift();
+keepFresh(refreshLearning, LEARNING, showDisconnected);
+keepFresh(async (signal) => showDrift(await get("drift", signal)), DRIFT, showDriftUnknown);

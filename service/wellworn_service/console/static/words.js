@@ -2,7 +2,10 @@
 
 const MOMENT = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
 
-export const count = (number) => number.toLocaleString("en");
+export const PROBLEMS = { cvrp: "fleet", tsp: "one tour" };
+
+export const count = (number, decimals = 0) =>
+  number.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -18,10 +21,23 @@ export function elapsed(ms) {
   return ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
-export function hours(seconds) {
+function hours(seconds) {
   const minutes = Math.round(seconds / 60);
   return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")} h`;
 }
+
+/** Minutes below an hour, and seconds below a minute. */
+export function lasting(seconds) {
+  if (seconds < 59.5) return `${Math.round(seconds)} s`;
+  return seconds < 3570 ? `${Math.round(seconds / 60)} min` : hours(seconds);
+}
+
+export const amount = (number) => number.toLocaleString("en", { maximumFractionDigits: Math.abs(number) < 10 ? 4 : 2 });
+
+export const kilometres = (metres) => `${count(metres / 1000, 1)} km`;
+
+/** A difference with its sign, and its size in the words of `format`. */
+export const signed = (difference, format) => `${difference < 0 ? "−" : "+"}${format(Math.abs(difference))}`;
 
 export const moment = (iso) => new Date(iso).toLocaleString(undefined, MOMENT).replaceAll(" ", "\u00a0");
 

@@ -1,8 +1,10 @@
 // One problem's versions, newest first, and making one of them live.
 
-import { post } from "./api.js";
-import { badge, byId, el, reporting, say, showEach } from "./dom.js";
-import { joined, moment } from "./words.js";
+import { change } from "../api.js";
+import { confirmed } from "../confirm.js";
+import { badge, byId, el, showEach } from "../dom.js";
+import { reporting } from "../errors.js";
+import { joined, moment } from "../words.js";
 
 export function showVersions(versions, tasks) {
   const live = versions.find((version) => version.live);
@@ -41,15 +43,13 @@ function action(row) {
 }
 
 /** `expected_live` is what the user saw, so a version that went live meanwhile is not replaced unseen. */
-function confirmPromotion({ version, liveVersion, isAncestor, isRejected }) {
-  const dialog = byId("promote-dialog");
+async function confirmPromotion({ version, liveVersion, isAncestor, isRejected }) {
   const caution = isRejected ? "The gate rejected this version. " : "";
-  say("promote-title", isAncestor ? `Roll back to version ${version}?` : `Make version ${version} live?`);
-  say("promote-effect", `${caution}It will plan every new request in place of version ${liveVersion}.`);
-  dialog.returnValue = "";
-  dialog.onclose = () => {
-    if (dialog.returnValue !== "yes") return;
-    reporting("versions-error", () => post(`models/${version}/promote`, { expected_live: liveVersion }));
-  };
-  dialog.showModal();
+  const isWanted = await confirmed({
+    question: isAncestor ? `Roll back to version ${version}?` : `Make version ${version} live?`,
+    effect: `${caution}It will plan every new request in place of version ${liveVersion}.`,
+    verb: "Make it live",
+  });
+  const promote = () => change("POST", `models/${version}/promote`, { expected_live: liveVersion });
+  if (isWanted) await reporting("versions-error", promote);
 }

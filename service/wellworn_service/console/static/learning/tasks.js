@@ -1,8 +1,10 @@
 // The updates, newest first: the progress of each, and then the gate's table.
 
-import { post } from "./api.js";
-import { badge, byId, el, reporting, showEach, table } from "./dom.js";
-import { joined, moment, percent } from "./words.js";
+import { change } from "../api.js";
+import { confirmed } from "../confirm.js";
+import { badge, byId, el, showEach, table } from "../dom.js";
+import { reporting } from "../errors.js";
+import { PROBLEMS, joined, moment, percent } from "../words.js";
 
 const TONES = { running: "busy", promoted: "good", passed: "good", rejected: "alert", failed: "bad" };
 const STAGES = { references: "Making reference plans", training: "Training", gate: "Judging on every task" };
@@ -19,20 +21,34 @@ export function showTasks(tasks) {
 
 function taskItem(task, isLastJudged) {
   const version = task.model_version && `version ${task.model_version}`;
-  const facts = joined(task.problem.toUpperCase(), METHODS[task.method] ?? task.method, version, moment(task.created_at));
+  const facts = joined(PROBLEMS[task.problem], METHODS[task.method] ?? task.method, version, moment(task.created_at));
+  const isFinished = task.finished_at !== null;
   return el(
     "li",
     {},
     el("div", { class: "heading" }, el("strong", {}, task.name), badge(task.state, TONES[task.state] ?? "quiet")),
-    el("p", { class: "note" }, facts),
-    task.finished_at === null && progressBar(task),
-    task.reason && el("p", {}, task.reason),
+    el("div", { class: "heading" }, el("p", { class: "note" }, facts), el("span", {}, isFinished && deleteButton(task))),
+    !isFinished && progressBar(task),
+    task.reason && el("p", { class: "verdict" }, task.reason),
     task.gate && gateTable(task.gate, isLastJudged),
   );
 }
 
+function deleteButton(task) {
+  const click = () => reporting("tasks-error", () => deleteTask(task));
+  return el("button", { class: "link", click, "aria-label": `Delete ${task.name}` }, "Delete");
+}
+
+/** Asks first, and resolves to whether the task was deleted. */
+export async function deleteTask(task) {
+  const effect = "Its days are removed, and the gate will not judge later updates on them. A version that it made stays.";
+  const isWanted = await confirmed({ question: `Delete ${task.name}?`, effect, verb: "Delete it" });
+  if (isWanted) await change("DELETE", `tasks/${task.id}`);
+  return isWanted;
+}
+
 function progressBar(task) {
-  const cancel = () => reporting("tasks-error", () => post(`tasks/${task.id}/cancel`));
+  const cancel = () => reporting("tasks-error", () => change("POST", `tasks/${task.id}/cancel`));
   return el(
     "div",
     { class: "progress" },

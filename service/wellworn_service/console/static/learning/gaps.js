@@ -1,7 +1,7 @@
 // The heat map: each task's gap under the live version and its ancestors.
 
-import { byId, el, figure, showEach, table } from "./dom.js";
-import { joined, percent, points } from "./words.js";
+import { byId, el, figure, showEach, table } from "../dom.js";
+import { joined, percent, points } from "../words.js";
 
 const METRICS = { AP: "Mean gap", AF: "Forgetting", AMF: "At its worst" };
 const LEAST_FULL_SHADE = 0.03; // so that small gaps all look small

@@ -1,0 +1,83 @@
+"""Making a plan for the page, and checking one that the user has edited. Files are read before, by `uploads`."""
+
+from functools import partial
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, Query, Request
+from pydantic import Field
+
+from wellworn.formats.base import Json
+from wellworn.instance.body import load_json
+from wellworn.instance.instance import Instance
+from wellworn.instance.request import parse_request
+from wellworn.solver.edited.plan import check_plan
+from wellworn.solver.roads import along_roads
+from wellworn_service.access import READER
+from wellworn_service.bodies import Fields, validated
+from wellworn_service.console.view import plan_view
+from wellworn_service.execution.execute import execute
+from wellworn_service.execution.request_solver import RequestSolver
+from wellworn_service.responses import JsonResponse
+from wellworn_service.settings import ServiceSettings
+
+_REASONS_IN_ANY_PLAN = ("no_vehicle", "unreachable", "exceeds_capacity", "time_window", "route_limit")
+"""These stay true after an edit. That the fleet is full may not."""
+
+router = APIRouter(prefix="/console", dependencies=[READER])
+
+
+class EarlierReason(Fields):
+    """Why a stop was unassigned before the edit."""
+
+    id: str
+    reason: str
+    detail: str
+
+
+class EditedPlan(Fields):
+    request: Json
+    routes: list[Any]
+    reasons: list[EarlierReason] = Field(default_factory=list)
+
+
+@router.post("/solve")
+async def solve(request: Request, time_limit: Annotated[float | None, Query()] = None) -> JsonResponse:
+    """The body is a request. Trials are not the operator's traffic, so the drift watcher does not see them."""
+    return JsonResponse(await execute(request, partial(_read_day, time_limit), _solve))
+
+
+@router.post("/check")
+async def check(request: Request) -> JsonResponse:
+    return JsonResponse(await execute(request, _read_edited_plan, _check))
+
+
+def _read_day(time_limit: float | None, body: bytes, settings: ServiceSettings) -> tuple[Json, Instance]:
+    day = load_json(body, settings)
+    if time_limit is not None and isinstance(day, dict) and isinstance(options := day.get("options") or {}, dict):
+        day["options"] = options | {"time_limit": time_limit}
+    return day, parse_request(day, settings)
+
+
+def _solve(parsed: tuple[Json, Instance], solver: RequestSolver) -> bytes:
+    day, instance = parsed
+    return _view(day, solver.solve(instance, watched=False).to_dict(), solver.settings)
+
+
+def _read_edited_plan(body: bytes, settings: ServiceSettings) -> tuple[EditedPlan, Instance]:
+    edited = validated(EditedPlan, body, settings)
+    return edited, parse_request(edited.request, settings)
+
+
+def _check(parsed: tuple[EditedPlan, Instance], solver: RequestSolver) -> bytes:
+    edited, instance = parsed
+    checked = check_plan(solver.with_roads(instance), edited.routes).to_dict()
+    lasting = {earlier.id: earlier for earlier in edited.reasons if earlier.reason in _REASONS_IN_ANY_PLAN}
+    for stop in checked["unassigned"]:
+        if earlier := lasting.get(str(stop["id"])):
+            stop.update(reason=earlier.reason, detail=earlier.detail)
+    return _view(edited.request, checked, solver.settings)
+
+
+def _view(day: Json, plan: Json, settings: ServiceSettings) -> bytes:
+    return orjson.dumps(plan_view(day, along_roads(day, plan, settings.osrm_url)))

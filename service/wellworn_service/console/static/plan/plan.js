@@ -1,0 +1,65 @@
+// A plan from the service, with the look-ups that the map, the list and the timeline share.
+
+import { amount, joined, kilometres } from "../words.js";
+
+/** None is red, which means late or unassigned. */
+const HUES = [175, 65, 262, 140, 335, 100, 230, 305, 120, 200];
+const LIGHTNESS = [0.6, 0.7, 0.55];
+
+/** In place of a route's position: no route. */
+export const NO_ROUTE = -1;
+
+export const colour = (route) => `oklch(${LIGHTNESS[route % LIGHTNESS.length]} 0.15 ${HUES[route % HUES.length]})`;
+
+/**
+ * Has every field of the service's `view`. Each stop gains `route`, its route's position or `NO_ROUTE`; `number`,
+ * from 1, within that route; and `site`, the list of all the stops at its coordinates.
+ */
+export class Plan {
+  #byId;
+
+  constructor(view) {
+    Object.assign(this, view);
+    this.routes = view.routes.map((route, position) => ({
+      ...route,
+      stops: route.stops.map((stop, at) => ({ ...stop, route: position, number: at + 1 })),
+    }));
+    this.unassigned = view.unassigned.map((stop) => ({ ...stop, route: NO_ROUTE }));
+    this.stops = [...this.routes.flatMap((route) => route.stops), ...this.unassigned];
+    this.#byId = new Map(this.stops.map((stop) => [stop.id, stop]));
+    this.hasMap = view.axes.length > 0;
+    this.sites = [...Map.groupBy(this.stops, (stop) => (this.hasMap ? String(stop.at) : stop.id)).values()];
+    for (const site of this.sites) {
+      for (const stop of site) stop.site = site;
+    }
+  }
+
+  stop(id) {
+    return this.#byId.get(id) ?? null;
+  }
+
+  /** The stops in whose id or notes every word occurs. One whose id is just this text comes first. */
+  search(text) {
+    const wanted = folded(text.trim());
+    const words = wanted.split(/\s+/);
+    const matches = this.stops.filter((stop) => {
+      stop.searched ??= folded([stop.id, ...stop.notes.map(([, note]) => note)].join(" "));
+      return words.every((word) => stop.searched.includes(word));
+    });
+    const isExact = (stop) => Number(folded(stop.id) === wanted);
+    return matches.sort((first, second) => isExact(second) - isExact(first));
+  }
+
+  /** Like "van #2, stop 7 · 09:40". */
+  whereIs(stop) {
+    if (stop.route === NO_ROUTE) return "unassigned";
+    return joined(`${this.routes[stop.route].name}, stop ${stop.number}`, stop.clock);
+  }
+
+  lengthText(distance) {
+    return this.in_metres ? kilometres(distance) : amount(distance);
+  }
+}
+
+/** Without letter case and accents. */
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();

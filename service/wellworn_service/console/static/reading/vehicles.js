@@ -1,0 +1,38 @@
+// From the rows of a typed fleet to a request's vehicles.
+
+const DAY = 24 * 3600;
+
+export function vehiclesOf(rows) {
+  return rows.map((row) => {
+    const vehicle = { id: row.id, count: Number(row.count) };
+    if (row.capacity) vehicle.capacity = capacityOf(row.capacity);
+    const leaves = secondsOf(row.shiftStart || "00:00");
+    if (row.shiftStart || row.shiftEnd) vehicle.shift = [leaves, row.shiftEnd ? nextAfter(leaves, row.shiftEnd) : leaves + DAY];
+    if (row.breakMinutes) vehicle.breaks = [breakOf(row, vehicle.shift ?? [0, DAY])];
+    return vehicle;
+  });
+}
+
+function capacityOf(text) {
+  const amounts = text.split("/").map(Number);
+  return amounts.length > 1 ? amounts : amounts[0];
+}
+
+/** On a night shift, a break at 02:00 is on the next day. */
+function breakOf({ breakMinutes, breakFrom, breakBy }, [leaves, returns]) {
+  const isAfterMidnight = secondsOf(breakFrom) < leaves && secondsOf(breakFrom) + DAY <= returns;
+  const earliest = secondsOf(breakFrom) + (isAfterMidnight ? DAY : 0);
+  const latest = breakBy === breakFrom ? earliest : nextAfter(earliest, breakBy);
+  return { duration: 60 * Number(breakMinutes), window: [earliest, latest] };
+}
+
+/** The first second after `start` at which a clock shows this time. */
+function nextAfter(start, time) {
+  const sameDay = start - (start % DAY) + secondsOf(time);
+  return sameDay > start ? sameDay : sameDay + DAY;
+}
+
+function secondsOf(time) {
+  const [hours, minutes] = time.split(":").map(Number);
+  return 3600 * hours + 60 * minutes;
+}
