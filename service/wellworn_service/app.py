@@ -18,11 +18,12 @@ from wellworn_service.context import Service
 from wellworn_service.frontdoor import FrontDoor
 from wellworn_service.intake import Intake
 from wellworn_service.openapi import DocumentedApi
-from wellworn_service.routes import check, solve
+from wellworn_service.routes import check, solve, vroom
 
 ROUTERS = (
     solve.router,
     check.router,
+    vroom.router,
     tasks.router,
     instances.router,
     models.router,

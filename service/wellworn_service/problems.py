@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from wellworn.errors import Fault, InputError, NotFoundError, TooLargeError, UnavailableError, WellwornError
+from wellworn.formats.vroom.errors import write_error
 from wellworn_service.responses import JsonResponse
 
 MEDIA_TYPE = "application/problem+json"
@@ -58,8 +59,8 @@ def as_known(error: Exception) -> WellwornError:
     return WellwornError("this is a fault in Wellworn; the log has it under the request's X-Request-ID")
 
 
-def problem_response(error: Exception) -> tuple[str, Response]:
-    """The error's code, and its answer."""
+def problem_response(error: Exception, path: str) -> tuple[str, Response]:
+    """The error's code, and its answer. Under `/vroom` that is in VROOM's format."""
     if isinstance(error, HTTPException) and error.status_code != 404:
         status = HTTPStatus(error.status_code)
         details = WellwornError(error.detail, code=status.name.lower()).to_dict()
@@ -68,4 +69,7 @@ def problem_response(error: Exception) -> tuple[str, Response]:
     else:
         details = as_known(error).to_dict()
         headers = _HEADERS.get(details["status"])
+    if path == "/vroom" or path.startswith("/vroom/"):
+        status_code, body = write_error(details)
+        return details["code"], JsonResponse(body, status_code, headers)
     return details["code"], JsonResponse(details, details["status"], headers, MEDIA_TYPE)

@@ -175,3 +175,12 @@ class _Maker:
         if self.uses("limits", 0.4) and "distances" in self.features:
             limits["max_distance"] = self.whole(60_000, 180_000)
         return limits
+
+
+def small_vroom_request(**fields):
+    """One van and two jobs. Its best route is 0, 1, 2, 0, in 1,880 s."""
+    return {
+        "vehicles": [{"id": 1, "start_index": 0, "end_index": 0, "capacity": [4]}],
+        "jobs": [{"id": 7, "location_index": 1, "service": 300, "delivery": [1]}, {"id": 8, "location_index": 2}],
+        "matrices": {"car": {"durations": [[0, 600, 900], [620, 0, 400], [880, 420, 0]]}},
+    } | fields

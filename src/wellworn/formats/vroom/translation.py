@@ -27,11 +27,11 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Translation:
-    """Equal vans are one of the instance's vehicles, whose id is a position in `fleets`."""
+    """Equal vans are one of the instance's vehicles, with the id of the first. `fleets` has them by that id."""
 
     problem: VroomProblem
     instance: Instance
-    fleets: list[list[Van]]
+    fleets: dict[int, list[Van]]
 
     def van_of(self, route: Route) -> Van:
         assert isinstance(route.vehicle, int) and route.unit is not None
@@ -56,7 +56,7 @@ def translate(problem: VroomProblem) -> Translation:
     for van in problem.vans:
         vehicle = _vehicle(van, problem, places, profiles.number_for(van))
         fleets.setdefault((vehicle, tuple(van.entry.capacity)), []).append(van)
-    vehicles = [replace(vehicle, id=k, count=len(vans)) for k, ((vehicle, _), vans) in enumerate(fleets.items())]
+    vehicles = [replace(vehicle, id=vans[0].entry.id, count=len(vans)) for (vehicle, _), vans in fleets.items()]
     hints = [
         Hint(position, [task.place for task in routes[van]], unit)
         for position, vans in enumerate(fleets.values())
@@ -90,7 +90,7 @@ def translate(problem: VroomProblem) -> Translation:
         sites=places.sites,
         sums_priorities=True,
     )
-    return Translation(problem, instance, list(fleets.values()))
+    return Translation(problem, instance, {vans[0].entry.id: vans for vans in fleets.values()})
 
 
 class _Places:
