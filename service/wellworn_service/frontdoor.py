@@ -47,7 +47,7 @@ class FrontDoor:
         except Exception as error:
             if status:
                 raise
-            code, response = problem_response(error, scope["path"])
+            code, response = problem_response(error, scope.get("path", ""))
             traceback.clear_frames(error.__traceback__)  # They hold the body, in cycles that outlast the request.
             await response(scope, receive, send_named)
         self._record(scope, status, code, time.perf_counter() - started)

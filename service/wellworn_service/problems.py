@@ -59,7 +59,7 @@ def as_known(error: Exception) -> WellwornError:
     return WellwornError("this is a fault in Wellworn; the log has it under the request's X-Request-ID")
 
 
-def problem_response(error: Exception, path: str) -> tuple[str, Response]:
+def problem_response(error: Exception, path: str = "") -> tuple[str, Response]:
     """The error's code, and its answer. Under `/vroom` that is in VROOM's format."""
     if isinstance(error, HTTPException) and error.status_code != 404:
         status = HTTPStatus(error.status_code)

@@ -9,12 +9,14 @@ import click
 
 from wellworn.cli.files import file_options, osrm_url, read_request, to_instance
 from wellworn.errors import InputError
-from wellworn.formats.base import Json, given
+from wellworn.formats.base import given
 from wellworn.formats.table import remarks
 from wellworn.formats.tours import map_axes
+from wellworn.formats.vroom import is_vroom_request
 from wellworn.formats.writing import FORMATS, write_bytes
 from wellworn.instance.instance import Instance
 from wellworn.instance.schema import Objective
+from wellworn.instance.solution import Solution
 from wellworn.jobs.live import local_model
 from wellworn.solver.solve import solve, warm_up
 from wellworn.store.settings import Settings
@@ -33,7 +35,7 @@ _REQUEST_OPTIONS = ("decode", "time_limit", "effort", "objective", "seed")
 @click.option(
     "--format",
     "output",
-    type=click.Choice(FORMATS),
+    type=click.Choice([*FORMATS, "vroom"]),
     help="html and xlsx are sheets for drivers. Default: a table at a terminal, else json.",
 )
 @click.option("--plot", type=click.Path(path_type=Path), metavar="PNG", help="Also draw the routes to this file.")
@@ -47,22 +49,34 @@ _REQUEST_OPTIONS = ("decode", "time_limit", "effort", "objective", "seed")
 def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path, ...], **arguments: Any) -> None:
     """Solve a file, with no server.
 
-    FILE is a JSON request, a CSV file or workbook of stops, or a benchmark file; - is standard input.
+    FILE is a JSON request, ours or VROOM's, a CSV file or workbook of stops, or a benchmark file; - is standard input.
     """
     output = output or ("table" if sys.stdout.isatty() else "json")
     if output == "xlsx" and sys.stdout.isatty():
         raise InputError("a workbook cannot be shown at a terminal: use --sheets FILE.xlsx")
     options = given({name: arguments.pop(name) for name in _REQUEST_OPTIONS})
-    request, file_warnings = read_request(file, **arguments)
-    instance = to_instance(file, request, options, file_warnings)
-    if plot or output == "geojson":
-        map_axes(request)
-    if plot:
-        _check_output("--plot", plot, (".png",), file)
-    for path in sheets:
-        _check_output("--sheets", path, (".html", ".xlsx"), file)
+    if output == "vroom":
+        if plot or sheets:
+            raise InputError("--plot and --sheets go with any --format but vroom")
+        from wellworn.cli.vroom import echo_answer  # It brings an HTTP client, which slows the start.
 
-    plan = _plan(instance)
+        echo_answer(file, options, arguments, _solve)
+        return
+
+    request, file_warnings = read_request(file, **arguments)
+    needs_map = plot is not None or output == "geojson"
+    if is_vroom_request(request):
+        from wellworn.cli.vroom import plan_to_show
+
+        _check_outputs(plot, sheets, file)
+        request, plan = plan_to_show(file, request, options, arguments, _solve, needs_map)
+    else:
+        instance = to_instance(file, request, options, file_warnings)
+        if needs_map:
+            map_axes(request)
+        _check_outputs(plot, sheets, file)
+        plan = _solve(instance).to_dict()
+
     if output == "geojson" and osrm_url():
         from wellworn.solver.roads import along_roads
 
@@ -80,14 +94,21 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
         _save("--plot", plot, draw(request, plan))
 
 
-def _plan(instance: Instance) -> Json:
+def _solve(instance: Instance) -> Solution:
     """Libraries load before the clock starts, so that they count in neither `elapsed_ms` nor the time limit."""
     model, version = local_model(instance.problem, instance.options.model_version)
     if instance.is_plain and instance.options.time_limit is None:
         import_module("wellworn.decoding.merge")
     else:
         warm_up()
-    return solve(instance, model, model_version=version, device=Settings.load().device).to_dict()
+    return solve(instance, model, model_version=version, device=Settings.load().device)
+
+
+def _check_outputs(plot: Path | None, sheets: tuple[Path, ...], source: str) -> None:
+    if plot:
+        _check_output("--plot", plot, (".png",), source)
+    for path in sheets:
+        _check_output("--sheets", path, (".html", ".xlsx"), source)
 
 
 def _check_output(flag: str, path: Path, suffixes: tuple[str, ...], source: str) -> None:

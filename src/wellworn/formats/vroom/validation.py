@@ -24,11 +24,6 @@ _MESSAGES = {
 }
 
 
-def is_vroom_request(data: Any) -> bool:
-    """Whether JSON data is meant as a request to VROOM, and not as one of Wellworn's own."""
-    return isinstance(data, Mapping) and "stops" not in data and ("jobs" in data or "shipments" in data)
-
-
 def validate(data: Any, limits: Limits) -> VroomRequest:
     if not isinstance(data, Mapping):
         raise refusal("", "a VROOM request must be an object with vehicles, and jobs or shipments")
