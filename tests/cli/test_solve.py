@@ -93,7 +93,7 @@ def test_the_data_folders_live_model_is_used_unless_the_request_names_another(tm
 def test_remarks_go_to_stderr_when_the_format_has_no_place_for_them():
     result = run("-", "--capacity", "5", "--format", "sol", stdin="id,x,y,demand,note\ndepot,0,0\nA,3,4,5\nB,1,1,6")
     assert result.stdout == "Route #1: 1\nUnassigned: 2\nCost 10\n"
-    assert "columns are not used: 'note'" in result.stderr
+    assert "not used: 'note'" in result.stderr
     assert "Unassigned: B (exceeds_capacity)" in result.stderr
 
 
@@ -108,7 +108,7 @@ def test_a_plot_comes_beside_the_plan(tmp_path):
         (["missing.vrp"], "missing.vrp: No such file or directory"),
         (["."], ".: Is a directory"),
         (["-"], "standard input: the file is empty"),
-        ([STOPS], "stops.csv: line 1: service times and time windows need travel times"),
+        ([STOPS], "stops.csv: service times and time windows need travel times"),
         ([STOPS, "--metric", "road"], "WELLWORN_OSRM_URL"),
         ([CROSS, "--capacity", "nan"], "capacity"),
         ([CROSS, "--time-limit", "-1"], "time_limit"),

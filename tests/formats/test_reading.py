@@ -49,7 +49,7 @@ def test_hints_override_a_json_request():
     ("data", "name", "message"),
     [
         (b" \r\n", "a.csv", "the file is empty"),
-        (b"PK\x03\x04\x14\x00", "a.xlsx", "save a workbook as CSV"),
+        (b"PK\x03\x04\x14\x00", "a.xlsx", "no workbook, or a damaged one"),
         (b"\xff\xfea", "a.csv", "damaged"),
         (b"[1, 2]", "a.json", "a request is a JSON object"),
     ],

@@ -10,8 +10,8 @@ from wellworn.experiment.folder import Folder
 from wellworn.experiment.run import Run
 from wellworn.experiment.scoring import plan_length
 from wellworn.formats import optima
-from wellworn.formats.base import Line, filled_lines
-from wellworn.formats.reading import read, text_of
+from wellworn.formats.base import Line, filled_lines, text_of
+from wellworn.formats.reading import read
 from wellworn.instance.plain import PlainInstance
 from wellworn.instance.request import parse_request
 from wellworn.policies.model import Model

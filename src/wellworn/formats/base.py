@@ -2,9 +2,12 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from ftfy import guess_bytes
 
 from wellworn.errors import InputError, TooLargeError
 from wellworn.instance.limits import default_limits
@@ -75,6 +78,23 @@ class Line:
         if value != int(value):
             raise self.error(f"{what} must be a whole number, not {quoted(self.text)}")
         return int(value)
+
+
+def warn(message: str, code: str) -> None:
+    warnings.warn(FileWarning(message, code), stacklevel=2)
+
+
+def text_of(data: bytes) -> str:
+    try:
+        text, _ = guess_bytes(data)
+    except UnicodeError as error:
+        raise InputError(f"the file's text is damaged: {error}") from error
+    if "\0" in text:
+        raise InputError("this is not a text file, nor a workbook")
+    text = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise InputError("the file is empty")
+    return text
 
 
 def split_lines(text: str) -> Iterator[str]:

@@ -4,8 +4,7 @@ from typing import Any
 
 from wellworn.errors import InputError, TooLargeError
 from wellworn.formats import sol
-from wellworn.formats.base import Json
-from wellworn.formats.reading import text_of
+from wellworn.formats.base import Json, text_of
 from wellworn.instance.body import load_json
 from wellworn.instance.limits import default_limits
 

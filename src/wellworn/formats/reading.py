@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from ftfy import guess_bytes
-
 from wellworn.errors import InputError, TooLargeError, WellwornError
-from wellworn.formats import csv_stops, json_request, li_lim, solomon, vrplib
-from wellworn.formats.base import FileWarning, Hints, Json, given
+from wellworn.formats import json_request, li_lim, solomon, vrplib
+from wellworn.formats.base import FileWarning, Hints, Json, given, text_of
+from wellworn.formats.spreadsheet import day
+from wellworn.formats.spreadsheet.preview import Preview
+from wellworn.formats.spreadsheet.workbook import is_workbook
 from wellworn.instance.instance import PlanWarning
 from wellworn.instance.limits import default_limits
 
@@ -29,8 +30,10 @@ READERS = (
     Reader(vrplib.read, (".vrp", ".tsp", ".atsp"), vrplib.SIGNATURE),
     Reader(solomon.read, (), solomon.SIGNATURE),
     Reader(li_lim.read, (), li_lim.SIGNATURE),
-    Reader(csv_stops.read, (".csv", ".tsv"), re.compile("")),
 )
+"""What none of them takes is read as a table."""
+
+_TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -57,40 +60,52 @@ def read(
 ) -> Json:
     """The request that a file holds, as JSON data, not yet validated. The keywords override the file.
 
-    `name` is used for its suffix. `depot` is for a CSV file: a row's id, or coordinates like "51.2,4.4".
-    Raises a `WellwornError` that names the line; columns that are left unused are named in a `FileWarning`.
+    `name` is used for its suffix. `vehicles` are a request's, or the content of a CSV file or workbook of them.
+    For a table of stops, `depot` is a row's id, or coordinates like "51.2,4.4"; `columns` gives fields by heading,
+    like `{"Stay": "service:min"}`; and `sheet` is a workbook's sheet of stops.
+
+    Raises a `WellwornError` that names every bad line. Columns that became notes, and times that may not mean what
+    they were taken for, are named in a `FileWarning`.
     """
-    if len(data) > (limit := default_limits().max_body_bytes):
-        raise TooLargeError(f"the file is past the limit of {limit:,} bytes")
-    text = text_of(data)
-    by_suffix = (reader for reader in READERS if PurePath(name).suffix.lower() in reader.suffixes)
-    reader = next(by_suffix, None) or next(reader for reader in READERS if reader.signature.search(text))
-    if depot is not None and reader.read is not csv_stops.read:
-        raise InputError("--depot is only for a CSV of stops: this file names its own depot")
-    hints = Hints(capacity, metric, speed, depot, columns, vehicles, sheet)
-    return reader.read(text, hints) | given({"speed": speed})
+    return _read(data, name, Hints(capacity, metric, speed, depot, columns, vehicles, sheet), Preview())
 
 
 def inspect(data: bytes, name: str, **hints: Any) -> Reading:
     """Reads a file as `read` does, but returns its refusal and its warnings. Only one thread may be in it at once."""
-    request, error = None, None
+    request, error, preview = None, None, Preview()
     with warnings.catch_warnings(record=True, action="always", category=FileWarning) as caught:
         try:
-            request = read(data, name, **hints)
+            request = _read(data, name, Hints(**hints), preview)
         except WellwornError as refusal:
             error = refusal
     remarks = [entry.message for entry in caught if isinstance(entry.message, FileWarning)]
-    return Reading(request, error, [PlanWarning(remark.code, str(remark)) for remark in remarks], None)
+    return Reading(request, error, [PlanWarning(remark.code, str(remark)) for remark in remarks], preview.to_dict())
 
 
-def text_of(data: bytes) -> str:
-    try:
-        text, _ = guess_bytes(data)
-    except UnicodeError as error:
-        raise InputError(f"the file's text is damaged: {error}") from error
-    if "\0" in text:
-        raise InputError("this is not a text file; save a workbook as CSV UTF-8")
-    text = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n")
-    if not text.strip():
-        raise InputError("the file is empty")
-    return text
+def _read(data: bytes, name: str, hints: Hints, preview: Preview) -> Json:
+    limit = default_limits().max_body_bytes
+    if len(data) > limit or (isinstance(hints.vehicles, bytes) and len(hints.vehicles) > limit):
+        raise TooLargeError(f"the file is past the limit of {limit:,} bytes")
+    suffix = PurePath(name).suffix.lower()
+    if not is_workbook(data) and suffix not in _TABLE_SUFFIXES:
+        text = text_of(data)
+        by_suffix = (reader for reader in READERS if suffix in reader.suffixes)
+        by_signature = (reader for reader in READERS if reader.signature.search(text))
+        if reader := next(by_suffix, None) or next(by_signature, None):
+            return _read_other(reader, text, hints) | given({"speed": hints.speed})
+    return day.read(data, hints, preview) | given({"speed": hints.speed})
+
+
+def _read_other(reader: Reader, text: str, hints: Hints) -> Json:
+    for flag, value in ("--depot", hints.depot), ("--column", hints.columns or None), ("--sheet", hints.sheet):
+        if value is not None:
+            raise InputError(f"{flag} is only for a CSV file or a workbook of stops")
+    request = reader.read(text, hints)
+    vehicles = hints.vehicles
+    if isinstance(vehicles, bytes):
+        depot = request.get("depot")
+        vehicles = day.read_vehicles(vehicles, is_in_degrees=isinstance(depot, dict) and "lat" in depot)
+    if vehicles:
+        request.pop("capacity", None)
+        request["vehicles"] = [vehicle | given({"capacity": hints.capacity}) for vehicle in vehicles]
+    return request

@@ -21,10 +21,15 @@ class Tour:
     end: Json | None
     vehicle: Json
     name: str
+    depot: Json
 
     @property
     def path(self) -> list[Json]:
-        return [self.start, *self.stops, *([] if self.end is None else [self.end])]
+        """It passes the depot at each reload."""
+        places = list(self.stops)
+        for reload in reversed(self.route.get("reloads") or ()):
+            places.insert(reload["after"], self.depot)
+        return [self.start, *places, *([] if self.end is None else [self.end])]
 
 
 def by_id(entries: list[Json]) -> dict[str, Json]:
@@ -41,7 +46,8 @@ def tours(request: Json, plan: Json) -> list[Tour]:
         vehicle = vehicles[str(route["vehicle"])] if vehicles else {}
         end = vehicle.get("end", depot) if vehicle.get("return_to_depot", True) else None
         visited = [stops[str(id_)] for id_ in route["stops"]]
-        return Tour(number, route, vehicle.get("start", depot), visited, end, vehicle, name(number, route, vehicle))
+        start = vehicle.get("start", depot)
+        return Tour(number, route, start, visited, end, vehicle, name(number, route, vehicle), depot)
 
     def name(number: int, route: Json, vehicle: Json) -> str:
         if not vehicle or request["vehicles"][vehicle["position"] - 1].get("id") is None:

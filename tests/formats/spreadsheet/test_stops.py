@@ -59,7 +59,7 @@ def test_the_file_settles_what_a_mark_before_three_digits_means(rows, demand):
     "rows", ['id,x,y,demand\nA,1,1,"1,250"', "id;x;y;demand\nA;1;1;1.250", "id;lat;lon;demand\nA;1.5;1;1,250"]
 )
 def test_a_number_that_could_be_either_is_refused(rows):
-    with pytest.raises(InputError, match=r"line 2: demand '1.250' is ambiguous: write 1250 .* or 1.2500"):
+    with pytest.raises(InputError, match=r"line 2: '1.250' under 'demand' is ambiguous: write 1250 .* or 1.2500"):
         request(rows, depot="0,0")
 
 
@@ -97,32 +97,30 @@ def test_coordinates_move_the_depots_row():
 def test_unused_columns_are_named():
     with pytest.warns(FileWarning, match="not used: 'Name', 'weight', 'Address'"):
         found = request("Name,id,x,y,weight,demand,Address\nAn,A,1,2,30,3,Main St", depot="0,0")
-    assert found["stops"] == [{"id": "A", "x": 1, "y": 2, "demand": 3}]
+    notes = {"Name": "An", "weight": "30", "Address": "Main St"}
+    assert found["stops"] == [{"id": "A", "x": 1, "y": 2, "demand": 3, "notes": notes}]
 
 
 @pytest.mark.parametrize(
     ("text", "hints", "message"),
     [
-        ("id,address\nA,Main St", {}, "found no header .* the file starts 'id,address'"),
+        ("id,address\nA,Main St", {}, "found no header .* but only 'id', 'address'"),
+        ("Dear all,\nno orders today", {}, "this is not a format that Wellworn reads"),
         ("id,x,y\nA,1,2", {}, "no row has the id 'depot'"),
         ("id,x,y\nA,1,2", {"depot": "B"}, "--depot 'B' is neither a row's id nor X,Y"),
         ("id,x,y\nA,1,2\ndepot,0,0", {"depot": "A"}, "'depot' would be a second depot"),
         ("id,x,y\nA,1,2\n\nA,3,4", {}, "line 4: the id 'A' is already on line 2"),
         ("id,x,y\nA,1,5,2,5", {}, "line 2: '2' is beyond the last column"),
-        ("id,x,y,demand\nA,,,12", {}, "line 2: the cell under 'x' is empty in the row with 'A'"),
-        ("id,x,y\nA,1,2\nTotal,1,2", {}, "line 3: 'Total' looks like a row of totals"),
-        ("id,x,y,From\nA,1,2,Ghent", {}, "line 2: 'From', unless .* must be a number, not 'Ghent'"),
-        ("id,x,y\nA,#N/A,2", {}, "line 2: x must be a number, not '#N/A'"),
+        ("id,x,y,demand\nA,,,12", {}, "line 2: there is nothing under 'x' and 'y' in the row with 'A'"),
+        ("id,x,y\nA,1,2\nTotal,1,2", {}, "line 3: this looks like a row of totals"),
+        ("id,x,y,From\nA,1,2,Ghent", {}, "line 2: 'Ghent' under 'From' is not a time"),
+        ("id,x,y\nA,#N/A,2", {}, "line 2: '#N/A' under 'x' is not a number"),
         ('id,x,y\nA,1,"2\nB,3,4', {}, "line 2: .*quote"),
-        ("id,lat,lon\nA,151.2,-33.9", {}, "line 2: lat must be from -90 to 90, not '151.2'"),
-        ("id,x,y,demand\nA,1,2,-3", {}, "line 2: demand must be at least 0, not '-3'"),
-        ("id,x,y\ndepot,0,0", {"capacity": 5}, "line 1: a capacity is given, but no column is called 'demand'"),
-        ("id,x,y,weight,volume", {}, "line 1: the columns 'weight' and 'volume' could both be the demand"),
-        ("id,x,y,x", {}, "the columns 'x' and 'x' could both be"),
-        ("id,x,y,Skills", {}, "line 1: the column 'Skills' is not supported"),
-        ("id,x,y,demand,demand 2", {}, "line 1: the column 'demand 2' is not supported"),
-        ("id,x,y,window\nA,1,2,morning", {}, "line 2: a window is written like 8:00-12:00, not 'morning'"),
-        ("id,x,y,window\nA,1,2,22:00-2:00", {}, "line 2: the time window ends at 7200"),
+        ("id,lat,lon\nA,151.2,-33.9", {}, "line 2: '151.2' under 'lat' must be from -90 to 90"),
+        ("id,x,y,demand\nA,1,2,-3", {}, "line 2: '-3' under 'demand' must be at least 0"),
+        ("id,x,y\ndepot,0,0", {"capacity": 5}, "a capacity is given, but no column is called 'demand'"),
+        ("id,x,y,x", {}, "the columns 'x' and 'x .column D.' could both be"),
+        ("id,x,y,window\nA,1,2,morning", {}, "line 2: 'morning' under 'window' is not a window like 8:00-12:00"),
         ("id,x,y,service\ndepot,0,0\nA,1,2,60", {}, "give --speed, or --metric road"),
     ],
 )

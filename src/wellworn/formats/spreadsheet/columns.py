@@ -1,0 +1,90 @@
+"""Gives each column of a table its field: the one that the caller names, or else the one that its heading suggests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from wellworn.errors import InputError
+from wellworn.formats.base import quoted
+from wellworn.formats.spreadsheet.fields import MEASURES, Certainty, Vocabulary
+from wellworn.formats.spreadsheet.headings import Heading, parse_heading, without_accents
+from wellworn.formats.spreadsheet.units import LOAD_UNITS, unit_named
+
+_LONGEST_HEADING = 180  # A note's name may have 200 characters.
+
+
+@dataclass(eq=False)
+class Column:
+    """`heading` is unique in its table. `name` is the known name by which the column was recognised."""
+
+    position: int
+    heading: str
+    field: str
+    certainty: Certainty
+    name: str = ""
+    unit: str | None = None
+    is_unit_told: bool = False
+    index: int = 1
+    measure: str | None = None
+    """What a load is counted in: a key of `MEASURES`."""
+
+
+def columns_of(headings: list[str], vocabulary: Vocabulary, told: Mapping[str, str]) -> list[Column]:
+    """`told` has the caller's `field` or `field:unit` by heading. Several columns may still claim one field."""
+    told = {heading_key(heading): wish for heading, wish in told.items()}
+    columns, taken = [], set[str]()
+    for position, text in enumerate(headings):
+        heading = " ".join(text[:_LONGEST_HEADING].split()) or f"column {_letters(position)}"
+        if heading_key(heading) in taken:
+            heading = f"{heading} (column {_letters(position)})"
+        taken.add(heading_key(heading))
+        columns.append(_column(position, heading, parse_heading(text), vocabulary, told.get(heading_key(heading))))
+    return columns
+
+
+def heading_key(heading: str) -> str:
+    """The caller may write a heading in another letter case, and with other spaces."""
+    return "".join(without_accents(heading).split())
+
+
+def conflict(first: Column, second: Column, what: str) -> InputError:
+    return InputError(
+        f"the columns {quoted(first.heading)} and {quoted(second.heading)} could both be {what}: "
+        "say which with --column",
+        code="needs_columns",
+    )
+
+
+def _column(position: int, text: str, heading: Heading, vocabulary: Vocabulary, wish: str | None) -> Column:
+    match = vocabulary.match(heading)
+    column = Column(position, text, vocabulary.leftover, Certainty.GUESS, index=heading.index or 1)
+    if match:
+        column.field, column.certainty, column.name = match
+    field, _, told_unit = (wish or "").strip().lower().partition(":")
+    if (field := field.replace(" ", "_")) in vocabulary.fields:
+        column.field, column.certainty = field, Certainty.TOLD
+
+    units = vocabulary.fields[column.field].units
+    is_named_by_its_unit = column.name in ("kg", "kgs", "lbs", "m3", "cbm")
+    words = [*heading.units, *[column.name] * is_named_by_its_unit]
+    column.unit = next(filter(None, (unit_named(word, units) for word in words)), None)
+    if "lon,lat" in units and (axes := [word[:3] for word in (*heading.words, *heading.units) if word[0] == "l"]):
+        is_lon_first = next((axis != "lat" for axis in axes if axis in ("lat", "lon", "lng")), None)
+        column.unit = None if is_lon_first is None else "lon,lat" if is_lon_first else "lat,lon"
+    if told_unit and column.certainty == Certainty.TOLD:
+        column.unit, column.is_unit_told = unit_named(told_unit.strip(), units), True
+        if column.unit is None:
+            allowed = f"one of {', '.join(units)}" if units else "left out"
+            raise InputError(f"--column {quoted(text)}: the unit of {field} must be {allowed}", code="needs_columns")
+
+    if column.unit in LOAD_UNITS:
+        column.measure = LOAD_UNITS[column.unit][0]
+    else:
+        named = {*heading.words, *heading.units, column.name}
+        column.measure = next((measure for measure, names in MEASURES.items() if named & set(names.split())), None)
+    return column
+
+
+def _letters(position: int) -> str:
+    """As a spreadsheet calls its columns: A to Z, then AA."""
+    higher, letter = divmod(position, 26)
+    return (_letters(higher - 1) if higher else "") + chr(ord("A") + letter)

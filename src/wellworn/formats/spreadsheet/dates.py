@@ -1,0 +1,81 @@
+"""The dates of a file. Times count from midnight of the first."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime
+from functools import lru_cache
+
+from dateutil import parser
+
+from wellworn.formats.base import quoted, warn
+from wellworn.formats.clock import DAY
+
+_WEEKDAY = r"(?:[a-z]{2,9}\.?,? )?"
+_IN_DIGITS = re.compile(
+    rf"{_WEEKDAY}(\d{{4}}([-/.]) ?\d\d?\2 ?\d\d?|\d\d?([-/.]) ?\d\d?\3 ?(?:\d\d|\d{{4}})|20\d{{6}})\.?"
+)
+_DAY_NUMBER, _MONTH, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"[a-z]{3,9}\.?", r"(?:\d\d|\d{4})"
+_IN_WORDS = re.compile(rf"{_WEEKDAY}({_DAY_NUMBER}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}|{_MONTH} {_DAY_NUMBER},? \d{{4}})")
+
+
+def is_date(text: str) -> bool:
+    return bool(_read(text, day_first=True) or _read(text, day_first=False))
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, day_first: bool) -> date | None:
+    """None also where the library would have to swap day and month, as in 03/25/2026 with `day_first`."""
+    found = _IN_DIGITS.fullmatch(text) or _IN_WORDS.fullmatch(text)
+    if not found:
+        return None
+    leading = re.match(r"\d\d?(?=[-/.] ?\d)", found[1])
+    try:
+        day = parser.parse(
+            found[1].replace(". ", "."), dayfirst=day_first and bool(leading), default=datetime.min
+        ).date()
+    except (ValueError, OverflowError):
+        return None
+    is_swapped = leading and int(leading[0]) != (day.day if day_first else day.month)
+    return None if is_swapped or day.year < 1900 else day
+
+
+class Calendar:
+    """Whether the day or the month comes first is decided once, from all of a file's dates."""
+
+    def __init__(self, texts: Iterable[str], order: str | None) -> None:
+        """`order` is `day-first` or `month-first`, if the caller has said which."""
+        texts = sorted(set(texts))
+        readings = [{text: _read(text, day_first) for text in texts} for day_first in (True, False)]
+        if order is None:
+            readings.sort(key=_unlikeliness)
+        elif order == "month-first":
+            readings.reverse()
+        self._days = {text: day for text, day in readings[0].items() if day}
+        self.first = min(self._days.values(), default=None)
+        is_settled = order is not None or None in readings[1].values() or all("." in text for text in texts)
+        if not is_settled and _spread(readings[0]) != _spread(readings[1]):
+            doubtful = next(text for text in reversed(texts) if readings[0][text] != readings[1][text])
+            warn(
+                f"{quoted(doubtful)} is read as {in_words(self._days[doubtful])}; if that is wrong, give its column "
+                "the unit day-first or month-first with --column",
+                "date_order",
+            )
+
+    def midnight(self, text: str) -> int | None:
+        """The seconds at which a date begins. None if it does not fit the order of the file's other dates."""
+        day = self._days.get(text)
+        return None if day is None or self.first is None else (day - self.first).days * DAY
+
+
+def in_words(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def _unlikeliness(reading: dict[str, date | None]) -> tuple[int, int]:
+    """The orders of one file lie days apart, and not months."""
+    return sum(day is None for day in reading.values()), _spread(reading)
+
+
+def _spread(reading: dict[str, date | None]) -> int:
+    days = [day for day in reading.values() if day]
+    return (max(days) - min(days)).days if days else 0

@@ -1,0 +1,69 @@
+"""Finds the depot: the row or the place that the caller names, or else the one that the file marks."""
+
+from wellworn.errors import InputError
+from wellworn.formats.base import Json, quoted
+from wellworn.formats.spreadsheet.cells import CellError
+from wellworn.formats.spreadsheet.fields import NOTES
+from wellworn.formats.spreadsheet.headings import without_accents
+from wellworn.formats.spreadsheet.numbers import number
+from wellworn.formats.spreadsheet.places import parse_place, read_places
+from wellworn.formats.spreadsheet.stops import is_in_degrees
+from wellworn.formats.spreadsheet.table import Table
+
+DEPOT_WORDS = {"depot", "warehouse", "hub", "lager", "magazijn", "entrepot", "deposito", "almacen"}
+
+
+def find_depot_row(table: Table, wanted: str | None, is_elsewhere: bool) -> int | None:
+    """`wanted` is a row's id, or coordinates, which then move the row that is called `depot`.
+
+    `is_elsewhere` says that the file gives a depot outside these rows.
+    """
+    column = table.column("id")
+    ids = table.cells(column) if column else []
+    named = [row for row, name in enumerate(ids) if name == wanted][:1]
+    rows = named + [row for row, name in enumerate(ids) if without_accents(name) == "depot" and row not in named]
+    if len(rows) > 1:
+        raise InputError(
+            f"{table.where(rows[1])}: {quoted(ids[rows[1]])} would be a second depot, which is not supported"
+        )
+    if rows or wanted is not None or is_elsewhere:
+        return rows[0] if rows else None
+    return _marked_row(table)
+
+
+def _marked_row(table: Table) -> int | None:
+    """The only row that says `depot` or the like in another column, such as its type. Its id may be a number."""
+    marked = {
+        row: column
+        for column in table.columns_of("id") + table.columns_of(NOTES)
+        for row, cell in enumerate(table.cells(column))
+        if len(cell) < 12 and without_accents(cell) in DEPOT_WORDS
+    }
+    if len(marked) != 1:
+        return None
+    row, column = marked.popitem()
+    table.warn([row], f"this row is taken for the depot, because of {table.shown(row, column)}", "depot")
+    return row
+
+
+def given_place(table: Table, text: str) -> Json:
+    """The place that the caller has typed."""
+    try:
+        if is_in_degrees(table):
+            return parse_place(text)
+        x, y = (number(part, frozenset(".")) for part in text.split(","))
+    except (CellError, ValueError):
+        axes = "LAT,LON" if is_in_degrees(table) else "X,Y"
+        raise InputError(f"--depot {quoted(text)} is neither a row's id nor {axes}", code="needs_depot") from None
+    return {"x": x, "y": y}
+
+
+def place_in_columns(table: Table) -> Json | None:
+    """Some exports repeat the depot's coordinates beside each order. Columns that name several places are notes."""
+    columns = table.columns_of("depot_lat") + table.columns_of("depot_lon")
+    are_constant = all(len(set(table.values(column).values())) == 1 for column in columns)
+    if len(columns) == 2 and are_constant and is_in_degrees(table):
+        return next((place for place in read_places(table, "depot_").values() if len(place) == 2), None)
+    for column in columns:
+        table.set_aside(column)
+    return None

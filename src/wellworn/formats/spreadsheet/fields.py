@@ -1,0 +1,276 @@
+"""What a column of stops or of vehicles can hold, and the names that people give such columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from wellworn.formats.spreadsheet.headings import Heading
+from wellworn.formats.spreadsheet.units import LOAD_UNITS, METRES_IN, SECONDS_IN
+
+NOTES, IGNORE = "notes", "ignore"
+
+_TIME_OF_DAY = ("hh:mm", "h", "min", "s", "days", "day-first", "month-first")
+_DURATION = (*SECONDS_IN, "mm:ss", "hh:mm")
+_PLACE = ("lat,lon", "lon,lat")
+
+
+@dataclass(frozen=True)
+class Field:
+    """`names` have no spaces, accents or punctuation; the first is the best. `guesses` hold only if the cells fit."""
+
+    label: str
+    names: str = ""
+    guesses: str = ""
+    units: tuple[str, ...] = ()
+    is_repeated: bool = False
+
+
+class Certainty(IntEnum):
+    """Why a column is taken for a field. Of several columns, the one with the lowest wins."""
+
+    TOLD = 0
+    OWN_NAME = 1
+    KNOWN_NAME = 2
+    GUESS = 3
+
+
+class Match(NamedTuple):
+    field: str
+    certainty: Certainty
+    name: str
+
+
+MEASURES = {
+    "weight": "weight wt wgt mass kg kgs lbs gewicht poids peso gewichtkg payload nutzlast laadvermogen",
+    "volume": "volume vol cube cbm m3 volumen",
+    "pallets": "pallets pallet palletspaces paletten palettes palets",
+    "items": "quantity quantities qty parcels packages boxes pieces pcs items articles cases cartons crates totes"
+    " colli colis bultos menge aantal quantite cantidad quantita quantidade pakete",
+}
+"""The names of what a load is counted in."""
+
+_MEASURE_NAMES = " ".join(MEASURES.values())
+_LATITUDE = "lat latitude breite breitengrad latitud latitudine breedtegraad lattitude"
+_LONGITUDE = "lon lng long longitude lange laenge langengrad laengengrad longitud longitudine lengtegraad"
+_COORDINATES = "latlon latlng latlong latitudelongitude lonlat lnglat longlat longitudelatitude"
+_OPENS = "start starts from open opens opening begin earliest early after ready von ab van vanaf debut desde inicio"
+_CLOSES = "end ends to until till close closes closing finish latest late before by due bis ende tot fin hasta"
+_WINDOW = "window windows timewindow tw slot timeslot zeitfenster lieferfenster tijdvenster tijdvak creneau ventana"
+_SKILLS = "skills skill requiredskills skillsrequired specialtynames specialties"
+
+
+def _each(prefixes: str, names: str) -> str:
+    return " ".join(prefix + name for prefix in prefixes.split() for name in names.split())
+
+
+def _either_way(these: str, those: str) -> str:
+    return f"{_each(these, those)} {_each(those, these)}"
+
+
+def _window_end(sides: str, of: str) -> str:
+    """Like `window start`, `start of window` and `earliest arrival time`."""
+    return f"{_either_way(sides, of)} {_each(_each(of, sides), 'time')} {_each(sides, _each('time', of))}"
+
+
+_DEPOT = "depot warehouse hub store origin"
+_TIME = "time datetime timestamp hour arrival arrivaltime zeit uhrzeit tijd heure hora"
+
+STOP_FIELDS = {
+    "id": Field(
+        "Id",
+        "id stopid orderid deliveryid jobid customerid clientid locationid nodeid reference ref stop order"
+        " ordernumber orderno customernumber customerno custno node code name stopname customername customer client"
+        " label number no nr",
+        _each("order delivery stop job shipment consignment tracking", "id number no nr num ref reference code")
+        + " customercode custid auftrag auftragsnummer auftragsnr bestellnummer kundennummer kundennr kunde"
+        " ordernummer klant naam commande pedido cliente nom nombre",
+    ),
+    "lat": Field("Latitude", _LATITUDE),
+    "lon": Field("Longitude", _LONGITUDE),
+    "place": Field(
+        "Latitude and longitude",
+        _COORDINATES,
+        "place location coordinates coordinate coords coord position gps geo geolocation geocode geometry geom wkt"
+        " point geopoint koordinaten standort locatie coordinaten coordonnees coordenadas maplink",
+        _PLACE,
+    ),
+    "x": Field("x", "x xcoord xcoordinate coordx easting", "coordinatex"),
+    "y": Field("y", "y ycoord ycoordinate coordy northing", "coordinatey"),
+    "demand": Field(
+        "Load to deliver",
+        f"demand demands load size amount units {_MEASURE_NAMES}",
+        "bedarf demanda demande",
+        (*LOAD_UNITS,),
+        True,
+    ),
+    "collect": Field(
+        "Load to collect",
+        "collect",
+        "pickup pickups collection returns backhaul "
+        + _either_way("collect pickup return collection", f"demand load amount {_MEASURE_NAMES}"),
+        (*LOAD_UNITS,),
+        True,
+    ),
+    "service": Field(
+        "Time at the stop",
+        "service servicetime serviceduration duration stoptime timeonsite dwelltime",
+        "dwell stay timeatstop onsite visittime unloadtime unloadingtime unloading handlingtime servicezeit standzeit"
+        " dauer aufenthalt entladezeit servicetijd lostijd stoptijd duur duree tempsdeservice"
+        " duracion tiempodeservicio",
+        _DURATION,
+    ),
+    "window": Field(
+        "Time window",
+        "window timewindow tw deliverywindow timeslot",
+        f"{_WINDOW} timewindows time times hours openinghours openingtimes businesshours timeframe lieferzeit"
+        " offnungszeiten levertijd horario horaires plagehoraire franjahoraria ventanahoraria",
+        _TIME_OF_DAY,
+        True,
+    ),
+    "earliest": Field(
+        "Window opens",
+        "earliest earliesttime earliestarrival windowstart windowfrom timewindowstart twstart twearly"
+        " ready readytime open opens opentime start starttime from timefrom",
+        f"{_OPENS} notbefore fruhestens beginn {_window_end(_OPENS, f'{_WINDOW} {_TIME}')}",
+        _TIME_OF_DAY,
+        True,
+    ),
+    "latest": Field(
+        "Window closes",
+        "latest latesttime latestarrival windowend windowto timewindowend twend twlate"
+        " due duedate duetime deadline close closes closetime end endtime to timeto until",
+        f"{_CLOSES} notafter spatestens {_window_end(_CLOSES, f'{_WINDOW} {_TIME}')}",
+        _TIME_OF_DAY,
+        True,
+    ),
+    "date": Field(
+        "Date of the window",
+        guesses="date deliverydate servicedate visitdate startdate datum lieferdatum leverdatum fecha datedelivraison",
+        units=("day-first", "month-first"),
+    ),
+    "priority": Field("Priority", "priority prio", "prioritat prioriteit priorite prioridad"),
+    "skills": Field("Skills needed", _SKILLS, is_repeated=True),
+    "vehicles": Field("Allowed vehicles", "vehicles vehicle vehicleid allowedvehicles", "fahrzeug voertuig vehicule"),
+    "pickup_at": Field("Picked up at (a stop's id)", "pickupat", "pickupid pickupstop"),
+    "setup": Field("Setup time", "setup setuptime", "setupduration parkingtime", _DURATION),
+    "release": Field("Ready at the depot", "release releasetime", "releasedate", _TIME_OF_DAY),
+    "late_cost": Field("Cost of being late", "latecost", "latenesscost latepenalty", (*SECONDS_IN,)),
+    "depot_lat": Field("The depot's latitude", guesses=_each(_DEPOT, _LATITUDE)),
+    "depot_lon": Field("The depot's longitude", guesses=_each(_DEPOT, _LONGITUDE)),
+    NOTES: Field(
+        "Notes",
+        "orderdate ordertime customerdate shipto deliverto deliveryto totaltime totalduration",
+        is_repeated=True,
+    ),
+    IGNORE: Field("Leave out", is_repeated=True),
+}
+
+_SHIFT = "shift work working workinghours window timewindow tw available availability schicht arbeitszeit dienst"
+_BREAK = "break lunch lunchbreak pause pauze"
+_MAX = "max maximum"
+
+VEHICLE_FIELDS = {
+    "id": Field(
+        "Id",
+        "id vehicleid vehicle name vehiclename van truck plate licenseplate numberplate registration code vehiclecode"
+        " fahrzeug kennzeichen voertuig kenteken vehicule vehiculo driver drivername type vehicletype",
+        "vehicleno vehiclenumber",
+    ),
+    "count": Field("Count", "count number available quantity qty howmany anzahl aantal", "vehicles vans trucks"),
+    "capacity": Field(
+        "Capacity",
+        f"capacity capacities kapazitat capaciteit capacite capacidad {_each(_MAX, 'load capacity')}",
+        f"load {_MEASURE_NAMES} {_either_way(f'capacity cap {_MAX}', f'load {_MEASURE_NAMES}')}",
+        (*LOAD_UNITS,),
+        True,
+    ),
+    "window": Field("Shift", "shift", f"{_SHIFT} hours shifthours shifttime", _TIME_OF_DAY),
+    "earliest": Field(
+        "Shift starts", guesses=f"{_OPENS} earlieststart {_window_end(_OPENS, f'{_SHIFT} {_TIME}')}", units=_TIME_OF_DAY
+    ),
+    "latest": Field(
+        "Shift ends", guesses=f"{_CLOSES} latestend {_window_end(_CLOSES, f'{_SHIFT} {_TIME}')}", units=_TIME_OF_DAY
+    ),
+    "max_duration": Field("Longest route", _each(_MAX, "duration time hours totaltime worktime"), units=_DURATION),
+    "max_distance": Field("Longest distance", _each(_MAX, "distance km miles totaldistance"), "range", (*METRES_IN,)),
+    "max_stops": Field("Most stops", _each(_MAX, "stops orders ordercount jobs tasks")),
+    "max_trips": Field("Most trips", _each(_MAX, "trips"), "trips"),
+    "reload_time": Field("Time to reload", "reloadtime reload", units=_DURATION),
+    "skills": Field("Skills", _SKILLS, is_repeated=True),
+    "speed_factor": Field("Speed factor", "speedfactor"),
+    "fixed_cost": Field("Fixed cost", "fixedcost fixedcosts costfixed costperday fixkosten"),
+    "distance_cost": Field(
+        "Cost of distance", "distancecost costperkm costkm costpermile costperunitdistance", units=(*METRES_IN,)
+    ),
+    "time_cost": Field("Cost of time", "timecost costperhour costperminute costperunittime", units=(*SECONDS_IN,)),
+    "return_to_depot": Field("Returns to the depot", "returntodepot returns return roundtrip"),
+    "break": Field("Break", f"{_BREAK} {_each(_BREAK, 'duration length time')}", units=_DURATION, is_repeated=True),
+    "break_window": Field("Break starts between", _each(_BREAK, "window between"), "", _TIME_OF_DAY, True),
+    "break_earliest": Field("Break starts from", _either_way(_BREAK, _OPENS), "", _TIME_OF_DAY, True),
+    "break_latest": Field("Break starts by", _either_way(_BREAK, _CLOSES), "", _TIME_OF_DAY, True),
+    **{
+        f"{side}_{axis}": Field(f"{side.title()}: {axis}", _either_way(side, names) + (also if side == "start" else ""))
+        for side in ("start", "end")
+        for axis, names, also in (
+            ("lat", _LATITUDE, f" {_LATITUDE} {_each(f'home {_DEPOT}', _LATITUDE)}"),
+            ("lon", _LONGITUDE, f" {_LONGITUDE} {_each(f'home {_DEPOT}', _LONGITUDE)}"),
+            ("x", "x", " x"),
+            ("y", "y", " y"),
+        )
+    },
+    "start_place": Field("Start", guesses=_each("start", f"place location {_COORDINATES}"), units=_PLACE),
+    "end_place": Field("End", guesses=_each("end", f"place location {_COORDINATES}"), units=_PLACE),
+    IGNORE: Field("Leave out", is_repeated=True),
+}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The fields of one kind of table. `fillers` are words that may stand in a heading without changing its field."""
+
+    fields: Mapping[str, Field]
+    fillers: frozenset[str]
+    leftover: str
+    """The field of a column that is not recognised."""
+
+    def match(self, heading: Heading) -> Match | None:
+        for name in heading.whole_name, heading.name:
+            if (known := self._names.get(name)) and self._allows_index(known, heading):
+                return known
+        words = list(heading.words)
+        while filler := next((word for word in words if word in self.fillers), None):
+            words.remove(filler)
+            known = self._names.get("".join(words))
+            if known and known.name not in _TOO_GENERAL and self._allows_index(known, heading):
+                return known._replace(certainty=Certainty.GUESS)
+        return None
+
+    def _allows_index(self, match: Match, heading: Heading) -> bool:
+        return heading.index is None or self.fields[match.field].is_repeated
+
+    @cached_property
+    def _names(self) -> dict[str, Match]:
+        names = {}
+        for key, field in self.fields.items():
+            names |= {name: Match(key, Certainty.GUESS, name) for name in field.guesses.split() if name not in names}
+        for key, field in self.fields.items():
+            for name in field.names.split():
+                is_own = name == key.replace("_", "")
+                names[name] = Match(key, Certainty.OWN_NAME if is_own else Certainty.KNOWN_NAME, name)
+        return names
+
+
+_TOO_GENERAL = {"amount", "date", "order", "stop", "customer", "client", "number", "code"}
+"""Under `Order amount` or `Address code` stands something else than under the last word alone."""
+
+_STOP_FILLERS = (
+    "order customer cust client delivery deliver stop job task visit shipment total gross requested preferred promised"
+    " estimated est dest destination drop dropoff off ship shipping consignee recipient address location site geo gps"
+    " wgs84 decimal dd number num no nr of the to liefer gesamt totaal de"
+)
+_VEHICLE_FILLERS = "vehicle van truck driver route total number no of the loading"
+
+STOPS = Vocabulary(STOP_FIELDS, frozenset(_STOP_FILLERS.split()), NOTES)
+VEHICLES = Vocabulary(VEHICLE_FIELDS, frozenset(_VEHICLE_FILLERS.split()), IGNORE)

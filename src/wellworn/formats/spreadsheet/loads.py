@@ -1,0 +1,119 @@
+"""Loads and capacities: which columns are dimensions, which capacity belongs to which load, and in what unit."""
+
+from collections.abc import Sequence
+
+from wellworn.errors import InputError
+from wellworn.formats.base import quoted, warn
+from wellworn.formats.spreadsheet.cells import CellError
+from wellworn.formats.spreadsheet.columns import Column, conflict
+from wellworn.formats.spreadsheet.fields import Certainty
+from wellworn.formats.spreadsheet.numbers import number, scaled, without_unit
+from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.units import COUNTING_WORDS, LOAD_UNITS, unit_named
+
+Load = float | list[float]
+
+_BULK = ("weight", "volume", "pallets")
+_NO_LIMIT = 10**9  # For the empty cell of a capacity whose other dimensions are filled in.
+
+
+def choose_dimensions(stops: Table, count: int | None, capacities: Sequence[Column] = ()) -> list[Column]:
+    """A column of stops for each dimension. There are `count`, if a capacity says so; `capacities` may name them."""
+    field = "demand" if stops.column("demand") else "collect"
+    candidates = sorted(stops.columns_of(field), key=lambda column: (column.index, column.position))
+    if not candidates:
+        return []
+    named = [column for capacity in capacities if capacity.measure and (column := _partner(capacity, candidates))]
+    if named and all(capacity.measure for capacity in capacities):
+        chosen = [column for column in candidates if column in named]
+    elif count is None:
+        surest = min(map(_doubt, candidates))
+        chosen = [column for column in candidates if _doubt(column) == surest]
+        if surest > Certainty.OWN_NAME:
+            chosen = [column for column in chosen if column.measure in _BULK] or chosen
+    else:
+        ranked = sorted(candidates, key=lambda column: (column not in named, _doubt(column)))
+        if (
+            len(ranked) > count
+            and ranked[count - 1] not in named
+            and _doubt(ranked[count]) == _doubt(ranked[count - 1])
+        ):
+            raise conflict(ranked[count - 1], ranked[count], "the load that the capacity limits")
+        if len(ranked) < count:
+            headings = ", ".join(quoted(column.heading) for column in candidates)
+            detail = f"the capacity has {count} numbers, but the only loads are {headings}: name others with --column"
+            raise InputError(detail, code="needs_columns")
+        chosen = [column for column in candidates if column in ranked[:count]]
+    for column in candidates:
+        if column not in chosen:
+            stops.set_aside(column)
+    return chosen
+
+
+def read_loads(table: Table, field: str, dimensions: list[Column]) -> dict[int, Load]:
+    """By row, in the order and the units of the `dimensions`."""
+    columns = _matched(table, field, dimensions)
+    is_capacity = field == "capacity"
+    amounts = [
+        _amounts(table, column, like) if column else {} for column, like in zip(columns, dimensions, strict=True)
+    ]
+    loads: dict[int, Load] = {}
+    for row in sorted(set().union(*amounts)):
+        load = [by_row.get(row, _NO_LIMIT if is_capacity else 0) for by_row in amounts]
+        loads[row] = load if len(load) > 1 else load[0]
+    return loads
+
+
+def _doubt(column: Column) -> Certainty:
+    return min(column.certainty, Certainty.KNOWN_NAME)
+
+
+def _partner(column: Column, others: Sequence[Column]) -> Column | None:
+    """The only one of the others that is counted in the same thing."""
+    alike = [other for other in others if other.measure == column.measure]
+    surest = [other for other in alike if _doubt(other) == min(map(_doubt, alike))]
+    return surest[0] if len(surest) == 1 else None
+
+
+def _matched(table: Table, field: str, dimensions: list[Column]) -> list[Column | None]:
+    """For each dimension, the table's column of that field: by what they count, and the rest in their order."""
+    columns = sorted(table.columns_of(field), key=lambda column: (column.index, column.position))
+    if not columns or columns == dimensions:
+        return [*columns] or [None] * len(dimensions)
+    matched = {like: _partner(like, columns) if like.measure else None for like in dimensions}
+    open_dimensions = [like for like, column in matched.items() if column is None]
+    rest = [column for column in columns if column not in matched.values()]
+    if len(rest) == len(open_dimensions):
+        for like, column in zip(open_dimensions, rest, strict=True):
+            if not (like.measure and column.measure and like.measure != column.measure):
+                matched[like] = column
+    unmatched = [column for column in columns if column not in matched.values()]
+    if unmatched and not any(matched.values()):
+        loads = " or ".join(quoted(like.heading) for like in dimensions)
+        detail = f"it is not clear that {quoted(unmatched[0].heading)} is counted like {loads}"
+        raise InputError(f"{detail}: put the same unit into both headings, or use --column", code="needs_columns")
+    for column in unmatched:
+        warn(f"the column {quoted(column.heading)} is counted in something else than the loads", "unused_columns")
+        table.set_aside(column)
+    return list(matched.values())
+
+
+def _amounts(table: Table, column: Column, like: Column) -> dict[int, float]:
+    """A cell may name its own unit, like `12 kg`. With no unit in the heading, the first such cell gives it."""
+    marks = table.marks(column)
+
+    def amount(cell: str) -> float:
+        text, word = without_unit(cell)
+        unit = unit_named(word, LOAD_UNITS) if word else column.unit
+        if word and not unit and (word not in COUNTING_WORDS or column.unit):
+            raise CellError("is not a number")
+        value = number(text, marks, 0)
+        if unit is None:
+            return value
+        column.unit = column.unit or unit
+        (measure, size), (wanted_measure, wanted_size) = LOAD_UNITS[unit], LOAD_UNITS[like.unit or column.unit]
+        if measure != wanted_measure:
+            raise CellError(f"is a {measure}, not a {wanted_measure}")
+        return value if size == wanted_size else round(scaled(value, size, wanted_size), 6)
+
+    return table.read(column, amount)

@@ -1,0 +1,36 @@
+"""Cells that hold names: ids, and lists of skills or vehicles."""
+
+import re
+
+from wellworn.formats.base import quoted
+from wellworn.formats.spreadsheet.table import Table
+
+_BETWEEN = re.compile(r"[,;|\n]")
+
+
+def read_ids(table: Table, depot_row: int | None = None) -> dict[int, str]:
+    """By row; none if the table has no column of ids. The depot needs none."""
+    column = table.column("id")
+    if column is None:
+        return {}
+    ids, first_rows = {}, dict[str, int]()
+    for row, name in enumerate(table.cells(column)):
+        if not name:
+            if row != depot_row:
+                table.fault(row, f"the cell under {quoted(column.heading)} is empty")
+            continue
+        ids[row] = str(name)
+        if (first := first_rows.setdefault(name, row)) != row:
+            table.fault(row, f"the id {quoted(name)} is already on {table.where(first)}")
+    return ids
+
+
+def read_names(table: Table, field: str) -> dict[int, list[str]]:
+    """By row, the names in all of a field's columns, like `fridge, tail lift`."""
+    names: dict[int, list[str]] = {}
+    for column in table.columns_of(field):
+        for row, cell in table.values(column).items():
+            listed = [*names.get(row, ()), *(name.strip() for name in _BETWEEN.split(cell))]
+            if filled := list(dict.fromkeys(filter(None, listed))):
+                names[row] = filled
+    return names

@@ -1,0 +1,91 @@
+"""Coordinates: `51.2301`, `51.2301 N`, `51°13'48"N`, and both of them in one cell."""
+
+import re
+from functools import partial
+
+from wellworn.formats.base import Json, tidy
+from wellworn.formats.spreadsheet.cells import CellError, Stored
+from wellworn.formats.spreadsheet.columns import Column
+from wellworn.formats.spreadsheet.numbers import marks_in, number, plain
+from wellworn.formats.spreadsheet.table import Table
+
+_BOUNDS = {"lat": 90, "lon": 180}
+_SIDES = {"lat": "ns", "lon": "ew"}
+_AMOUNT = r"\d+(?:[.,]\d+)?"
+_MINUTE_SIGN = r"['\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}]"
+_SECONDS = rf"""(?P<seconds>{_AMOUNT})\ ?(?:["”]|{_MINUTE_SIGN}{{2}})?"""
+_MINUTES = rf"(?P<minutes>{_AMOUNT})\ ?(?:{_MINUTE_SIGN}\ ?(?:{_SECONDS})?)?"
+_DEGREES = re.compile(
+    rf"""(?P<before>[nsew])?\ ?(?P<sign>[+-])?(?P<degrees>{_AMOUNT})
+    (?:\ ?[°o]\ ?(?:{_MINUTES})?)?
+    \ ?(?P<after>[nsew])?""",
+    re.X,
+)
+_IN_A_LINK = re.compile(r"(?:^geo:|[?&](?:q|query|ll|destination)=|/@)(-?[\d.]+)(?:,|%2c) ?(-?[\d.]+)")
+_POINT = re.compile(r"(?:srid=4326;)?point ?\((\S+) (\S+)\)")
+_BETWEEN = [re.compile(pattern) for pattern in (r" ?[;/|] ?", r" ?, ", ",", " ")]
+
+
+def read_places(table: Table, prefix: str = "") -> dict[int, Json]:
+    """By row, from the columns whose fields start with the prefix. A place with a bad cell lacks that coordinate."""
+    places: dict[int, Json] = {}
+    if column := table.column(f"{prefix}place"):
+        return _from_one_column(table, column)
+    for axis in "lat", "lon", "x", "y":
+        if column := table.column(prefix + axis):
+            parse = partial(degrees, axis=axis) if axis in _BOUNDS else partial(number, marks=table.marks(column))
+            for row, value in table.read(column, parse).items():
+                places.setdefault(row, {})[axis] = value
+    return places
+
+
+def _from_one_column(table: Table, column: Column) -> dict[int, Json]:
+    places = table.read(column, partial(parse_place, is_lon_first=column.unit == "lon,lat"))
+    if column.unit is None and (as_lists := [row for row in places if table.cell(row, column).startswith("[")]):
+        advice = "if the longitude comes first, as in GeoJSON, give the column the unit lon,lat with --column"
+        table.warn(as_lists, f"{table.shown(as_lists[0], column)} is read latitude first; {advice}", "place_order")
+    return places
+
+
+def degrees(cell: str, axis: str) -> float:
+    """Degrees never run to thousands, so whichever mark they have is the decimal one."""
+    bound = _BOUNDS[axis]
+    found = None if isinstance(cell, Stored) else _DEGREES.fullmatch(plain(cell))
+    if not found:
+        return number(cell, marks_in(cell), -bound, bound)
+    side = found["before"] or found["after"]
+    if side and side not in _SIDES[axis]:
+        raise CellError(f"is not a {'latitude' if axis == 'lat' else 'longitude'}: are the two swapped?")
+    whole, minutes, seconds = (
+        float((found[part] or "0").replace(",", ".")) for part in ("degrees", "minutes", "seconds")
+    )
+    if minutes >= 60 or seconds > 60 or (found["sign"] == "-" and side in ("n", "e")):
+        raise CellError("is not a number of degrees")
+    value = round(whole + minutes / 60 + seconds / 3600, 8) if found["minutes"] else whole
+    if value > bound:
+        raise CellError(f"must be from {-bound} to {bound}")
+    return tidy(-value if found["sign"] == "-" or side in ("s", "w") else value)
+
+
+def parse_place(cell: str, is_lon_first: bool = False) -> Json:
+    text = plain(cell)
+    if link := _IN_A_LINK.search(text):
+        lat, lon = link.groups()
+    elif point := _POINT.fullmatch(text):
+        lon, lat = point.groups()
+    else:
+        lat, lon = _halves(text.strip("()[]{} "))
+        sides = set(lat) & set("nsew")
+        if sides & set("ew") if sides else is_lon_first:
+            lat, lon = lon, lat
+    return {"lat": degrees(lat, "lat"), "lon": degrees(lon, "lon")}
+
+
+def _halves(text: str) -> tuple[str, str]:
+    is_one_number = re.fullmatch(r"-?\d+,\d{3,}", text)
+    for separator in () if is_one_number else _BETWEEN:
+        splits = [(text[: gap.start()].strip(), text[gap.end() :].strip()) for gap in separator.finditer(text)]
+        possible = [halves for halves in splits if all(map(_DEGREES.fullmatch, halves))]
+        if len(possible) == 1:
+            return possible[0]
+    raise CellError("is not a latitude and a longitude, like 51.2301, 4.4160")

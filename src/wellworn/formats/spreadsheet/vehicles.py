@@ -1,0 +1,145 @@
+"""Reads the rows of a table of vehicles as the vehicles of a request."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from wellworn.formats.base import Json, quoted, warn
+from wellworn.formats.spreadsheet.cells import CellError
+from wellworn.formats.spreadsheet.columns import Column
+from wellworn.formats.spreadsheet.dates import Calendar
+from wellworn.formats.spreadsheet.durations import read_durations
+from wellworn.formats.spreadsheet.fields import IGNORE, Certainty
+from wellworn.formats.spreadsheet.loads import Load, read_loads
+from wellworn.formats.spreadsheet.names import read_ids, read_names
+from wellworn.formats.spreadsheet.numbers import Marks, number, scaled, whole_number, without_unit
+from wellworn.formats.spreadsheet.places import read_places
+from wellworn.formats.spreadsheet.stops import read_rates
+from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.units import METRES_IN, SECONDS_IN, unit_named
+from wellworn.formats.spreadsheet.windows import TimeColumns, Window
+
+_YES = {"yes", "y", "true", "1", "x", "ja", "j", "oui", "si", "sí", "wahr", "waar", "vrai"}
+_NO = {"no", "n", "false", "0", "nein", "nee", "non", "falsch", "onwaar", "faux"}
+_SHORTEST_RANGE = 1000  # Metres.
+
+
+def capacity_count(table: Table) -> int | None:
+    """How many dimensions the capacities have: one for each column, or for each number of a cell like `1200/8.5`."""
+    columns = table.columns_of("capacity")
+    if len(columns) != 1:
+        return len(columns) or None
+    return max((cell.count("/") + 1 for cell in table.values(columns[0]).values()), default=None)
+
+
+class VehicleColumns:
+    """Times are read in two steps, because the first date of the file may be on another sheet."""
+
+    def __init__(self, table: Table, is_in_degrees: bool) -> None:
+        self._table, self._is_in_degrees = table, is_in_degrees
+        self._shifts = TimeColumns(table, "window", "earliest", "latest")
+        self._break_windows = TimeColumns(table, "break_window", "break_earliest", "break_latest")
+        self.times = [self._shifts, self._break_windows]
+
+    def read(self, dimensions: list[Column], calendar: Calendar) -> list[Json]:
+        """`dimensions` are the stops' columns of loads. A vehicle with a `count` of 0 is off today, and left out."""
+        table = self._table
+        lengths = METRES_IN if self._is_in_degrees else {}  # On a plane, the unit of a distance is not known.
+        by_field: dict[str, Mapping[int, object]] = {
+            "id": read_ids(table),
+            "count": self._numbers("count", whole_number),
+            "capacity": self._capacities(dimensions),
+            "shift": self._read_shifts(calendar),
+            "max_duration": read_durations(table, table.column("max_duration"), is_visit=False),
+            "max_distance": self._max_distances(lengths),
+            "max_stops": self._numbers("max_stops", partial(whole_number, low=1)),
+            "max_trips": self._numbers("max_trips", partial(whole_number, low=1)),
+            "reload_time": read_durations(table, table.column("reload_time")),
+            "skills": read_names(table, "skills"),
+            "speed_factor": self._numbers("speed_factor", partial(number, low=0.001, high=1000)),
+            "fixed_cost": read_rates(table, table.column("fixed_cost"), {}),
+            "distance_cost": read_rates(table, table.column("distance_cost"), lengths),
+            "time_cost": read_rates(table, table.column("time_cost"), SECONDS_IN),
+            "return_to_depot": table.read(table.column("return_to_depot"), _yes_or_no),
+            "breaks": self._breaks(calendar),
+            "start": read_places(table, "start_"),
+            "end": read_places(table, "end_"),
+        }
+        unused = [quoted(column.heading) for column in table.columns_of(IGNORE) if column.certainty != Certainty.TOLD]
+        if unused:
+            warn(f"these columns of the vehicles are not used: {', '.join(unused)}", "unused_columns")
+        vehicles = [
+            {field: values[row] for field, values in by_field.items() if row in values}
+            for row in range(len(table.rows))
+        ]
+        return [vehicle for vehicle in vehicles if vehicle.get("count") != 0]
+
+    def _numbers(self, field: str, parse: Callable[[str, Marks], float]) -> dict[int, float]:
+        column = self._table.column(field)
+        marks = self._table.marks(column) if column else frozenset()
+        return self._table.read(column, lambda cell: parse(cell, marks))
+
+    def _capacities(self, dimensions: list[Column]) -> Mapping[int, Load]:
+        table = self._table
+        columns = table.columns_of("capacity")
+        if len(columns) == 1 and capacity_count(table) not in (None, 1):
+            marks = table.marks(columns[0])
+            return table.read(columns[0], lambda cell: [number(part, marks, 0) for part in cell.split("/")])
+        capacities = read_loads(table, "capacity", dimensions or columns)
+        for column in table.columns_of("capacity"):
+            if empty := sorted(set(range(len(table.rows))) - table.values(column).keys()):
+                table.warn(
+                    empty, f"there is nothing under {quoted(column.heading)}, which means no limit", "no_capacity"
+                )
+        return capacities
+
+    def _read_shifts(self, calendar: Calendar) -> dict[int, Window]:
+        shifts = {}
+        for row, by_index in self._shifts.windows(calendar, self._is_in_degrees).items():
+            shifts[row], *others = (window for windows in by_index.values() for window in windows)
+            if others:
+                self._table.fault(row, "a vehicle has one shift: give it a break, or a row for each shift")
+        return shifts
+
+    def _max_distances(self, lengths: Mapping[str, float]) -> dict[int, float]:
+        column = self._table.column("max_distance")
+        if column is None:
+            return {}
+
+        def distance(cell: str) -> float:
+            text, word = without_unit(cell)
+            unit = unit_named(word, METRES_IN) if word else column.unit
+            if word and not unit:
+                raise CellError("is not a distance like 150 km")
+            return scaled(number(text, self._table.marks(column), 0), lengths.get(unit or "", 1))
+
+        distances = self._table.read(column, distance)
+        if lengths and (short := [row for row, metres in distances.items() if metres < _SHORTEST_RANGE]):
+            example = f"{self._table.shown(short[0], column)} is read as {distances[short[0]]:g} metres"
+            self._table.warn(short, f"{example}; for kilometres, put (km) into the heading", "unlikely_distance")
+        return distances
+
+    def _breaks(self, calendar: Calendar) -> dict[int, list[Json]]:
+        """A break has a length, and a window in which it starts. With no length, it fills that window."""
+        table = self._table
+        windows = self._break_windows.windows(calendar, self._is_in_degrees)
+        lengths = {column.index: read_durations(table, column) for column in table.columns_of("break")}
+        breaks: dict[int, list[Json]] = {}
+        for row in range(len(table.rows)):
+            own_windows = windows.get(row, {})
+            own_lengths = {index: by_row[row] for index, by_row in lengths.items() if by_row.get(row)}
+            if own_lengths.keys() - own_windows.keys():
+                table.fault(row, "a break needs a time: add a column 'Break window', with cells like 11:30-13:30")
+            for index, spans in sorted(own_windows.items()):
+                for opens, closes in spans:
+                    is_fixed = index not in lengths
+                    length = closes - opens if is_fixed else own_lengths.get(index)
+                    if length:
+                        window = [opens, opens if is_fixed else closes]
+                        breaks.setdefault(row, []).append({"duration": length, "window": window})
+        return breaks
+
+
+def _yes_or_no(cell: str) -> bool:
+    if cell.lower() not in _YES | _NO:
+        raise CellError("is neither yes nor no")
+    return cell.lower() in _YES

@@ -1,0 +1,98 @@
+import pytest
+
+from tests.support.samples import sample
+from tests.support.tables import accepted, as_csv, as_workbook, orders, refusal
+from wellworn.formats.reading import read
+from wellworn.formats.sample import sample_csv, sample_workbook
+
+ORDERS = orders("demand", "1")
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "fields"),
+    [
+        ("Vehicle ID;Count;Max load", "van;3;1.200,5", {"id": "van", "count": 3, "capacity": 1200.5}),
+        ("Shift", "7am-3pm", {"shift": [25200, 54000]}),
+        ("shift_start;shift_end", "0700;1500", {"shift": [25200, 54000]}),
+        (
+            "Max hours;Max distance (km);Max stops",
+            "8;150;30",
+            {"max_duration": 28800, "max_distance": 150_000, "max_stops": 30},
+        ),
+        ("Max duration;Max km", "08:30;1", {"max_duration": 30600, "max_distance": 1000}),
+        (
+            "Fixed cost;Cost per km;Cost per hour",
+            "€ 80;0,5;36",
+            {"fixed_cost": 80, "distance_cost": 0.0005, "time_cost": 0.01},
+        ),
+        ("Max trips;Reload time (min)", "2;20", {"max_trips": 2, "reload_time": 1200}),
+        ("Skills;Speed factor", "fridge, lift;0,8", {"skills": ["fridge", "lift"], "speed_factor": 0.8}),
+        ("Start lat;Start lon;Return to depot", "51;4;no", {"start": {"lat": 51, "lon": 4}, "return_to_depot": False}),
+        ("id;End location", "van;51.5, 4.5", {"id": "van", "end": {"lat": 51.5, "lon": 4.5}}),
+        ("Break (min);Break window", "30;11:30-13:30", {"breaks": [{"duration": 1800, "window": [41400, 48600]}]}),
+        ("Break start;Break end", "12:00;12:30", {"breaks": [{"duration": 1800, "window": [43200, 43200]}]}),
+        ("id;Lunch", "van;12:00-12:30", {"id": "van", "breaks": [{"duration": 1800, "window": [43200, 43200]}]}),
+    ],
+)
+def test_a_file_of_vehicles(headings, cells, fields):
+    request, warnings = accepted(ORDERS, vehicles=f"{headings}\n{cells}".encode())
+    assert (request["vehicles"], warnings) == ([fields], "")
+
+
+def test_capacities_meet_the_loads_that_are_counted_alike_and_take_their_unit():
+    rows = orders(("NUMBER_OF_ARTICLES", "TOTAL_WEIGHT_KG", "TOTAL_VOLUME_M3"), ("7", "30", "0.2"))
+    request, _ = accepted(rows, vehicles=b"VEHICLE_CODE,VEHICLE_TOTAL_VOLUME_L,Payload (t)\nV1,8500,1.2")
+    assert request["vehicles"] == [{"id": "V1", "capacity": [1200, 8.5]}]
+    assert (request["stops"][0]["demand"], request["stops"][0]["notes"]) == ([30, 0.2], {"NUMBER_OF_ARTICLES": "7"})
+    assert accepted(rows, vehicles=b"id,Capacity (m3)\nV1,8")[0]["stops"][0]["demand"] == 0.2
+    assert accepted(rows, vehicles=b"id,capacity\nV1,9/1200/8")[0]["vehicles"][0]["capacity"] == [9, 1200, 8]
+    assert "is counted like 'kg'" in refusal(orders("kg", "1"), vehicles=b"id,Capacity (m3)\nV1,8")
+
+
+def test_stops_name_vehicles_and_skills_in_any_letter_case():
+    rows = orders(("Vehicle", "Skills"), ("van, TRUCK", "Fridge"))
+    request, _ = accepted(rows, vehicles=b"id,skills,count\nVan,fridge,1\nTruck,,1\nOff today,,0")
+    assert (request["stops"][0]["vehicles"], request["stops"][0]["skills"]) == (["Van", "Truck"], ["fridge"])
+    assert len(request["vehicles"]) == 2
+
+
+def test_the_depots_hours_limit_each_shift_and_an_option_overrides_the_capacity():
+    text = "id,lat,lon,demand,window\ndepot,1,1,,08:00-17:00\na,1,2,1,"
+    request, _ = accepted(text, vehicles=b"id,capacity,shift\nearly,5,06:00-12:00\nother,5,", capacity=9)
+    assert request["vehicles"] == [
+        {"id": "early", "capacity": 9, "shift": [28800, 43200]},
+        {"id": "other", "capacity": 9, "shift": [28800, 61200]},
+    ]
+
+
+def test_shifts_and_windows_count_from_the_same_date():
+    rows = orders(("from", "to"), ("2026-03-10 01:00", "2026-03-10 03:00"))
+    request, _ = accepted(rows, vehicles=b"start time,end time\n2026-03-09 22:00,2026-03-10 06:00")
+    assert (request["vehicles"][0]["shift"], request["stops"][0]["window"]) == ([79200, 108000], [90000, 97200])
+
+
+def test_bad_cells_of_both_tables_are_reported_together():
+    book = as_workbook(Orders=orders("vehicle", "bus"), Fleet=[["id", "count", "break"], ["van", 1.5, "30 min"]])
+    assert refusal(book).splitlines() == [
+        "row 3: 'bus' under 'vehicle' is none of the vehicles",
+        "sheet 'Fleet', row 2: '1.5' under 'count' is not a whole number",
+        "sheet 'Fleet', row 2: a break needs a time: add a column 'Break window', with cells like 11:30-13:30",
+    ]
+
+
+def test_the_callers_vehicles_take_the_place_of_the_files():
+    typed = [{"id": "bike", "capacity": 3}]
+    assert accepted(sample_workbook(), vehicles=typed)[0]["vehicles"] == typed_with_shift(typed)
+    request = read(sample("request.json").encode(), "day.json", vehicles=as_csv([["id", "capacity"], ["bike", 3]]))
+    assert (request["vehicles"], "capacity" in request) == (typed, False)
+
+
+def typed_with_shift(vehicles):
+    return [vehicle | {"shift": [25200, 61200]} for vehicle in vehicles]
+
+
+def test_the_samples_hold_the_same_orders():
+    from_workbook, warnings = accepted(sample_workbook())
+    assert accepted(sample_csv())[0]["stops"] == from_workbook["stops"]
+    assert [vehicle["capacity"] for vehicle in from_workbook["vehicles"]] == [600, 300]
+    assert warnings.endswith("not used: 'Customer', 'Instructions'")
