@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 from wellworn.drift.observation import Observation, observe_all
 from wellworn.drift.verdict import Finding, Kind, insufficient
 from wellworn.errors import Fault, InputError
-from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.day import Day
+from wellworn.instance.plain import Problem
 from wellworn_service.access import READER, require_admin
 from wellworn_service.bodies import Body, Fields, validated
 from wellworn_service.context import STORE_OPENED, Context
@@ -21,7 +22,12 @@ router = APIRouter(tags=["drift"])
 
 
 class DriftQuestion(Fields):
-    instances: Listed = Field(description="Days of one problem: requests, or ids from `/instances`.")
+    instances: Listed | None = Field(
+        None, description="Days of one problem: requests, or ids from `/instances`. By default, recent traffic."
+    )
+    problem: Problem | None = Field(
+        None, description="Without `instances`: whose traffic. By default, the one with the most to report."
+    )
     may_register: bool = Field(
         True, alias="register", description="Whether a new pattern becomes a task. Unless false, needs the admin key."
     )
@@ -34,15 +40,25 @@ class DriftVerdict(BaseModel):
     summary: str = Field(description="The verdict in words, with what has changed.")
     nearest_task: str | None = Field(description="The name of the task that the instances are most like.")
     p_value: float | None = Field(description="The chance of so large a difference, had nothing changed.")
+    learned: bool | None = Field(
+        description="Whether the live model has learned the tasks that the instances follow; null if they follow none."
+    )
     task_id: str | None = Field(description="The task that this call registered.")
 
 
 @router.post("/drift", dependencies=[READER, STORE_OPENED], **documented(DriftQuestion))
 async def check_drift(request: Request, body: Body, service: Context) -> DriftVerdict:
-    """Holds the instances against every stored task. A new pattern is registered once, and is known from then on."""
-    listed, register = await service.pool.read(_parse_question, body, service.settings)
+    """Holds the instances against every stored task. A new pattern is registered once, and is known from then on.
+
+    Without `instances`, the days are this replica's recent `/solve` requests.
+    """
+    listed, whose_traffic, register = await service.pool.read(_parse_question, body, service.settings)
     if register:
         require_admin(request)
+    if listed is None and register:
+        return _answer(*await service.pool.run(service.watcher.register_recent, whose_traffic))
+    if listed is None:
+        return _answer(*await service.pool.run(service.watcher.recent, whose_traffic))
     if not listed:
         return _answer(None, insufficient(0))
     problem, observed = await service.pool.run_in_process(_observe, listed, service.settings)
@@ -58,14 +74,16 @@ async def recent_drift(
     return _answer(*await service.pool.run(service.watcher.recent, problem))
 
 
-def _parse_question(body: bytes, settings: ServiceSettings) -> tuple[list[PlainInstance | str], bool]:
-    asked = validated(DriftQuestion, body, settings)
-    return parse_listed(asked.instances, settings), asked.may_register
+def _parse_question(body: bytes, settings: ServiceSettings) -> tuple[list[Day | str] | None, Problem | None, bool]:
+    asked = validated(DriftQuestion, body or b"{}", settings)
+    if asked.instances is None:
+        return None, asked.problem, asked.may_register
+    if asked.problem is not None:
+        raise InputError(faults=[Fault("problem", "cannot be used with instances, which have their own")])
+    return parse_listed(asked.instances, settings), None, asked.may_register
 
 
-def _observe(
-    listed: list[PlainInstance | str], settings: ServiceSettings
-) -> tuple[Problem, dict[Observation, PlainInstance | str]]:
+def _observe(listed: list[Day | str], settings: ServiceSettings) -> tuple[Problem, dict[Observation, Day | str]]:
     """A stored day goes back as its id, so that the serving process never holds it."""
     instances = own_store(settings).instances.resolve(listed)
     _check_one_problem(instances)
@@ -73,7 +91,7 @@ def _observe(
     return instances[0].problem, {each: as_listed[instance] for each, instance in observe_all(instances).items()}
 
 
-def _check_one_problem(instances: list[PlainInstance]) -> None:
+def _check_one_problem(instances: list[Day]) -> None:
     for position, instance in enumerate(instances):
         if instance.problem != instances[0].problem:
             message = f"is a {instance.problem.upper()}, unlike the first: ask about one problem at a time"
@@ -88,5 +106,6 @@ def _answer(problem: Problem | None, finding: Finding, task_id: str | None = Non
         summary=finding.summary,
         nearest_task=finding.nearest_task,
         p_value=finding.p_value,
+        learned=finding.learned,
         task_id=task_id,
     )

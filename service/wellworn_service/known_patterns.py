@@ -7,31 +7,27 @@ import secrets
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from wellworn.drift.observation import Observation, observe_all
 from wellworn.drift.patterns import Pattern
-from wellworn.drift.verdict import Finding, assess
+from wellworn.drift.verdict import Finding, assess, without_superseded
 from wellworn.errors import ConflictError, InputError, NotFoundError
-from wellworn.instance.plain import PROBLEMS, PlainInstance, Problem
+from wellworn.instance.day import Day, day_from_bytes
+from wellworn.instance.plain import PROBLEMS, Problem
+from wellworn.instance.schema import Options
 from wellworn.store import records
 from wellworn.store.spec import BASE_PREFIX, TaskSpec
 from wellworn.store.store import Store
 from wellworn_service.execution.processes import call_in_process
 from wellworn_service.own_store import own_store
 from wellworn_service.settings import ServiceSettings
+from wellworn_service.snapshot import Snapshot
 
 NAME_PREFIX = "drift-"
-_UNLEARNED = ("rejected", "failed", "cancelled")
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """All the tasks of a problem at one moment, and the patterns of those that count as known."""
-
-    tasks: list[records.Pattern]
-    patterns: list[Pattern]
+_GIVEN_UP = ("rejected", "failed", "cancelled")
 
 
 class KnownPatterns:
@@ -46,20 +42,20 @@ class KnownPatterns:
         """A task's instances are described once, which takes a while; `rest` is called after each task."""
         tasks, patterns = self._store.patterns(problem), {}
         for task in tasks:
-            if task.state not in _UNLEARNED or self._is_recent(task.finished_at):
-                with suppress(NotFoundError):  # deleted meanwhile
-                    patterns[task.id] = self._pattern(problem, task)
-                rest()
+            with suppress(NotFoundError):  # deleted meanwhile
+                patterns[task.id] = self._pattern(problem, task)
+            rest()
         self._described[problem] = patterns
-        return Snapshot(tasks, list(patterns.values()))
+        lapsed = {task.name for task in tasks if self._has_lapsed(task)}
+        return Snapshot(tasks, without_superseded(list(patterns.values())), lapsed)
 
     def check(
-        self, problem: Problem, observed: Mapping[Observation, PlainInstance | str], register: bool
+        self, problem: Problem, observed: Mapping[Observation, Day | str], register: bool
     ) -> tuple[Finding, str | None]:
         """The verdict on instances or stored ids, and the id of the task that was registered for them, if any."""
         while True:
             snapshot = self.snapshot(problem)
-            finding = assess(list(observed), snapshot.patterns)
+            finding = snapshot.judge(partial(assess, list(observed)))
             if finding.verdict != "new" or not register:
                 return finding, None
             try:
@@ -67,18 +63,25 @@ class KnownPatterns:
             except ConflictError:
                 continue  # The task that came first may be this very pattern.
             except InputError as error:
-                return replace(finding, summary=f"{finding.summary} It was not registered: {error.detail}."), None
+                return not_registered(finding, error.detail), None
 
-    def register(self, days: Sequence[PlainInstance | str], snapshot: Snapshot) -> records.TaskRecord:
-        """Raises `ConflictError` if the tasks have changed since the snapshot, so that replicas register it once."""
-        spec = TaskSpec(f"{NAME_PREFIX}{datetime.now(UTC):%Y-%m-%d}-{secrets.token_hex(2)}", days)
-        task = call_in_process(_create, self._settings, spec, [task.id for task in snapshot.tasks])
+    def register(
+        self, days: Sequence[Day | bytes | str], snapshot: Snapshot, options: Options | None = None
+    ) -> records.TaskRecord:
+        """Raises `ConflictError` if the tasks have changed since the snapshot, so that replicas register it once.
+
+        A day may come in its stored form, or as its id.
+        """
+        task = call_in_process(_create, self._settings, days, options, [task.id for task in snapshot.tasks])
         self._wake()
         return task
 
     def is_cooling_down(self, snapshot: Snapshot) -> bool:
         """Whether any replica has registered a pattern of this problem within the cooldown."""
         return any(task.name.startswith(NAME_PREFIX) and self._is_recent(task.created_at) for task in snapshot.tasks)
+
+    def _has_lapsed(self, task: records.Pattern) -> bool:
+        return task.state in _GIVEN_UP and not task.learned and not self._is_recent(task.finished_at)
 
     def _is_recent(self, moment: datetime | None) -> bool:
         return (
@@ -94,13 +97,21 @@ class KnownPatterns:
 
     def _describe(self, task: records.Pattern) -> Pattern:
         if task.name.startswith(BASE_PREFIX):  # Small, and in this thread their work can be paced.
-            return Pattern(task.name, observe_all(self._store.tasks.instances(task.id)))
+            return Pattern(task.name, observe_all(self._store.tasks.instances(task.id)), task.knows_rules)
         return call_in_process(_load, self._settings, task)
 
 
+def not_registered(finding: Finding, reason: str) -> Finding:
+    return replace(finding, summary=f"{finding.summary} It was not registered: {reason}.")
+
+
 def _load(settings: ServiceSettings, task: records.Pattern) -> Pattern:
-    return Pattern(task.name, observe_all(own_store(settings).tasks.instances(task.id)))
+    return Pattern(task.name, observe_all(own_store(settings).tasks.instances(task.id)), task.knows_rules)
 
 
-def _create(settings: ServiceSettings, spec: TaskSpec, known: list[str]) -> records.TaskRecord:
-    return own_store(settings).tasks.create(spec, known=known)
+def _create(
+    settings: ServiceSettings, days: Sequence[Day | bytes | str], options: Options | None, known: list[str]
+) -> records.TaskRecord:
+    name = f"{NAME_PREFIX}{datetime.now(UTC):%Y-%m-%d}-{secrets.token_hex(2)}"
+    listed = [day_from_bytes(day) if isinstance(day, bytes) else day for day in days]
+    return own_store(settings).tasks.create(TaskSpec(name, listed, options=options), known=known)

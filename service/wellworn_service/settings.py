@@ -64,6 +64,8 @@ class ServiceSettings(Settings, Limits):
     """How long running requests may go on after SIGTERM. Searches get this time only if it is set."""
 
     drift_sampling: bool = True
+    drift_keep_mib: NonNegativeInt = 64
+    """Memory for each problem's recent days, from which a new pattern can be registered. 0 keeps none."""
     drift_auto_register: bool = False
     drift_cooldown_seconds: NonNegativeFloat = 86_400
 

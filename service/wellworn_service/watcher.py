@@ -13,14 +13,20 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from wellworn.drift.observation import Observation
-from wellworn.drift.stream import DAYS_FOR_A_TASK, WINDOWS, Stream
+from wellworn.drift.stream import DAYS_FOR_A_TASK
 from wellworn.drift.verdict import FEWEST_INSTANCES, Finding, insufficient
 from wellworn.errors import ConflictError, InputError, UnavailableError
-from wellworn.instance.plain import PROBLEMS, PlainInstance, Problem
+from wellworn.instance.day import Day
+from wellworn.instance.plain import PROBLEMS, Problem
+from wellworn.store.records import TaskRecord
 from wellworn.store.store import Store
-from wellworn_service.known_patterns import KnownPatterns, Snapshot
-from wellworn_service.sampling import Pace, Shelf
+from wellworn.tasks.days import MIN_DAYS
+from wellworn.tasks.options import usual_budget
+from wellworn_service.known_patterns import KnownPatterns, not_registered
+from wellworn_service.sampling import Sample, Throttle
 from wellworn_service.settings import ServiceSettings
+from wellworn_service.snapshot import Snapshot
+from wellworn_service.traffic import Traffic
 
 log = logging.getLogger(__name__)
 
@@ -29,43 +35,18 @@ _POLL_SECONDS = 0.5
 _RECHECK_SECONDS = 15
 """With no traffic a verdict can still change: a task is added or deleted, or a cooldown ends."""
 
-_WAITING_BYTES = 16 * 2**20
-_KEPT_BYTES = 64 * 2**20
 _OFF = Finding("insufficient", "Traffic is not watched, because WELLWORN_DRIFT_SAMPLING is off.")
-
-
-class Traffic:
-    """One problem's requests: those `waiting` to be described, the stream, and the instances `kept` for a task."""
-
-    def __init__(self, keeps_instances: bool) -> None:
-        self.waiting = Shelf(max(WINDOWS), _WAITING_BYTES)
-        self.kept = Shelf(max(WINDOWS) if keeps_instances else 0, _KEPT_BYTES)
-        self.stream = Stream()
-        self.finding = insufficient(0)
-        self._lock = threading.Lock()
-
-    def catch_up(self, rest: Callable[[], None] = lambda: None) -> None:
-        for _ in range(len(self.waiting)):
-            with self._lock:
-                if (instance := self.waiting.take_oldest()) and (observation := self.stream.add(instance)):
-                    self.kept.put(observation, instance)
-            rest()
-
-    def look(self, snapshot: Snapshot) -> Finding:
-        with self._lock:
-            self.finding = self.stream.look(snapshot.patterns)
-            return self.finding
 
 
 class Watcher(Collector):
     def __init__(self, store: Store, settings: ServiceSettings, wake: Callable[[], None]) -> None:
         self.known = KnownPatterns(store, settings, wake)
         self._settings = settings
-        self._traffic = {problem: Traffic(settings.drift_auto_register) for problem in PROBLEMS}
+        self._traffic = {problem: Traffic(settings.drift_keep_mib * 2**20) for problem in PROBLEMS}
         self._latest: Problem = PROBLEMS[0]
         self._due = dict.fromkeys(PROBLEMS, 0.0)
         self._stopped = threading.Event()
-        self._pace = Pace(_CORE_SHARE, self._stopped)
+        self._throttle = Throttle(_CORE_SHARE, self._stopped)
         self._thread = threading.Thread(target=self._watch, name="drift", daemon=True)
 
     def start(self) -> None:
@@ -77,22 +58,39 @@ class Watcher(Collector):
         if self._thread.is_alive():
             self._thread.join()
 
-    def offer(self, instance: PlainInstance) -> None:
-        """All that a request pays for. If the watcher falls behind, the oldest waiting instances are dropped."""
+    def offer(self, sample: Sample) -> None:
+        """All that a request pays for. If the watcher falls behind, the oldest waiting samples are dropped."""
         if self._settings.drift_sampling:
-            self._latest = instance.problem
-            self._traffic[instance.problem].waiting.put(id(instance), instance)
-            self._due[instance.problem] = 0
-            self._pace.note_request()
+            problem = self._latest = sample.day.problem
+            self._traffic[problem].waiting.put(id(sample), sample)
+            self._due[problem] = 0
+            self._throttle.note_request()
 
     def recent(self, problem: Problem | None = None) -> tuple[Problem, Finding]:
         """The verdict on a problem's traffic up to now. By default the problem with the most to report."""
         problems = [problem] if problem else sorted(PROBLEMS, key=lambda each: each != self._latest)
-        findings = [(each, self._look(each) if self._settings.drift_sampling else _OFF) for each in problems]
+        findings = [(each, self._look(each)[0] if self._settings.drift_sampling else _OFF) for each in problems]
         return min(findings, key=lambda found: ("new", "known", "insufficient").index(found[1].verdict))
 
+    def register_recent(self, problem: Problem | None = None) -> tuple[Problem, Finding, str | None]:
+        """The same verdict, and the id of the task that was registered for a new pattern, if it could be."""
+        problem, finding = self.recent(problem)
+        while finding.verdict == "new":
+            finding, snapshot = self._look(problem)
+            if finding.verdict != "new" or snapshot is None:
+                break
+            if reason := self._why_too_few(problem, finding):
+                return problem, not_registered(finding, reason), None
+            try:
+                return problem, finding, self._register(problem, finding, snapshot).id
+            except ConflictError:
+                continue  # The task that came first may be this very pattern.
+            except InputError as error:
+                return problem, not_registered(finding, error.detail), None
+        return problem, finding, None
+
     def check(
-        self, problem: Problem, observed: Mapping[Observation, PlainInstance | str], register: bool
+        self, problem: Problem, observed: Mapping[Observation, Day | str], register: bool
     ) -> tuple[Finding, str | None]:
         """The verdict on given instances or stored ids, and the id of the task that was registered for them, if any."""
         return self.known.check(problem, observed, register)
@@ -114,19 +112,40 @@ class Watcher(Collector):
             window.add_metric([problem], len(traffic.stream))
         return [detected, p_value, window]
 
-    def _look(self, problem: Problem, rest: Callable[[], None] = lambda: None, register: bool = False) -> Finding:
+    def _look(self, problem: Problem, rest: Callable[[], None] = lambda: None) -> tuple[Finding, Snapshot | None]:
+        """The verdict, and the tasks that it rests on. With too little traffic they are not described at all."""
         traffic = self._traffic[problem]
         traffic.catch_up(rest)
         if len(traffic.stream) < FEWEST_INSTANCES:
-            return insufficient(len(traffic.stream))  # without describing every stored task
+            return insufficient(len(traffic.stream)), None
         snapshot = self.known.snapshot(problem, rest)
-        finding = traffic.look(snapshot)
-        days = [day for stranger in finding.strangers if (day := traffic.kept.get(stranger))]
-        if register and len(days) >= DAYS_FOR_A_TASK and not self.known.is_cooling_down(snapshot):
+        return traffic.look(snapshot), snapshot
+
+    def _why_too_few(self, problem: Problem, finding: Finding) -> str | None:
+        seen, kept = len(finding.strangers), len(self._traffic[problem].kept_of(finding))
+        if not self._settings.drift_keep_mib:
+            return "no days are kept, because WELLWORN_DRIFT_KEEP_MIB is 0"
+        if seen < MIN_DAYS:
+            return f"a task needs {MIN_DAYS} days, and {seen} of this pattern have come so far"
+        if kept < MIN_DAYS:
+            return f"a task needs {MIN_DAYS} days, and only {kept} fit into WELLWORN_DRIFT_KEEP_MIB"
+        return None
+
+    def _register(self, problem: Problem, finding: Finding, snapshot: Snapshot) -> TaskRecord:
+        kept = self._traffic[problem].kept_of(finding)
+        task = self.known.register([each.data for each in kept], snapshot, usual_budget(each.options for each in kept))
+        log.info("registered task %s. %s", task.name, finding.summary)
+        self._due[problem] = 0
+        return task
+
+    def _look_and_register(self, problem: Problem) -> None:
+        finding, snapshot = self._look(problem, self._throttle.rest)
+        if snapshot is None or not self._settings.drift_auto_register or self.known.is_cooling_down(snapshot):
+            return
+        if len(self._traffic[problem].kept_of(finding)) >= DAYS_FOR_A_TASK:
             # Another replica was first, or the days are too small to learn from: a later look decides again.
             with suppress(ConflictError, InputError):
-                log.info("registered task %s. %s", self.known.register(days, snapshot).name, finding.summary)
-        return finding
+                self._register(problem, finding, snapshot)
 
     def _watch(self) -> None:
         while not self._stopped.wait(_POLL_SECONDS):
@@ -134,9 +153,9 @@ class Watcher(Collector):
                 if time.monotonic() >= self._due[problem]:
                     self._due[problem] = time.monotonic() + _RECHECK_SECONDS
                     try:
-                        self._look(problem, self._pace.rest, register=self._settings.drift_auto_register)
+                        self._look_and_register(problem)
                     except UnavailableError as error:
                         log.warning("traffic cannot be checked for drift: %s", error)
                     except Exception:
                         log.exception("checking traffic for drift failed")
-                    self._pace.rest()
+                    self._throttle.rest()

@@ -68,6 +68,7 @@ class Drift(TypedDict):
     summary: str
     nearest_task: str | None
     p_value: float | None
+    learned: bool | None
     task_id: str | None
 
 
@@ -175,6 +176,10 @@ class Client:
     def check_drift(self, instances: Iterable[_Json | str], *, register: bool = True) -> Drift:
         """Whether these days show a new pattern. With `register`, a new one becomes a task."""
         return cast(Drift, self._call("POST", "/drift", {"instances": list(instances), "register": register}))
+
+    def register_drift(self) -> Drift:
+        """Makes a task of the new pattern in the service's recent traffic. `task_id` is None if there is none."""
+        return cast(Drift, self._call("POST", "/drift", {}))
 
     def drift(self) -> Drift:
         """The verdict on the service's recent traffic."""

@@ -26,13 +26,15 @@ _TINY = 1e-3
 class Feature:
     """`resolution` is the least change that matters; `less` and `more` put a change into words.
 
-    Words with `{}` belong to a logarithm, and take a ratio such as "twice".
+    Words with `{}` belong to a logarithm, and take a ratio such as "twice". `rule` names the rule that the
+    feature describes, if any.
     """
 
     name: str
     resolution: float
     less: str
     more: str
+    rule: str = ""
 
 
 FEATURES = (

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wellworn.drift.observation import Observation
+from wellworn.drift.observation import ALL_FEATURES, RESOLUTIONS, RULES, Observation
 from wellworn.instance.geometry import Floats, Ints
 
 _TAIL_FREEDOM = 4
@@ -19,6 +19,7 @@ class Shape:
     def __init__(self, rows: Floats) -> None:
         self.centre: Floats = np.median(rows, axis=0)
         self.spread: Floats = np.abs(rows - self.centre).mean(axis=0)
+        self.spread[RULES] = np.maximum(self.spread[RULES], RESOLUTIONS[RULES])
 
     def log_density(self, rows: Floats) -> Floats:
         tails = np.log1p(((rows - self.centre) / self.spread) ** 2 / _TAIL_FREEDOM).sum(axis=1)
@@ -26,16 +27,29 @@ class Shape:
 
 
 class Pattern:
-    """A stored task, known by a sample of its instances. `features` and `blurred` are [instances, features]."""
+    """A stored task, known by a sample of its instances. `features` and `blurred` are [instances, features].
 
-    def __init__(self, name: str, observations: Iterable[Observation]) -> None:
+    Unless it `knows_rules`, its days were stored without them, and may have had any.
+    """
+
+    def __init__(self, name: str, observations: Iterable[Observation], knows_rules: bool = True) -> None:
         self.name = name
+        self.knows_rules = knows_rules
         kept = list(observations)
-        self.features = np.array([each.features for each in kept])
-        self.blurred = np.array([each.blurred for each in kept])
+        self.features = np.array([each.features for each in kept]).reshape(-1, len(ALL_FEATURES))
+        self.blurred = np.array([each.blurred for each in kept]).reshape(-1, len(ALL_FEATURES))
 
     def __len__(self) -> int:
         return len(self.features)
+
+    def beside(self, window: Floats) -> "Pattern":
+        """The pattern to hold a window against. Unknown rules are taken to be the window's own."""
+        if self.knows_rules or not window[:, RULES].any():
+            return self
+        assumed = self.blurred.copy()
+        assumed[:, RULES] = window[np.linspace(0, len(window), len(self), endpoint=False, dtype=int), RULES]
+        observations = (Observation(*rows, frozenset()) for rows in zip(self.features, assumed, strict=True))
+        return Pattern(self.name, observations, knows_rules=False)
 
     @cached_property
     def shape(self) -> Shape:

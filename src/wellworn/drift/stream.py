@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from wellworn.drift.observation import Observation, observe
 from wellworn.drift.patterns import Pattern
 from wellworn.drift.verdict import FEWEST_INSTANCES, Comparison, Finding, undecidable
-from wellworn.instance.plain import PlainInstance
+from wellworn.instance.day import Day
 
 WINDOWS = (FEWEST_INSTANCES, 20, 30, 120)
 """The short windows catch a sudden change soon. The long one catches a slight or slow one."""
@@ -32,9 +32,9 @@ class Stream:
     def __len__(self) -> int:
         return len(self.recent)
 
-    def add(self, instance: PlainInstance) -> Observation | None:
-        """None if the instance was passed over, as tiny or as sent before."""
-        if observation := observe(instance, self.recent):
+    def add(self, day: Day) -> Observation | None:
+        """None if the day was passed over, as tiny or as sent before."""
+        if observation := observe(day, self.recent):
             self.recent.append(observation)
         return observation
 

@@ -4,24 +4,39 @@ import math
 
 import numpy as np
 
-from wellworn.drift.features import FEATURES, Feature
+from wellworn.drift.features import Feature
+from wellworn.drift.observation import ALL_FEATURES, RULES
 from wellworn.drift.patterns import Pattern
 
 _MOST_CHANGES = 3
+_COLUMNS_OF_RULES = {
+    rule: [column for column, feature in enumerate(ALL_FEATURES) if feature.rule == rule]
+    for rule in dict.fromkeys(feature.rule for feature in ALL_FEATURES if feature.rule)
+}
 
 
 def changes(new: Pattern, old: Pattern) -> str:
     """The features that moved most, such as "twice as many stops, more clustered".
 
-    A move counts if it is as large as the two patterns' own spread.
+    A move counts if it is as large as the two patterns' own spread. A rule that only one of them has is named,
+    since it has no ratio.
     """
-    shifts = np.median(new.features, axis=0) - np.median(old.features, axis=0)
+    after, before = np.median(new.features, axis=0), np.median(old.features, axis=0)
+    shifts = after - before
     strengths = np.abs(shifts) / ((new.shape.spread + old.shape.spread) / 2)
+    came_or_went = []
+    if old.knows_rules:
+        for rule, columns in _COLUMNS_OF_RULES.items():
+            if after[columns].any() != before[columns].any():
+                came_or_went.append(f"{'with' if after[columns].any() else 'without'} {rule}")
+                strengths[columns] = 0
+    else:
+        strengths[RULES] = 0
     moved = [i for i in np.argsort(-strengths)[:_MOST_CHANGES] if strengths[i] >= 1]
-    if not moved:
+    if not moved and not came_or_went:
         steadier = np.log(new.shape.spread / old.shape.spread).mean() < 0
         return f"alike on average, but the instances vary {'less' if steadier else 'more'}"
-    return ", ".join(_words(FEATURES[i], shifts[i]) for i in sorted(moved))
+    return ", ".join([*came_or_went, *(_words(ALL_FEATURES[i], shifts[i]) for i in sorted(moved))])
 
 
 def _words(feature: Feature, shift: float) -> str:

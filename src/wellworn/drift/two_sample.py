@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import betainc, chdtrc, ndtri, stdtr
 
 from wellworn.drift.features import PLAN_LENGTH
+from wellworn.drift.observation import LAYOUT, RESOLUTIONS, RULES
 from wellworn.instance.geometry import Floats
 
 _RIDGE = 0.05
@@ -17,9 +18,32 @@ _RIDGE = 0.05
 def p_value(window: Floats, reference: Floats) -> float:
     """How often chance would set two samples, [instances, features] without ties, this far apart.
 
-    Four tests share the level (Bonferroni). Three work on ranks, so they assume no shape and resist outliers:
-    has one feature shifted, have all of them together, does one crowd into a part of its range?
-    The fourth is Welch's, on plan quality.
+    The features are those of the layout. The rank tests, and Welch's on plan quality, share the level (Bonferroni).
+    """
+    return _sharing_the_level(
+        [*_rank_tests(window, reference), welch(window[:, PLAN_LENGTH], reference[:, PLAN_LENGTH])]
+    )
+
+
+def p_value_with_rules(window: Floats, reference: Floats) -> float:
+    """The same for whole observations. The layout shares the level with the rules, if any of those varies at all."""
+    layout = p_value(window[:, LAYOUT], reference[:, LAYOUT])
+    rules = np.concatenate([window, reference])[:, RULES]
+    varies = np.ptp(rules, axis=0) > 0
+    if not varies.any():
+        return layout
+    blurred = np.random.default_rng(0).normal(rules, RESOLUTIONS[RULES])[:, varies]
+    return _sharing_the_level([layout, _sharing_the_level(_rank_tests(*np.split(blurred, [len(window)])))])
+
+
+def _sharing_the_level(p_values: Sequence[float]) -> float:
+    return min(1.0, len(p_values) * min(p_values))
+
+
+def _rank_tests(window: Floats, reference: Floats) -> list[float]:
+    """Has one feature shifted, have all of them together, does one crowd into a part of its range?
+
+    Ranks assume no shape, and resist outliers.
     """
     ranks = np.concatenate([window, reference]).argsort(axis=0).argsort(axis=0)
     rows, features = ranks.shape
@@ -30,13 +54,11 @@ def p_value(window: Floats, reference: Floats) -> float:
         _correlations(_unit(wave(2 * np.pi * quantiles))[ranks], len(window)) ** 2 for wave in (np.cos, np.sin)
     )
     together = float(shifts @ np.linalg.solve(scores.T @ scores + _RIDGE * np.eye(features), shifts))
-    p_values = [
+    return [
         features * _chance_of_fit(np.max(shifts**2), rows, 1),  # van der Waerden's test
         _chance_of_fit(together, rows, features),  # Hotelling's
         features * _chance_of_fit(np.max(crowding), rows, 2),  # Wheeler and Watson's
-        welch(window[:, PLAN_LENGTH], reference[:, PLAN_LENGTH]),
     ]
-    return min(1.0, len(p_values) * min(p_values))
 
 
 def welch(first: Floats, second: Floats) -> float:

@@ -9,10 +9,11 @@ from typing import Literal
 import numpy as np
 
 from wellworn.drift.features import FEWEST_STOPS
-from wellworn.drift.observation import Observation
+from wellworn.drift.observation import LAYOUT, RULES, Observation
 from wellworn.drift.patterns import Mixture, Pattern
 from wellworn.drift.summary import changes
-from wellworn.drift.two_sample import combined, p_value, rarer
+from wellworn.drift.two_sample import combined, p_value, p_value_with_rules, rarer
+from wellworn.instance.geometry import Floats
 
 FEWEST_INSTANCES = 10
 """In a window, and in a pattern: one of fewer instances could be told from nothing, and would hide everything."""
@@ -23,19 +24,26 @@ LEVEL = 0.01
 _FEWEST_IN_A_PART = 3
 _LEAST_SHARE = 0.1
 _SETTLING_ROUNDS = 3
+_RULES_UNKNOWN = "It was stored without rules, so theirs were not compared: make a task of these days to learn them."
 
 Kind = Literal["known", "new", "insufficient"]
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`p_value` is the chance of so large a difference, had nothing changed. `strangers` follow the new pattern."""
+    """`p_value` is the chance of so large a difference, had nothing changed. `strangers` follow the new pattern.
+
+    `followed` names the patterns of a known window. `learned` says whether the live model has learned them all, and is
+    None until someone who knows the model has said so.
+    """
 
     verdict: Kind
     summary: str
     nearest_task: str | None = None
     p_value: float | None = None
     strangers: Sequence[Observation] = ()
+    followed: Sequence[str] = ()
+    learned: bool | None = None
 
 
 def assess(window: Sequence[Observation], patterns: Sequence[Pattern]) -> Finding:
@@ -44,6 +52,18 @@ def assess(window: Sequence[Observation], patterns: Sequence[Pattern]) -> Findin
         return finding
     comparison = Comparison(window, patterns)
     return comparison.finding(comparison.p_value, LEVEL)
+
+
+def without_superseded(patterns: Sequence[Pattern]) -> list[Pattern]:
+    """A pattern of unknown rules passes for any rules. So it gives way once its layout is stored again with them."""
+    ruled = [each for each in patterns if len(each) >= FEWEST_INSTANCES and each.features[:, RULES].any()]
+
+    def is_superseded(old: Pattern) -> bool:
+        if old.knows_rules or len(old) < FEWEST_INSTANCES:
+            return False
+        return any(p_value(new.blurred[:, LAYOUT], old.blurred[:, LAYOUT]) >= LEVEL for new in ruled)
+
+    return [pattern for pattern in patterns if not is_superseded(pattern)]
 
 
 def undecidable(window: Sequence[Observation], patterns: Sequence[Pattern]) -> Finding | None:
@@ -68,7 +88,7 @@ class Comparison:
     def __init__(self, window: Sequence[Observation], patterns: Sequence[Pattern]) -> None:
         self._window = window
         self._rows = np.array([each.blurred for each in window])
-        self._patterns = [pattern for pattern in patterns if len(pattern) >= FEWEST_INSTANCES]
+        self._patterns = [pattern.beside(self._rows) for pattern in patterns if len(pattern) >= FEWEST_INSTANCES]
         self._mixture = Mixture(self._patterns, self._rows)
         self._counts = np.bincount(self._mixture.labels)
         labels = np.argsort(-self._counts, kind="stable")
@@ -91,7 +111,10 @@ class Comparison:
             labels = [best] if self._whole_p_values[best] >= level else self._parts
             names = [self._patterns[label].name for label in labels]
             what = f"pattern {names[0]}" if len(names) == 1 else f"patterns {', '.join(names[:-1])} and {names[-1]}"
-            return Finding("known", f"These instances follow the known {what}.", names[0], p_value)
+            summary = f"These instances follow the known {what}."
+            if self._rows[:, RULES].any() and not all(self._patterns[label].knows_rules for label in labels):
+                summary += f" {_RULES_UNKNOWN}"
+            return Finding("known", summary, names[0], p_value, followed=names)
         strangers = self._strangers()
         new = Pattern("new", strangers)
         nearest = max(self._patterns, key=lambda pattern: pattern.shape.log_density(new.blurred).sum())
@@ -108,7 +131,7 @@ class Comparison:
 
     def _whole_p_value(self, label: int) -> float:
         """Ranks barely feel a minority that is far off, so it is also asked whether too many are sorted elsewhere."""
-        ranked = p_value(self._rows, self._patterns[label].blurred)
+        ranked = self._test(label, self._rows, self._patterns[label].blurred)
         if self._counts[label] == len(self._window):
             return ranked
         return min(
@@ -117,7 +140,12 @@ class Comparison:
 
     def _part_p_value(self, label: int) -> float:
         part, reference = self._rows[self._mixture.labels == label], self._mixture.reference(label)
-        return p_value(part, reference) if min(len(part), len(reference)) >= _FEWEST_IN_A_PART else 1.0
+        return self._test(label, part, reference) if min(len(part), len(reference)) >= _FEWEST_IN_A_PART else 1.0
+
+    def _test(self, label: int, rows: Floats, reference: Floats) -> float:
+        if self._patterns[label].knows_rules:
+            return p_value_with_rules(rows, reference)
+        return p_value(rows[:, LAYOUT], reference[:, LAYOUT])
 
     def _strangers(self) -> list[Observation]:
         """Starts from the parts that fail, and settles on the instances more like those than like a known pattern."""
