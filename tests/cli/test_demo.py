@@ -36,9 +36,10 @@ def test_the_story_tells_what_the_service_did(tmp_path, capsys):
         judged, *cancelled = client.tasks()
     told = " ".join(capsys.readouterr().out.split())
     assert f"Version 3: {judged['state']}. {judged['reason']}" in told
-    assert told.count("The update has ended as cancelled") == len(cancelled) == 2
+    assert told.count("The update has ended as cancelled") == len(cancelled) == 3
     assert "A new pattern. Compared with tower blocks" in told
-    assert re.search(r"Day 200: [^.]* known patterns? [^.]*tower blocks", told)
+    assert re.search(r"A new pattern. Compared with [^:]*: with time windows", told)
+    assert re.search(r"Day 240: These instances follow [^.]*tower blocks", told)
 
 
 def test_ctrl_c_leaves_no_process_and_no_file(tmp_path):

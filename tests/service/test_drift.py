@@ -44,6 +44,7 @@ def test_a_base_task_is_known_from_the_first_start(service):
         "problem": "cvrp",
         "summary": "These instances follow the known pattern base-ring.",
         "nearest_task": "base-ring",
+        "learned": True,
         "task_id": None,
     }
 
@@ -84,6 +85,7 @@ def test_stored_instances_may_be_listed_by_id(service):
     [
         ({"instances": days("ring", 1) + days("ring", 1, problem="tsp")}, "instances[1]"),
         ({"instances": [days("ring", 1)[0] | {"capacity": 0}]}, "instances[0].capacity"),
+        ({"instances": [], "problem": "tsp"}, "problem"),
         ({"instances": ["no-such-id"]}, "instances[0]"),
         ({"instances": [], "register": "no"}, "register"),
         ({"instances": [], "may_register": False}, "may_register"),
@@ -110,3 +112,17 @@ def test_traffic_is_watched_and_its_new_pattern_registered(service):
     assert (answer["verdict"], answer["nearest_task"]) == ("known", task["name"])
     assert service.metric("wellworn_drift_detected", problem="cvrp") == 0
     assert service.metric("wellworn_drift_window_instances", problem="cvrp") == 40
+
+
+def test_a_call_without_instances_registers_the_new_pattern_in_recent_traffic(service):
+    tours = days("grid", 20, 12, problem="tsp")
+    service.http.post("/solve/batch", json={"requests": tours}).raise_for_status()
+    wait_for(lambda: service.metric("wellworn_drift_window_instances", problem="tsp") == 20)
+    problem(service.http.post("/drift", json={}, headers=READER), 403)
+    asked = service.http.post("/drift", json={"problem": "tsp", "register": False}, headers=READER).json()
+    assert (asked["verdict"], asked["task_id"]) == ("new", None)
+
+    registered = service.http.post("/drift", json={"problem": "tsp"}).json()
+    assert service.http.get(f"/tasks/{registered['task_id']}").json()["problem"] == "tsp"
+    again = service.http.post("/drift", json={"problem": "tsp"}).json()
+    assert (again["verdict"], again["task_id"]) == ("known", None)

@@ -16,12 +16,12 @@ TRAINING_SECONDS = 45.0
     default=TRAINING_SECONDS,
     show_default=True,
     type=click.FloatRange(0, min_open=True),
-    help="Training time of each of the three updates.",
+    help="Training time of each of the four updates.",
 )
 def command(port: int, seconds: float) -> None:
     """Watch a service notice and learn new delivery patterns.
 
-    It plays simulated days against a service of its own, for about five minutes, and keeps nothing.
+    It plays simulated days against a service of its own, for about seven minutes, and keeps nothing.
     """
     from wellworn.cli.demo_service import local_service
     from wellworn.cli.demo_story import Story

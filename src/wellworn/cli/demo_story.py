@@ -8,7 +8,7 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from wellworn.cli.demo_town import RING_ROAD, TOWER_BLOCKS, VILLAGES, Pattern
+from wellworn.cli.demo_town import HOME_DELIVERY, RING_ROAD, TOWER_BLOCKS, VILLAGES, Pattern
 from wellworn.cli.learn import gate_table
 from wellworn.client import Client, Forgetting, Task
 from wellworn.formats.base import Json
@@ -16,6 +16,7 @@ from wellworn.store.records import UNFINISHED
 
 _DAYS_OF_A_KNOWN_PATTERN = 20
 _DAYS_TO_LEARN_FROM = 80
+_DAYS_WITH_WINDOWS = 40
 _DAYS_BETWEEN_LOOKS = 5
 _POLL_SECONDS = 0.5
 _BAR = "  {desc:<12} {percentage:3.0f}%|{bar:30}| {elapsed}"
@@ -44,6 +45,10 @@ class Story:
         self._learn(f"{RING_ROAD.name}, fine-tuned", days, "fine-tuning")
         _heading(f"Learning {RING_ROAD.name} with LLR-BC")
         self._learn(RING_ROAD.name, days, "llr-bc")
+
+        days = self._deliver(HOME_DELIVERY, _DAYS_WITH_WINDOWS, HOME_DELIVERY.story)
+        _heading(f"Learning {HOME_DELIVERY.name}, with its windows and vans")
+        self._learn(HOME_DELIVERY.name, days, "llr-bc")
 
         self._deliver(TOWER_BLOCKS, _DAYS_OF_A_KNOWN_PATTERN, "The tower blocks are back.")
         _heading("Each task's gap to its reference plans, from the base model to the live one")

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from wellworn.formats.base import Json
 from wellworn.instance.geometry import Floats, Ints
 from wellworn.tasks.generators import PAPER_SIZES, GeneratedTask
+from wellworn.tasks.ruled import pattern_request
 
 _DEPOT = np.zeros(2)
 _TOWERS = np.random.default_rng(3).uniform([8, -4], [16, 4], (14, 2))
@@ -40,6 +41,10 @@ def _ring_road(rng: Generator) -> Json:
     return _request(_DEPOT, places, np.ones(count, dtype=np.int64), 10)
 
 
+def _home_delivery(rng: Generator) -> Json:
+    return pattern_request("slots", int(rng.integers(70, 91)), rng)
+
+
 def _request(depot: Floats, places: Floats, demands: Ints, capacity: int | None) -> Json:
     stops = [{"x": x, "y": y, "demand": load} for (x, y), load in zip(places.tolist(), demands.tolist(), strict=True)]
     return {"depot": dict(zip("xy", depot.tolist(), strict=True)), "stops": stops, "capacity": capacity}
@@ -48,3 +53,4 @@ def _request(depot: Floats, places: Floats, demands: Ints, capacity: int | None)
 VILLAGES = Pattern("villages", "Parcels go to five villages, as they always have.", _villages)
 TOWER_BLOCKS = Pattern("tower blocks", "A new contract: groceries for tower blocks, far from the depot.", _tower_blocks)
 RING_ROAD = Pattern("ring road", "Another: kiosks along the ring road, ten crates to a van.", _ring_road)
+HOME_DELIVERY = Pattern("home delivery", "A third: home delivery in two-hour slots, with few vans.", _home_delivery)

@@ -9,6 +9,9 @@ from wellworn.drift.observation import ALL_FEATURES, RULES
 from wellworn.drift.patterns import Pattern
 
 _MOST_CHANGES = 3
+_SHARE_OF_THE_LARGEST = 0.2
+"""Beside a large move, a far smaller one is mostly chance."""
+
 _COLUMNS_OF_RULES = {
     rule: [column for column, feature in enumerate(ALL_FEATURES) if feature.rule == rule]
     for rule in dict.fromkeys(feature.rule for feature in ALL_FEATURES if feature.rule)
@@ -32,7 +35,8 @@ def changes(new: Pattern, old: Pattern) -> str:
                 strengths[columns] = 0
     else:
         strengths[RULES] = 0
-    moved = [i for i in np.argsort(-strengths)[:_MOST_CHANGES] if strengths[i] >= 1]
+    least = max(1, _SHARE_OF_THE_LARGEST * strengths.max())
+    moved = [i for i in np.argsort(-strengths)[:_MOST_CHANGES] if strengths[i] >= least]
     if not moved and not came_or_went:
         steadier = np.log(new.shape.spread / old.shape.spread).mean() < 0
         return f"alike on average, but the instances vary {'less' if steadier else 'more'}"
