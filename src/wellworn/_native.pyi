@@ -1,3 +1,4 @@
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,59 @@ def merge_rollouts(
 def merge_observe(
     graph: object, shape: float, decisions: NDArray[np.int32], plans: NDArray[np.int32], times: NDArray[np.int32], /
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
-def ruin_and_rebuild(
-    graph: object,
-    routes: list[list[int]],
-    seconds: float,
-    iterations: int,
-    heat: float,
-    last_heat: float,
-    best: bool,
-    seed: int,
-    /,
-) -> list[list[int]]: ...
 
 class NextNodeNetwork:
     def __init__(self, weights: dict[str, NDArray[Any]], width: int, layers: int) -> None: ...
     def roll_out(self, layout: object, noise: NDArray[np.float32]) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
+
+_Route = tuple[int, Sequence[int], Sequence[int]]
+_Check = Callable[[], None]
+
+class Outcome:
+    routes: list[tuple[int, list[int], list[int]]]
+    waiting: list[int]
+    cost: float
+    longest: float
+
+class Start:
+    outcome: Outcome
+    repaired: list[int]
+    is_cut_short: bool
+
+class KeptFault:
+    route: int
+    fault: int
+
+class Result:
+    outcome: Outcome
+    iterations: float
+    ran_out_of_time: bool
+
+class Schedule:
+    start: float
+    duration: float
+    service_starts: list[float]
+    waits: list[float]
+    breaks: list[tuple[int, float]]
+    reload_departures: list[float]
+
+class Day:
+    def __init__(self, problem_data: object, /) -> None: ...
+    def prospects(self, check: _Check, /) -> tuple[NDArray[np.int64], NDArray[np.bool_]]: ...
+    def survey(self, nearby: NDArray[np.int32] | None, check: _Check, /) -> None: ...
+    def construct(self, routes: Sequence[_Route], seed: int, seconds: float, check: _Check, /) -> Start | KeptFault: ...
+    def improve(
+        self,
+        start: Outcome,
+        stages: Sequence[object],
+        budget: object,
+        seed: int,
+        parts: int,
+        threads: int,
+        check: _Check,
+        /,
+    ) -> Result: ...
+    def schedules(self, routes: Sequence[_Route], /) -> list[Schedule | None]: ...
+    def costs(self, routes: Sequence[_Route], /) -> list[float]: ...
+    def distance(self, outcome: Outcome, /) -> float: ...
+    def is_better(self, one: Outcome, other: Outcome, /) -> bool: ...

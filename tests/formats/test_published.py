@@ -9,7 +9,7 @@ import wellworn
 from tests.support.published import published_cost, published_metric, published_routes
 from wellworn.formats.reading import read
 from wellworn.instance.request import parse_request
-from wellworn.search.ruin import ruin_and_rebuild
+from wellworn.search.reference import reference_routes
 
 
 def requests(folder, suffixes):
@@ -46,4 +46,7 @@ def test_search_finds_the_published_optimum_of_each_small_tour(data_folder):
         if len(request["stops"]) < 50:
             plain = parse_request(request).plain()
             start = [list(range(1, plain.size + 1))]
-            assert plain.length(ruin_and_rebuild(plain, start, iterations=100_000)) == optima(folder)[path.stem]
+            assert (
+                plain.length(reference_routes(plain, iterations=100_000, seed=0, start=start))
+                == optima(folder)[path.stem]
+            )

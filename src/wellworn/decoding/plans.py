@@ -13,7 +13,6 @@ from wellworn.decoding.batching import roll_out_together
 from wellworn.decoding.gpu import unless_out_of_memory
 from wellworn.envs.steps import Job, Rollouts
 from wellworn.instance import cores
-from wellworn.instance.extension import has_native
 from wellworn.instance.plain import PlainInstance, Routes
 from wellworn.policies.model import Model
 
@@ -93,18 +92,16 @@ def roll_out(model: Model, instance: PlainInstance, noise: Noise, device: str) -
     What does not fit in the GPU's memory is decoded on the CPU.
     """
     decoder = _decoder(model)
-    if has_native() and (not device.startswith("cuda") or cores.any_free()):
+    if not device.startswith("cuda") or cores.any_free():
         return decoder.rollouts_native(model, instance, noise, device)
     in_torch = partial(decoder.rollouts_torch, model, instance, noise, device)
-    if device == "cpu":
-        return in_torch()
     return unless_out_of_memory(in_torch, partial(roll_out, model, instance, noise, "cpu"))
 
 
 def roll_out_for_training(model: Model, jobs: Sequence[Job], device: str) -> list[Rollouts]:
     """A large batch of the merge policy is decoded on a GPU all at once, with its network in half precision."""
     is_large = sum(job.noise.size for job in jobs) >= _DECISIONS_FOR_A_GPU
-    if model.architecture == "merge" and device.startswith("cuda") and (is_large or not has_native()):
+    if model.architecture == "merge" and device.startswith("cuda") and is_large:
         together = partial(roll_out_together, model, jobs, device, half=True)
         return unless_out_of_memory(together, partial(roll_out_for_training, model, jobs, "cpu"))
     return [roll_out(model, *job, device) for job in jobs]

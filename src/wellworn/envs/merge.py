@@ -7,9 +7,9 @@ either of the focus's two routes could make instead. An action id is lower place
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn import _native
 from wellworn.envs.merge_graph import merge_graph
 from wellworn.envs.steps import NO_ACTION, Actions, Steps
-from wellworn.instance.extension import has_native
 from wellworn.instance.graph import Singles, renumbered
 from wellworn.instance.plain import PlainInstance, Routes
 
@@ -22,13 +22,7 @@ TERMS = 4
 def observe(steps: Steps, shape: float) -> tuple[Actions, Singles]:
     """Each step's action ids [picked, CANDIDATES], and their features followed by their terms."""
     graph = merge_graph(steps.instance, shape)
-    if has_native():
-        from wellworn import _native
-
-        return _native.merge_observe(graph, shape, steps.decisions, steps.plans, steps.times)
-    from wellworn.envs.merge_features import observe_steps
-
-    return observe_steps(graph, shape, steps)
+    return _native.merge_observe(graph, shape, steps.decisions, steps.plans, steps.times)
 
 
 def routes(instance: PlainInstance, decisions: NDArray[np.int32]) -> Routes:

@@ -13,9 +13,9 @@ from wellworn.instance.archive import as_array, pack, unpack
 from wellworn.instance.geometry import Floats, Geometry, Ints
 from wellworn.instance.plain import PlainInstance, Problem, Routes
 from wellworn.policies.model import Model, shipped_file, shipped_model
-from wellworn.search.pyvrp_search import reference_routes
+from wellworn.search.reference import reference_routes
 
-REFERENCE_ITERATIONS = 400
+REFERENCE_ITERATIONS = 20_000
 WORST_GAP = 1.0
 """No gap counts for more, so that one plan over a missing road cannot make a task's mean infinite."""
 

@@ -16,7 +16,6 @@ from wellworn.experiment.lessons import Lesson, lessons
 from wellworn.experiment.run import Conditions, Options, Record, Run
 from wellworn.experiment.scoring import Scorer, Share
 from wellworn.instance.archive import as_array, pack, unpack
-from wellworn.instance.extension import has_native
 from wellworn.instance.plain import Problem
 from wellworn.learning.base_model import base_trainer
 from wellworn.learning.learner import Learner
@@ -47,8 +46,6 @@ def default_recipe(policy: str) -> Options:
 
 def check(run: Run) -> None:
     """Raises `InputError` if the run cannot be made."""
-    if not has_native():
-        raise InputError("experiments need the native extension, which makes their reference plans")
     if run.policy not in POLICIES:
         raise InputError(f"policy: must be one of {', '.join(POLICIES)}")
     if run.network and run.base_steps:

@@ -16,7 +16,7 @@ from wellworn.instance.geometry import Floats
 from wellworn.instance.plain import PlainInstance
 from wellworn.policies.model import Model
 from wellworn.policies.registry import untrained_model
-from wellworn.search.ruin import ruin_and_rebuild
+from wellworn.search.reference import reference_routes
 from wellworn.tasks.generators import GeneratedTask
 
 ITERATIONS_A_STOP = 200
@@ -37,7 +37,7 @@ def reference_lengths(instances: Sequence[PlainInstance], iterations_a_stop: int
     starts = [decode(prior, each, mode="greedy") for each in instances]
     return np.array(
         [
-            each.length(ruin_and_rebuild(each, start, iterations=iterations_a_stop * each.size))
+            each.length(reference_routes(each, iterations=iterations_a_stop * each.size, seed=0, start=start))
             for each, start in zip(instances, starts, strict=True)
         ]
     )

@@ -1,11 +1,13 @@
 """The cores of this process. A large request takes those that no other request is using."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+import loky
+
+CORES: int = loky.cpu_count()
+"""The fewer of those in the affinity and those that the cgroup's quota pays for."""
 
 STOPS_A_THREAD = 200
 """With fewer, a thread saves too little."""

@@ -105,3 +105,5 @@ class Hint:
     reloads: tuple[int, ...] = ()
     keep_order: bool = False
     keep_first: int = 0
+    position: int = field(default=0, compare=False)
+    """In the request's `initial_routes`, for messages."""

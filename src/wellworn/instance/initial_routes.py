@@ -42,7 +42,7 @@ def read_initial_routes(
         vehicle, unit = drivers.of(f"initial_routes[{number}]", route, is_kept=is_kept)
         if places:
             reloads = remaining_reloads(route, remaining)
-            hints.append(Hint(vehicle, list(places.values()), unit, reloads, route.keep_order, keep_first))
+            hints.append(Hint(vehicle, list(places.values()), unit, reloads, route.keep_order, keep_first, number))
     warnings = [
         PlanWarning("unknown_initial_stop", f"initial_routes names {name!r}, which is not a stop: it is dropped", name)
         for name in list(unknown_stops)[:MAX_WARNINGS_OF_A_KIND]

@@ -1,131 +1,121 @@
-"""Who makes the plan, and with how much of the time: the policy, the search, or one after the other."""
+"""The first two steps of every solve: construct a plan, and search for a better one."""
 
 import math
+import time
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from wellworn.decoding.plans import decode
-from wellworn.instance.extension import has_native
+from wellworn.instance import cores
 from wellworn.instance.geometry import Ints
-from wellworn.instance.instance import Hint, Instance
-from wellworn.instance.plain import PlainInstance, Routes
-from wellworn.instance.solution import Solver
+from wellworn.instance.instance import PlanWarning
+from wellworn.instance.solution import SearchSummary, Solver
 from wellworn.policies.model import Model
-from wellworn.search import exhaustive
-from wellworn.search.effort import Effort
-from wellworn.search.fitting import fit, hints_from
-from wellworn.search.pyvrp_search import improve, improve_plain
-from wellworn.search.rejoining import rejoin
-from wellworn.search.ruin import ruin_and_rebuild
-from wellworn.search.tours import Score, Tour, score
-from wellworn.solver.reasons import servable
+from wellworn.search.search import Itinerary, Search, Start, itineraries
+from wellworn.search.settings import Budget
+from wellworn.solver.earlier_plan import repair_earlier_plan
+from wellworn.solver.policy_start import MergeStart, likely_served
 
 _ANSWER_S_A_STOP = 8e-6  # Kept back from `time_limit` for the schedules and the check.
-_DECODING_SHARE = 0.25
-_DECODING_SHARE_WITH_RULES = 0.02  # The rules undo most of what further samples gain.
-_REPAIR_SHARE = 0.25
-_RELAXED_SHARE = 0.5
-_UNTOUCHED, _SAMPLE = 0.9, 300  # The rules hardly touch a plan if they leave this share of so many stops alone.
-_PLAIN_ITERATIONS = 50  # The plain search makes about this many in the time of one of PyVRP's.
-_ITERATIONS, _ITERATIONS_A_STOP = 1000, 1
-"""The search's effort without a `time_limit`."""
+_DECODING_SHARE = 0.1
+_GRACE_S = 0.5  # A first plan may take this long past `time_limit`, rather than leave orders out.
+_WARMTH_OF_AN_EARLIER_PLAN = 0.3  # By default it is improved, and not melted down.
 
 
-class Planner:
-    """`stops` are those that a plan might serve. The `time_limit` counts from `started`."""
+@dataclass(frozen=True)
+class Planned:
+    routes: list[Itinerary]
+    solver: Solver
+    summary: SearchSummary | None = None
+    ran_out_of_time: bool = False
+    warnings: list[PlanWarning] = field(default_factory=list)
 
-    def __init__(self, instance: Instance, model: Model | None, device: str, started: float) -> None:
-        self.instance, self.model, self.device = instance, model, device
-        self.stops = servable(instance)
-        self.seed, self.time_limit = instance.options.seed, instance.options.time_limit
-        if self.time_limit is None:
-            self.effort = Effort(iterations=_ITERATIONS + _ITERATIONS_A_STOP * len(self.stops))
+
+@dataclass(frozen=True)
+class _Candidate:
+    start: Start
+    is_learned: bool = False
+    is_earlier_plan: bool = False
+
+
+class Planning:
+    """The `time_limit` counts from `started`, a `time.monotonic()`."""
+
+    def __init__(self, search: Search, model: Model | None, device: str, started: float) -> None:
+        self._search, self._model, self._device = search, model, device
+        self._instance = instance = search.instance
+        self._options = instance.options
+        self._deadline = started + (instance.options.time_limit or math.inf) - _ANSWER_S_A_STOP * instance.size
+        self._warnings: list[PlanWarning] = []
+
+    def run(self) -> Planned:
+        instance, options = self._instance, self._options
+        if instance.size == 0:
+            return Planned([], "search" if self._model is None else "policy")
+        merged = self._merge_start()
+        wants_search = options.effort != 0 if options.time_limit is not None else bool(options.effort)
+        if merged is not None and instance.is_plain and not wants_search and not merged.uses_closed_road:
+            return Planned([route._replace(kind=0) for route in merged.routes], "policy")
+        self._search.survey(merged and merged.nearby)
+        return self._improve(self._best_start(merged))
+
+    def _seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def _merge_start(self) -> MergeStart | None:
+        """The merge policy knows nothing of time, pairs or kept stops, so it begins only days without them."""
+        instance = self._instance
+        if self._model is None:
+            return None
+        if instance.is_plain:
+            is_matrix = instance.geometry.kind == "matrix"
+            has_closed_roads = is_matrix and instance.geometry.values.max() == math.inf
+            stops = self._hopeful_stops() if has_closed_roads else instance.loadable_stops
+        elif self._search.data.rules.has_windows or instance.pickups or self._search.data.stops.kept:
+            return None
         else:
-            self.effort = Effort(deadline=started + self.time_limit - _ANSWER_S_A_STOP * instance.size)
+            stops = likely_served(instance, self._hopeful_stops())
+        has_deadline = self._deadline < math.inf and self._options.effort is None
+        deadline = time.monotonic() + _DECODING_SHARE * self._seconds_left() if has_deadline else None
+        return MergeStart(instance, stops, self._model, self._device, deadline)
 
-    def plan(self) -> tuple[list[Tour], Solver]:
-        instance = self.instance
-        if self.model is None:
-            return self._improved(fit(instance, instance.hints or [Hint(None, self.stops.tolist())])), "search"
-        stops = self.stops if instance.is_plain else _likely_served(instance, self.stops)
-        plain = instance.plain(stops)
-        routes = self._decode(self.model, plain)
-        if not instance.is_plain or (plain.geometry.kind == "matrix" and plain.length(routes) == math.inf):
-            return self._with_rules(self._fitted(stops, plain, routes))
-        if self.time_limit is not None:
-            routes = self._improved_plain(plain, routes)
-        tours = [Tour(0, route, math.nan) for route in _as_places(stops, routes)]  # Nothing compares their costs.
-        return tours, "policy" if self.time_limit is None else "policy+search"
+    def _hopeful_stops(self) -> Ints:
+        return 1 + np.flatnonzero(self._search.prospects.is_hopeful[1:])
 
-    def _decode(self, model: Model, plain: PlainInstance) -> Routes:
-        share = _DECODING_SHARE if self.instance.is_plain else _DECODING_SHARE_WITH_RULES
-        deadline = None if self.time_limit is None else self.effort.share(share).deadline
-        mode = self.instance.options.decode
-        return decode(model, plain, mode=mode, seed=self.seed, device=self.device, deadline=deadline)
+    def _best_start(self, merged: MergeStart | None) -> _Candidate:
+        """Of equal starts the earlier plan wins, since it changes least."""
+        search, seed = self._search, self._options.seed
+        candidates = []
+        if self._instance.hints:
+            earlier = repair_earlier_plan(search, seed, self._seconds_left() + _GRACE_S)
+            self._warnings += earlier.warnings
+            candidates.append(_Candidate(earlier.start, is_earlier_plan=True))
+            if search.data.stops.kept:
+                return candidates[0]
+        if merged is not None:
+            start = search.construct(merged.routes, seed, self._seconds_left() + _GRACE_S)
+            candidates.append(_Candidate(start, is_learned=True))
+        if merged is None or (candidates[-1].start.repaired and self._seconds_left() > 0):
+            candidates.append(_Candidate(search.construct([], seed, self._seconds_left() + _GRACE_S)))
+        best = candidates[0]
+        for candidate in candidates[1:]:
+            if search.is_better(candidate.start.outcome, best.start.outcome):
+                best = candidate
+        return best
 
-    def _improved_plain(self, plain: PlainInstance, routes: Routes) -> Routes:
-        if has_native() and plain.size > exhaustive.MAX_STOPS:
-            return ruin_and_rebuild(plain, routes, deadline=self.effort.deadline, seed=self.seed)
-        return improve_plain(plain, routes, self.effort, self.seed)
+    def _improve(self, candidate: _Candidate) -> Planned:
+        search, options, start = self._search, self._options, candidate.start.outcome
+        seconds = None if options.time_limit is None else self._seconds_left()
+        budget = Budget.of(search.movable, effort=options.effort, seconds=seconds, is_greedy=options.decode == "greedy")
+        is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
+        with cores.claim(search.parts_wanted(start, budget)) as threads:
+            effort = budget.effort(max(1, search.movable), threads)
+            stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
+            result = search.improve(start, stages, budget, options.seed, threads)
 
-    def _fitted(self, stops: Ints, plain: PlainInstance, routes: Routes) -> list[Tour]:
-        """The policy's routes, made valid. If the rules hardly touch them, the far quicker plain search goes first."""
-        instance = self.instance
-
-        def fitted(routes: Routes) -> list[Tour]:
-            starts = hints_from(instance, _as_places(stops, routes))
-            return min((fit(instance, hints) for hints in starts), key=self._score)
-
-        if len(stops) <= exhaustive.MAX_STOPS:
-            return fitted(routes)
-        if _share_untouched(instance, _as_places(stops, routes[:: 1 + len(stops) // _SAMPLE])) < _UNTOUCHED:
-            can_mend = instance.problem == "cvrp" and instance.has_route_limits
-            return fitted(rejoin(instance, stops, plain, routes) if can_mend else routes)
-        tours, effort = fitted(routes), self.effort.share(_RELAXED_SHARE)
-        if not has_native() or effort.seconds_left < _ANSWER_S_A_STOP * len(stops):
-            return tours
-        iterations = int(min(effort.iterations * _PLAIN_ITERATIONS, 2**62))
-        shorter = ruin_and_rebuild(plain, routes, deadline=effort.deadline, iterations=iterations, seed=self.seed)
-        return min(tours, fitted(shorter), key=self._score)
-
-    def _with_rules(self, tours: list[Tour]) -> tuple[list[Tour], Solver]:
-        """The search starts from the policy's tours, or from the caller's if those are as good once repaired."""
-        instance = self.instance
-        if not instance.hints:
-            return self._improved(tours), "policy+search"
-        earlier, tours = self._repaired(fit(instance, instance.hints)), self._repaired(tours)
-        if self._score(earlier) <= self._score(tours):
-            return self._improved(earlier), "search"
-        return self._improved(tours), "policy+search"
-
-    def _score(self, tours: list[Tour]) -> Score:
-        return score(self.instance, self.stops, tours)
-
-    def _repaired(self, tours: list[Tour]) -> list[Tour]:
-        effort = Effort(self.effort.share(_REPAIR_SHARE).deadline, iterations=0)
-        return improve(self.instance, self.stops, tours, effort, self.seed)
-
-    def _improved(self, tours: list[Tour]) -> list[Tour]:
-        return improve(self.instance, self.stops, tours, self.effort, self.seed)
-
-
-def _as_places(stops: Ints, routes: Routes) -> Routes:
-    """Routes of `Instance.plain(stops)`, in the instance's own numbers."""
-    places = [0, *stops.tolist()]
-    return [[places[stop] for stop in route] for route in routes]
-
-
-def _share_untouched(instance: Instance, routes: Routes) -> float:
-    """The share of the routes' stops that keep their route when it is fitted to the fleet."""
-    whole = set(map(tuple, routes))
-    tours = fit(instance, [Hint(None, route) for route in routes])
-    return sum(len(tour.stops) for tour in tours if tuple(tour.stops) in whole) / sum(map(len, routes))
-
-
-def _likely_served(instance: Instance, stops: Ints) -> Ints:
-    """As many stops as the whole fleet can carry: by priority, then the smallest, then the nearest."""
-    loads = instance.loads
-    counts = np.array([vehicle.count for vehicle in instance.vehicles], dtype=object)
-    shares = (loads.demands[stops] / np.maximum(counts @ loads.capacities, 1)).astype(np.float64)
-    order = np.lexsort((instance.geometry.between(0, stops), shares.max(axis=1), -instance.priorities[stops]))
-    return np.sort(stops[order][(shares[order].cumsum(axis=0) <= 1 + 1e-9).all(axis=1)])
+        solver: Solver = "search"
+        if candidate.is_learned:
+            solver = "policy+search" if result.iterations else "policy"
+        summary = SearchSummary(math.ceil(result.iterations), search.day.distance(start)) if result.iterations else None
+        ran_out_of_time = result.ran_out_of_time or candidate.start.is_cut_short
+        return Planned(itineraries(result.outcome), solver, summary, ran_out_of_time, self._warnings)

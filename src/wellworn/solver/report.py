@@ -1,85 +1,154 @@
-"""Routes as the caller reads them: ids, loads, lengths and schedules."""
+"""Routes as the caller reads them: ids, loads, lengths, schedules and costs."""
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wellworn.instance.instance import Instance, Vehicle
-from wellworn.instance.solution import Route
-from wellworn.search.tours import Tour, joined, loosened
+from wellworn.errors import WellwornError
+from wellworn.instance.fleet import Profile, Vehicle
+from wellworn.instance.instance import Instance
+from wellworn.instance.solution import Reload, Route, TakenBreak
+from wellworn.search.fleet import TOLERANCE
+from wellworn.search.search import Itinerary, Schedule, Search
+from wellworn.solver.drivers import Assignment
 
 
-def report_routes(instance: Instance, tours: Sequence[Tour]) -> list[Route]:
-    """The routes, in the order of their vehicles."""
-    tours = sorted(tours, key=lambda tour: tour.vehicle)
-    used: Counter[int] = Counter()
-    visits = _visits(instance) if instance.is_timed else []
-    routes = []
-    for tour, units, (lengths, seconds) in zip(tours, _loads(instance, tours), _legs(instance, tours), strict=True):
-        vehicle, load = instance.vehicles[tour.vehicle], instance.loads.amounts(units)
-        used[tour.vehicle] += 1
-        routes.append(
+class _Sums(NamedTuple):
+    """Over a route's legs and visits."""
+
+    distance: float
+    driving: float
+    visiting: float
+    tolls: float
+
+
+def report_routes(search: Search, assignments: Sequence[Assignment]) -> list[Route]:
+    instance = search.instance
+    routes = [assignment.route for assignment in assignments]
+    schedules = search.day.schedules(routes) if instance.is_timed else [None] * len(routes)
+    reports = []
+    parts = zip(assignments, _highest_loads(instance, routes), _sums(instance, assignments), schedules, strict=True)
+    for (position, unit, route), load_units, sums, schedule in parts:
+        vehicle, load = instance.vehicles[position], instance.loads.amounts(load_units)
+        times: dict[str, Any] = {"reloads": [Reload(after, 0) for after in route.reloads] or None}
+        if instance.is_timed:
+            times = _times(instance, vehicle, route, schedule, search.data.origin)
+        reports.append(
             Route(
                 vehicle=vehicle.id,
-                stops=[instance.ids[stop - 1] for stop in tour.stops],
+                stops=[instance.ids[stop - 1] for stop in route.stops],
                 load=load if vehicle.load_is_list or len(load) > 1 else load[0],
-                distance=sum(lengths),
-                unit=used[tour.vehicle] if instance.has_fleet else None,
-                **_schedule(vehicle, [visits[stop] for stop in tour.stops], seconds) if visits else {},
+                distance=sums.distance,
+                unit=unit if instance.has_fleet else None,
+                cost=_cost(instance, vehicle, route, sums, times),
+                **times,
             )
         )
-    return routes
+    return reports
 
 
-def _loads(instance: Instance, tours: Sequence[Tour]) -> list[list[int]]:
-    offsets = [0, *accumulate(len(tour.stops) for tour in tours)][:-1]
-    demands = instance.loads.demands[joined(tour.stops for tour in tours)]
-    return list(np.add.reduceat(demands, offsets).tolist()) if tours else []
+def _highest_loads(instance: Instance, routes: Sequence[Itinerary]) -> list[list[int]]:
+    """For each route, the most that is on board at once in each dimension."""
+    if not routes:
+        return []
+    loads = instance.loads
+    stops = np.fromiter(chain.from_iterable(route.stops for route in routes), dtype=np.int64)
+    route_firsts = [0, *accumulate(len(route.stops) for route in routes)][:-1]
+    if not instance.pickups and loads.collects is None and not any(route.reloads for route in routes):
+        return list(np.add.reduceat(loads.demands[stops], route_firsts).tolist())
+
+    from_depot = loads.demands.copy()
+    changes = -loads.demands if loads.collects is None else loads.collects - loads.demands
+    deliveries, pickups = list(instance.pickups), list(instance.pickups.values())
+    from_depot[deliveries] = 0
+    changes[pickups] += loads.demands[deliveries]
+    highest = []
+    for route in routes:
+        peaks = []
+        for first, end in pairwise([0, *route.reloads, len(route.stops)]):
+            trip = list(route.stops[first:end])
+            gain = np.maximum(changes[trip].cumsum(axis=0).max(axis=0), 0)
+            peaks.append(from_depot[trip].sum(axis=0) + gain)
+        highest.append(np.max(peaks, axis=0).tolist())
+    return highest
 
 
-def _legs(instance: Instance, tours: Sequence[Tour]) -> Iterator[tuple[list[float], list[float]]]:
-    """Each tour's lengths and seconds: a leg to each stop, and one to its end, which for an open route is empty."""
+def _sums(instance: Instance, assignments: Sequence[Assignment]) -> list[_Sums]:
+    """The routes of one profile are measured together."""
+    numbers_of: defaultdict[Profile, list[int]] = defaultdict(list)
+    for number, assignment in enumerate(assignments):
+        numbers_of[instance.profile_of(instance.vehicles[assignment.vehicle])].append(number)
+    sums = np.zeros((len(assignments), len(_Sums._fields)))
+    for profile, numbers in numbers_of.items():
+        sums[numbers] = _sums_on(instance, profile, [assignments[number] for number in numbers])
+    return [_Sums(*row) for row in sums.tolist()]
+
+
+def _sums_on(instance: Instance, profile: Profile, assignments: list[Assignment]) -> np.ndarray:
     origins: list[int] = []
     destinations: list[int] = []
-    for tour in tours:
-        vehicle = instance.vehicles[tour.vehicle]
-        origins += [vehicle.start, *tour.stops]
-        destinations += [*tour.stops, tour.stops[-1] if vehicle.end is None else vehicle.end]
-    lengths, seconds = (legs.tolist() for legs in instance.legs(origins, destinations))
-    end = 0
-    for tour in tours:
-        begin, end = end, end + len(tour.stops) + 1
-        yield lengths[begin:end], seconds[begin:end]
+    firsts = []
+    vehicles = [instance.vehicles[assignment.vehicle] for assignment in assignments]
+    for vehicle, assignment in zip(vehicles, assignments, strict=True):
+        path = _path(vehicle, assignment.route)
+        firsts.append(len(origins))
+        origins += path[:-1]
+        destinations += path[1:]
+    here, there = np.array(origins), np.array(destinations)
+    lengths, seconds = profile.legs(here, there)
+    is_leg = here != there
+    visits = tolls = np.zeros_like(lengths)
+    if any(vehicle.visit_cost for vehicle in vehicles):
+        sets_up = ~is_leg | (lengths > 0 if instance.sites is None else instance.sites[here] != instance.sites[there])
+        visits = profile.services[there] + sets_up * profile.setups[there]
+        visits[np.array(firsts) - 1] = 0  # The last leg of each route leads to no visit.
+    if profile.tolls is not None:
+        tolls = is_leg * profile.tolls[here, there]
+    sums = np.add.reduceat(np.column_stack([lengths, seconds, visits, tolls]), firsts)
+    sums[:, 1] /= [vehicle.speed_factor for vehicle in vehicles]
+    return sums
 
 
-def _visits(instance: Instance) -> list[list[float]]:
-    return list(np.column_stack([instance.windows, loosened(instance.windows[:, 1]), instance.services]).tolist())
+def _path(vehicle: Vehicle, route: Itinerary) -> list[int]:
+    """A vehicle with no start begins at its first stop, and one with no end finishes at its last."""
+    stops = list(route.stops)
+    for after in reversed(route.reloads):
+        stops.insert(after, 0)
+    start = stops[0] if vehicle.start is None else vehicle.start
+    end = stops[-1] if vehicle.end is None else vehicle.end
+    return [start, *stops, end]
 
 
-def _schedule(vehicle: Vehicle, visits: list[list[float]], travel: list[float]) -> dict[str, Any]:
-    """The route leaves as early as it can without taking longer: later departures only spare waiting.
+def _times(
+    instance: Instance, vehicle: Vehicle, route: Itinerary, schedule: Schedule | None, origin: float
+) -> dict[str, Any]:
+    if schedule is None:
+        raise WellwornError("the plan failed its check, and is withheld: a route has no schedule", code="invalid_plan")
+    service_starts = [origin + begins for begins in schedule.service_starts]
+    breaks = zip(vehicle.breaks, schedule.breaks, strict=False)
+    reloads = zip(route.reloads, schedule.reload_departures, strict=True)
+    late = []
+    if instance.late_costs:
+        overruns = np.array(service_starts) - instance.windows[list(route.stops), 1]
+        late = np.where(overruns > 2 * TOLERANCE, overruns, 0).tolist()
+    return {
+        "start": origin + schedule.start,
+        "service_starts": service_starts,
+        "waits": schedule.waits,
+        "duration": schedule.duration,
+        "breaks": [TakenBreak(rest.id, after, origin + begins) for rest, (after, begins) in breaks] or None,
+        "reloads": [Reload(after, origin + leaves) for after, leaves in reloads] or None,
+        "late": late if any(late) else None,
+    }
 
-    A visit is its earliest start, its latest, that latest with room for rounding, and its service.
-    """
-    busy, no_wait_from, leave_by = 0.0, 0.0, math.inf
-    for (earliest, latest, _, service), seconds in zip(visits, travel, strict=False):
-        busy += seconds
-        no_wait_from, leave_by = max(no_wait_from, earliest - busy), min(leave_by, latest - busy)
-        busy += service
-    opens, closes = vehicle.shift
-    start = max(opens, min(no_wait_from, leave_by))
-    while True:
-        clock, late, service_starts, waits = start, 0.0, [], []
-        for (earliest, _, deadline, service), seconds in zip(visits, travel, strict=False):
-            waits.append(max(0.0, earliest - (clock + seconds)))
-            service_starts.append(clock := max(clock + seconds, earliest))
-            late, clock = max(late, clock - deadline), clock + service
-        clock += travel[-1]
-        if start == opens or (not late and clock <= loosened(closes)):
-            return {"start": start, "service_starts": service_starts, "waits": waits, "duration": clock - start}
-        # In Unix time, rounding errors can add up to a microsecond.
-        start = max(opens, start - 2 * max(late, clock - closes))
+
+def _cost(instance: Instance, vehicle: Vehicle, route: Itinerary, sums: _Sums, times: dict[str, Any]) -> float:
+    """By the caller's costs, whatever the objective."""
+    for_roads = vehicle.distance_cost * sums.distance + vehicle.driving_cost * sums.driving + sums.tolls
+    for_time = vehicle.time_cost * times.get("duration", 0) + vehicle.visit_cost * sums.visiting
+    lateness = zip(route.stops, times.get("late") or (), strict=False)
+    for_lateness = sum(instance.late_costs.get(stop, 0) * seconds for stop, seconds in lateness)
+    return float(vehicle.fixed_cost + for_roads + for_time + for_lateness)

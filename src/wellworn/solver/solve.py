@@ -1,4 +1,4 @@
-"""From an instance to a checked plan."""
+"""From an instance to a checked plan, in four steps: construct, search, report, check."""
 
 import math
 import time
@@ -6,23 +6,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 
-from wellworn.errors import CancelledError
 from wellworn.instance.instance import Instance
 from wellworn.instance.solution import Solution
 from wellworn.instance.validation import refusal
 from wellworn.policies.model import Model
-from wellworn.search.tours import unserved
+from wellworn.search.search import Itinerary, Search
 from wellworn.solver.check import check
-from wellworn.solver.planning import Planner
+from wellworn.solver.drivers import assign
+from wellworn.solver.planning import Planning
 from wellworn.solver.reasons import explain
 from wellworn.solver.report import report_routes
 from wellworn.solver.warnings import far_places
 
 
 def warm_up() -> None:
-    """Loads the search's libraries, which would otherwise take their time out of the first `time_limit`."""
-    for module in "scipy.optimize", "wellworn.search.annealing", "wellworn.decoding.merge":
-        import_module(module)
+    """Loads the decoder, which would otherwise take its time out of the first `time_limit`."""
+    import_module("wellworn.decoding.merge")
 
 
 def solve(
@@ -45,21 +44,29 @@ def solve(
     if model is not None and model.problem != instance.problem:
         message = f"is a {model.problem.upper()} model, but this request is a {instance.problem.upper()}"
         raise refusal("options.model_version", message)
-    warnings = instance.warnings + far_places(instance)
-    tours, solver = Planner(instance, model, device, started).plan()
-    if is_cancelled is not None and is_cancelled():
-        raise CancelledError("the solve was stopped")
-    routes = report_routes(instance, tours)
+    search = Search(instance, is_cancelled)
+    planned = Planning(search, model, device, started).run()
+    search.check()
+    routes = report_routes(search, assign(search, planned.routes))
     solution = Solution(
         routes=routes,
-        unassigned=explain(instance, unserved(instance, instance.stops, tours)),
+        unassigned=explain(search, _left_out(instance, planned.routes), ran_out_of_time=planned.ran_out_of_time),
         distance=math.fsum(route.distance for route in routes),
         metric=instance.metric,
         problem=instance.problem,
-        model_version=None if solver == "search" else model_version,
-        solver=solver,
+        model_version=None if planned.solver == "search" else model_version,
+        solver=planned.solver,
         elapsed_ms=0,
-        warnings=warnings,
+        warnings=instance.warnings + far_places(instance) + planned.warnings,
+        cost=math.fsum(route.cost or 0 for route in routes),
+        search=planned.summary,
     )
     check(instance, solution)
     return replace(solution, elapsed_ms=round(1000 * (time.monotonic() - started), 3))
+
+
+def _left_out(instance: Instance, routes: list[Itinerary]) -> list[int]:
+    if sum(len(route.stops) for route in routes) == instance.size:
+        return []
+    served = {stop for route in routes for stop in route.stops}
+    return [stop for stop in range(1, instance.size + 1) if stop not in served]

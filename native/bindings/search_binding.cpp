@@ -1,0 +1,146 @@
+// The search, as `wellworn.search.day` calls it.
+#include "bindings/day_binding.hpp"
+#include "search/search.hpp"
+
+namespace search {
+namespace {
+
+const std::vector<Prospect>& prospects_of(Day& day, const py::object& check) {
+    if (!day.prospects) {
+        day.prospects = watched(check, [&](Watch& watch) { return Obstacles(day.data, watch).prospects(); });
+    }
+    return *day.prospects;
+}
+
+py::tuple prospects(Day& day, const py::object& check) {
+    const std::vector<Prospect>& found = prospects_of(day, check);
+    Array<int64_t> obstacles(found.size());
+    Array<bool> hopes(found.size());
+    for (size_t stop = 0; stop < found.size(); ++stop) {
+        obstacles.mutable_at(stop) = found[stop].obstacle;
+        hopes.mutable_at(stop) = found[stop].is_hopeful;
+    }
+    return py::make_tuple(obstacles, hopes);
+}
+
+void survey(Day& day, const std::optional<Array<int32_t>>& nearby, const py::object& check) {
+    if (nearby && (nearby->ndim() != 2 || nearby->shape(0) <= day.data.size)) throw py::value_error("nearby");
+    const Nearby offered = nearby ? Nearby{nearby->data(), int(nearby->shape(1))} : Nearby{};
+    const std::vector<Prospect>& found = prospects_of(day, check);
+    day.survey =
+        watched(check, [&](Watch& watch) { return std::make_unique<Survey>(day.data, found, offered, watch); });
+}
+
+void refuse_repeated_stops(const Day& day, const Itineraries& routes) {
+    std::vector<bool> is_seen(day.data.size + 1);
+    for (const Itinerary& route : routes) {
+        for (const Visit& visit : route.visits) {
+            if (is_seen[visit.stop]) throw py::value_error("a stop is in the routes twice");
+            is_seen[visit.stop] = true;
+        }
+    }
+}
+
+py::object construct(const Day& day, const std::vector<PlainRoute>& routes, uint64_t seed, double seconds,
+                     const py::object& check) {
+    const Itineraries given = day.read_routes(routes, NONE);
+    refuse_repeated_stops(day, given);
+    try {
+        return py::cast(watched(check, [&](Watch& watch) {
+            return with_rules_of(day.data, [&](auto rules) {
+                return Construction<decltype(rules)>(day.surveyed(), seed, watch).build(given, seconds);
+            });
+        }));
+    } catch (const KeptFault& fault) {
+        return py::cast(fault);
+    }
+}
+
+Result improve(const Day& day, const Outcome& start, const py::object& settings, const py::object& limits,
+               uint64_t seed, int parts, int threads, const py::object& check) {
+    const Stages stages = read_stages(settings);
+    const Budget budget = read_budget(limits);
+    return watched(check, [&](Watch& watch) {
+        return with_rules_of(day.data, [&](auto rules) {
+            return Search<decltype(rules)>(day.surveyed(), stages, budget, seed, watch)
+                .improve(start, {parts, threads});
+        });
+    });
+}
+
+std::vector<std::optional<Schedule>> schedules(const Day& day, const std::vector<PlainRoute>& routes) {
+    Inspector inspector(day.data, Inspector::LENIENT);
+    std::vector<std::optional<Schedule>> all;
+    for (const Itinerary& route : day.read_routes(routes, 0)) all.push_back(inspector.schedule(route));
+    return all;
+}
+
+std::vector<double> costs(const Day& day, const std::vector<PlainRoute>& routes) {
+    Inspector inspector(day.data);
+    std::vector<double> all;
+    for (const Itinerary& route : day.read_routes(routes, 0)) {
+        const Inspection inspection = inspector.inspect(route);
+        all.push_back(inspection.is_drivable() ? inspection.cost : ENDLESS);
+    }
+    return all;
+}
+
+double distance(const Day& day, const Outcome& outcome) {
+    double sum = 0;
+    for (const Itinerary& route : outcome.routes) {
+        const VehicleType& vehicle = day.data.vehicles[route.vehicle];
+        int from = vehicle.start;
+        for (const Visit& visit : route.visits) {
+            sum += vehicle.leg(from, visit.stop, visit.reloads).length;
+            from = visit.stop;
+        }
+        sum += vehicle.leg(from, vehicle.end).length;
+    }
+    return sum;
+}
+
+void bind_results(py::module_& module) {
+    py::class_<Outcome>(module, "Outcome")
+        .def_property_readonly("routes", [](const Outcome& outcome) { return write_routes(outcome.routes); })
+        .def_readonly("waiting", &Outcome::waiting)
+        .def_property_readonly("cost", [](const Outcome& outcome) { return outcome.price.sum; })
+        .def_property_readonly("longest", [](const Outcome& outcome) { return outcome.price.longest; });
+    py::class_<Start>(module, "Start")
+        .def_readonly("outcome", &Start::outcome)
+        .def_readonly("repaired", &Start::repaired)
+        .def_readonly("is_cut_short", &Start::is_cut_short);
+    py::class_<KeptFault>(module, "KeptFault")
+        .def_readonly("route", &KeptFault::route)
+        .def_property_readonly("fault", [](const KeptFault& kept) { return int(kept.inspection.fault); });
+    py::class_<Result>(module, "Result")
+        .def_readonly("outcome", &Result::outcome)
+        .def_readonly("iterations", &Result::iterations)
+        .def_readonly("ran_out_of_time", &Result::ran_out_of_time);
+    py::class_<Schedule>(module, "Schedule")
+        .def_readonly("start", &Schedule::start)
+        .def_readonly("duration", &Schedule::duration)
+        .def_readonly("service_starts", &Schedule::service_starts)
+        .def_readonly("waits", &Schedule::waits)
+        .def_readonly("breaks", &Schedule::breaks)
+        .def_readonly("reload_departures", &Schedule::reload_departures);
+}
+
+}  // namespace
+}  // namespace search
+
+void bind_search(py::module_& module) {
+    using namespace search;
+    bind_results(module);
+    py::class_<Day>(module, "Day")
+        .def(py::init<const py::object&>())
+        .def("prospects", &prospects)
+        .def("survey", &survey)
+        .def("construct", &construct)
+        .def("improve", &improve)
+        .def("schedules", &schedules)
+        .def("costs", &costs)
+        .def("distance", &distance)
+        .def("is_better", [](const Day& day, const Outcome& one, const Outcome& other) {
+            return one.is_better_than(other, day.data);
+        });
+}

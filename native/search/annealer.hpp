@@ -1,0 +1,271 @@
+// One iteration: ruin, rebuild, and keep the result or take it back. Serving more always comes before costing less.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "search/best_plan.hpp"
+#include "search/insertion.hpp"
+#include "search/outcome.hpp"
+#include "search/route_moves.hpp"
+#include "search/ruin.hpp"
+#include "search/waiting.hpp"
+#include "search/workshop.hpp"
+
+namespace search {
+
+enum class Aim {
+    SHORTEN,
+    SERVE,  // an order that has often been left out may push out easier ones
+    MEND,   // the plan uses closed roads, and is to be rid of them
+};
+
+// Routes, the vehicles that they may take on, and orders that they may serve. Parts can be searched side by side.
+struct Part {
+    Outcome outcome;
+    std::vector<int> vehicles;  // how many of each type, in use or spare
+};
+
+template <class Rules>
+class Annealer {
+public:
+    Workshop<Rules> shop;
+    double iterations = 0;
+    double last_served_more = 0;  // the iteration at which the best plan last did
+
+    Annealer(const Survey& survey, const Part& part, double usual_leg, uint64_t seed)
+        : shop(survey, seed), waiting(data, part.outcome.waiting) {
+        shop.usual_leg = usual_leg;
+        for (size_t type = 0; type < part.vehicles.size(); ++type) plan.set_spare(int(type), part.vehicles[type]);
+        for (const Itinerary& route : part.outcome.routes) {
+            shop.add_route(route);
+            for (const Visit& visit : route.visits) {
+                if (!data.stops[visit.stop].is_kept) movable.push_back(visit.stop);
+            }
+        }
+        movable.insert(movable.end(), waiting.orders().begin(), waiting.orders().end());
+        best.note_changes();
+        plan.commit();
+        plan.nodes_walked = 0;
+        measure_price();
+        keep_as_best();
+        lowest_waiting = waiting.orders().size();
+    }
+
+    bool can_move() const { return !movable.empty(); }
+    bool serves_all() const { return waiting.orders().empty(); }
+    const Price& best_price() const { return lowest_price; }
+
+    Outcome current_outcome() { return {plan.itineraries(), waiting.orders(), price}; }
+
+    Outcome best_outcome() const {
+        Outcome outcome{best.itineraries(), {}, lowest_price};
+        std::vector<bool> is_served(data.size + 1);
+        for (const Itinerary& route : outcome.routes) {
+            for (const Visit& visit : route.visits) is_served[visit.stop] = true;
+        }
+        for (int stop : movable) {
+            if (!is_served[stop] && data.order_of(stop) == stop) outcome.waiting.push_back(stop);
+        }
+        return outcome;
+    }
+
+    void iterate(Aim aim, double temperature) {
+        shop.begin_iteration();
+        shop.may_use_closed_roads = data.has_closed_roads && (aim == Aim::MEND || random.chance(DETOUR_CHANCE));
+        invited.clear();
+        placed = 0;
+        const double allowed = temperature * random.exponential();
+        if (tear_down(aim) && rebuild(allowed) && is_acceptable(aim, allowed)) {
+            accept();
+        } else {
+            plan.undo();
+            waiting.undo();
+        }
+        count_work();
+    }
+
+private:
+    static constexpr double DETOUR_CHANCE = 0.3;  // a closed road may be used, in the hope that a later stop opens it
+    static constexpr double WAITING_CHANCE = 0.1;
+    static constexpr double VEHICLE_CHANCE = 0.1;
+    static constexpr double EMPTYING_CHANCE = 0.01;
+    static constexpr size_t MOST_INVITED = 6;
+    static constexpr size_t MOST_PUSHED_OUT = 3;  // beyond the fewest that have been waiting
+
+    const ProblemData& data = shop.data;
+    Plan<Rules>& plan = shop.plan;
+    Random& random = shop.random;
+    Ruin<Rules> ruin{shop};
+    RouteMoves<Rules> moves{shop};
+    Insertion<Rules> insertion{shop};
+    BestPlan<Rules> best{plan};
+    Waiting waiting;
+    Shortfall beyond_best{data};
+    Shortfall beyond_current{data};
+    Price price;
+    Price lowest_price;
+    double largest_sum = 0;  // that `price.sum` has held since it was last added up afresh
+    size_t lowest_waiting = 0;
+    std::vector<int> movable;
+    std::vector<int> invited;  // waiting orders that this iteration tries to serve
+    int placed = 0;
+
+    bool tear_down(Aim aim) {
+        int centre = aim == Aim::MEND ? beside_closed_road() : random.pick(movable);
+        if (!serves_all() && random.chance(aim == Aim::SERVE ? 0.7 : WAITING_CHANCE))
+            centre = random.pick(waiting.orders());
+        const bool is_waiting = !shop.is_served(centre);
+        if (is_waiting) centre = data.order_of(centre);
+        if (!serves_all()) invite(centre, aim);
+
+        if (shop.survey.is_small() && random.chance(0.5)) {
+            ruin.scatter(movable);
+        } else if (is_waiting) {
+            ruin.for_waiting(centre);
+        } else {
+            if (plan.used_routes().size() > 1 && random.chance(EMPTYING_CHANCE)) ruin.empty_route(centre);
+            ruin.around(centre);
+        }
+        // A full fleet has its room wherever it happens to be.
+        if (aim == Aim::SERVE && random.chance(0.2)) ruin.around(random.pick(movable));
+        if (!shop.settle()) return false;
+
+        if (!Rules::SIMPLE_FLEET && data.vehicles.size() > 1 && random.chance(VEHICLE_CHANCE)) {
+            if (!moves.change_vehicle(random.pick(shop.survey.vehicles_for(centre)))) return false;
+        } else if (random.chance(shop.stage.tail_swap_chance)) {
+            moves.rejoin_cuts();
+        }
+        return true;
+    }
+
+    int beside_closed_road() {
+        const size_t first = random.below(movable.size());
+        for (size_t k = 0; k < movable.size() && random.chance(0.999); ++k) {
+            const int stop = movable[(first + k) % movable.size()];
+            const Node& node = plan.node(stop);
+            if (node.route != NONE && node.onward.closed + plan.node(node.previous).onward.closed > 0) return stop;
+        }
+        return movable[first];
+    }
+
+    void invite(int centre, Aim aim) {
+        const auto add = [&](int order) {
+            const bool is_new = std::find(invited.begin(), invited.end(), order) == invited.end();
+            if (waiting.has(order) && is_new && invited.size() < MOST_INVITED) invited.push_back(order);
+        };
+        add(centre);
+        if (invited.empty() && aim != Aim::SERVE && !random.chance(0.2)) return;
+        for (int beside : shop.survey.neighbours.of(centre)) {
+            if (waiting.has(beside) && random.chance(0.7)) add(beside);
+        }
+        if (aim == Aim::SERVE) add(random.pick(waiting.orders()));
+    }
+
+    // Gives up as soon as the result cannot be accepted.
+    bool rebuild(double allowed) {
+        std::vector<int>& orders = shop.removed;
+        const size_t removed = orders.size();
+        orders.insert(orders.end(), invited.begin(), invited.end());
+        sort_orders(orders);
+        const bool may_give_up = invited.empty() && !shop.survey.is_small();
+        for (int order : orders) {
+            const bool opens_route = placed++ == 0 && random.chance(shop.stage.new_route_chance);
+            const bool is_placed = (opens_route && insertion.open_any_route(order)) || insertion.insert(order);
+            if (!is_placed && invited.empty()) return false;
+            if (is_placed && waiting.has(order)) waiting.served.push_back(order);
+            if (!is_placed && !waiting.has(order)) waiting.dropped.push_back(order);
+            if (may_give_up && steered_change() - shop.shortcuts_lost > allowed) return false;
+        }
+        return removed > 0 || !waiting.served.empty();
+    }
+
+    void sort_orders(std::vector<int>& orders) {
+        random.shuffle(orders);
+        const Sorting sorting = draw_sorting();
+        const std::vector<float>& keys = shop.survey.keys[sorting];
+        if (sorting != SHUFFLED) sort_by(orders, [&](int order) { return keys[order]; });
+        if (invited.empty()) return;
+        if (random.chance(0.6)) sort_by(orders, [&](int order) { return waiting.absence(order); });
+        if (random.chance(0.7)) sort_by(orders, [&](int order) { return data.stops[order].rank; });
+    }
+
+    // Largest first, and stable. The lists are short.
+    template <class Key>
+    static void sort_by(std::vector<int>& orders, Key key) {
+        for (size_t sorted = 1; sorted < orders.size(); ++sorted) {
+            const int order = orders[sorted];
+            size_t slot = sorted;
+            for (; slot > 0 && key(orders[slot - 1]) < key(order); --slot) orders[slot] = orders[slot - 1];
+            orders[slot] = order;
+        }
+    }
+
+    Sorting draw_sorting() {
+        const auto& weights = shop.stage.sorting_weights;
+        double total = 0;
+        for (double weight : weights) total += weight;
+        double draw = random.uniform() * total;
+        int sorting = 0;
+        while (sorting + 1 < SORTINGS && draw >= weights[sorting]) draw -= weights[sorting++];
+        return Sorting(sorting);
+    }
+
+    double steered_change() const { return plan.cost_change() + shop.route_price() * plan.route_change(); }
+
+    bool is_acceptable(Aim aim, double allowed) {
+        if (aim != Aim::MEND && plan.closed_roads() > 0) return false;
+        if (!waiting.would_change()) return steered_change() <= allowed;
+        beyond_current.clear();
+        beyond_current.add(waiting.dropped, +1);
+        beyond_current.add(waiting.served, -1);
+        if (beyond_current.is_less()) return true;
+        if (aim != Aim::SERVE) return beyond_current.is_even() && steered_change() <= allowed;
+        return waiting.would_ease() && waiting.size_after() <= lowest_waiting + MOST_PUSHED_OUT;
+    }
+
+    void accept() {
+        price.sum += plan.cost_change();
+        largest_sum = std::max(largest_sum, price.sum);
+        beyond_best.add(waiting.dropped, +1);
+        beyond_best.add(waiting.served, -1);
+        best.note_changes();
+        plan.commit();
+        waiting.commit();
+        if (data.balances || largest_sum > 1000 * price.sum) measure_price();
+        if (beyond_best.is_less()) {
+            last_served_more = iterations;
+            lowest_waiting = waiting.orders().size();
+        }
+        if (beyond_best.is_even() ? price.is_below(lowest_price) : beyond_best.is_less()) keep_as_best();
+    }
+
+    // A huge leg that has left the plan leaves its rounding error in a running sum, so the legs are added up anew.
+    void measure_price() {
+        price = {};
+        for (int route : plan.used_routes()) {
+            const double cost = Rules::SIMPLE_FLEET ? plan.summed_legs(route) : plan.route(route).cost;
+            price.sum += cost;
+            if (data.balances) price.longest = std::max(price.longest, cost);
+        }
+        largest_sum = price.sum;
+    }
+
+    void keep_as_best() {
+        best.take_over();
+        beyond_best.clear();
+        lowest_price = price;
+    }
+
+    // Effort stands for time, so that a policy gains nothing by larger ruins, and a very long route is no slower.
+    void count_work() {
+        constexpr double STEPS_AN_ITERATION = 22;  // two of its own, and each removal and each insertion
+        constexpr double FREE_WALK = 4000;         // nodes
+        const double steps = 2 + double(shop.removed.size()) + placed;
+        iterations += steps / STEPS_AN_ITERATION + std::max(0.0, plan.nodes_walked / FREE_WALK - 1);
+        plan.nodes_walked = 0;
+    }
+};
+
+}  // namespace search

@@ -1,0 +1,77 @@
+// A whole plan as plain data, and which of two is better.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "search/inspector.hpp"
+#include "search/problem_data.hpp"
+
+namespace search {
+
+// How much more one plan leaves out than another.
+class Shortfall {
+public:
+    explicit Shortfall(const ProblemData& data) : data(data) {}
+
+    void add(const std::vector<int>& orders, int sign) {
+        for (int order : orders) {
+            add_stop(data.stops[order], sign);
+            if (data.stops[order].delivery != NONE) add_stop(data.stops[data.last_stop_of(order)], sign);
+        }
+    }
+
+    void clear() { by_rank.clear(); }
+    bool is_even() const { return by_rank.empty(); }
+    bool is_less() const { return !is_even() && by_rank.begin()->second < 0; }
+
+private:
+    const ProblemData& data;
+    std::map<int, int64_t, std::greater<>> by_rank;  // without zeros
+
+    void add_stop(const Stop& stop, int sign) {
+        int64_t& weight = by_rank[stop.rank];
+        weight += sign * stop.weight;
+        if (weight == 0) by_rank.erase(stop.rank);
+    }
+};
+
+struct Price {
+    double sum = 0;
+    double longest = 0;  // the dearest route, where that counts first
+
+    // By more than rounding errors.
+    bool is_below(const Price& other) const {
+        constexpr double ROUNDING = 1e-12;
+        if (std::abs(longest - other.longest) > ROUNDING * other.longest) return longest < other.longest;
+        return sum < other.sum - ROUNDING * std::abs(other.sum);
+    }
+};
+
+struct Outcome {
+    Itineraries routes;
+    std::vector<int> waiting;  // orders that are left out, and might be served
+    Price price;
+
+    void reprice(const ProblemData& data) {
+        Inspector inspector(data, Inspector::LENIENT);
+        price = {};
+        for (const Itinerary& route : routes) {
+            const double cost = inspector.inspect(route).cost;
+            price.sum += cost;
+            if (data.balances) price.longest = std::max(price.longest, cost);
+        }
+    }
+
+    bool is_better_than(const Outcome& other, const ProblemData& data) const {
+        Shortfall shortfall(data);
+        shortfall.add(waiting, +1);
+        shortfall.add(other.waiting, -1);
+        return shortfall.is_even() ? price.is_below(other.price) : shortfall.is_less();
+    }
+};
+
+}  // namespace search

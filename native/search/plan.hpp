@@ -1,0 +1,554 @@
+// Routes as linked lists, changed in transactions. An edit takes no longer on a long route, except to pass times on.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "search/inspector.hpp"
+#include "search/journal.hpp"
+#include "search/problem_data.hpp"
+
+namespace search {
+
+// The search is compiled once for each of these, so that a day pays only for the rules that it has.
+struct PlainRules {
+    static constexpr bool SIMPLE_FLEET = true;
+    static constexpr bool MAY_HAVE_WINDOWS = false;
+};
+struct WindowRules {
+    static constexpr bool SIMPLE_FLEET = true;
+    static constexpr bool MAY_HAVE_WINDOWS = true;
+};
+struct AllRules {
+    static constexpr bool SIMPLE_FLEET = false;
+    static constexpr bool MAY_HAVE_WINDOWS = true;
+};
+
+// A stop, under its own number, or the start or the end of a route.
+struct Node {
+    int previous = NONE;
+    int next = NONE;
+    int route = NONE;
+    int place = NOWHERE;
+    Leg onward;
+};
+
+// Unless the vehicle minds its duration, only the prefix's earliest end and the suffix's latest start are kept true.
+// Where routes need a timetable, the segments leave out breaks and gaps between windows: they rule out, but not in.
+struct NodeTimes {
+    TimeSegment prefix;  // from the departure up to and with this node
+    TimeSegment suffix;  // from this node to the end
+};
+
+struct Route {
+    int vehicle = NONE;  // none if the slot is not in use
+    int stops = 0;
+    int trips = 1;
+    int kept_stops = 0;
+    int edits = 0;  // since its totals were last summed afresh
+    Load load = 0;  // in the first dimension
+    Totals totals;
+    double largest_sum = 0;  // that the totals have held since then
+    double estimate = 0;     // its cost as the totals and the segments give it
+    double cost = 0;
+};
+
+// What a node's trip carries, in one dimension.
+struct NodeLoad {
+    Load leaving = 0;
+    Load peak_before = 0;  // from the trip's start up to and with `leaving`
+    Load peak_after = 0;   // from `leaving` to the trip's end
+};
+
+template <class Rules>
+class Plan {
+public:
+    const ProblemData& data;
+    Inspector inspector;
+    long nodes_walked = 0;  // a measure of work, for the caller to read and reset
+
+    explicit Plan(const ProblemData& data) : data(data), inspector(data) {
+        grow_nodes(data.size + 1);
+        for (int stop = 1; stop <= data.size; ++stop) nodes.edit(stop).place = stop;
+        nodes.commit();
+        routes_by_vehicle.resize(data.vehicles.size());
+        spare.grow(data.vehicles.size());
+        for (size_t vehicle = 0; vehicle < data.vehicles.size(); ++vehicle)
+            set_spare(vehicle, data.vehicles[vehicle].count);
+    }
+
+    // Reading.
+
+    bool has_windows() const { return Rules::MAY_HAVE_WINDOWS && (Rules::SIMPLE_FLEET || data.has_windows); }
+    bool is_inspected() const { return !Rules::SIMPLE_FLEET && data.needs_inspection(); }
+
+    const Node& node(int number) const { return nodes[number]; }
+    const NodeTimes& times(int number) const { return node_times[number]; }
+    const Route& route(int number) const { return routes[number]; }
+    const VehicleType& vehicle_of(int route) const {
+        return data.vehicles[Rules::SIMPLE_FLEET ? 0 : routes[route].vehicle];
+    }
+
+    bool is_stop(int node) const { return node <= data.size; }
+    int start_of(int route) const { return data.size + 1 + 2 * route; }
+    int end_of(int route) const { return start_of(route) + 1; }
+    int route_slots() const { return int(routes.size()); }
+
+    // As of the last commit.
+    const std::vector<int>& used_routes() const { return used; }
+    const std::vector<int>& routes_of(int vehicle) const { return routes_by_vehicle[vehicle]; }
+
+    int spare_vehicles(int vehicle) const { return spare[vehicle]; }
+    int closed_roads() const { return sums.closed; }
+    int served_stops() const { return sums.stops; }
+
+    // Since the last commit.
+    double cost_change() const { return sums.cost_change; }
+    int route_change() const { return sums.route_change; }
+    const std::vector<Journal<Node>::Change>& changed_nodes() const { return nodes.changes(); }
+    const std::vector<Journal<Route>::Change>& changed_routes() const { return routes.changes(); }
+
+    // Only where routes are inspected.
+    const NodeLoad& load_at(int node, int dimension) const {
+        return node_loads[size_t(node) * data.dimensions + dimension];
+    }
+    const TimeSegment& visit_at(int node) const { return node_visits[node]; }
+    int first_of_trip(int node) const { return trip_firsts[node]; }
+
+    Leg leg(const VehicleType& vehicle, int from, int to) const {
+        if constexpr (!Rules::SIMPLE_FLEET) return vehicle.leg(from, to);
+        const double length = vehicle.roads.length(from, to);
+        return {length, Rules::MAY_HAVE_WINDOWS ? vehicle.roads.seconds(from, to, length) : 0, length};
+    }
+
+    // Whether the route's vehicle may serve the stop, and has room for it as far as sums can tell.
+    bool has_room(int number, int stop) const {
+        const Route& route = routes[number];
+        const VehicleType& vehicle = vehicle_of(number);
+        if constexpr (Rules::SIMPLE_FLEET) return route.load + data.stops[stop].demand <= vehicle.capacity[0];
+        if (route.stops >= vehicle.max_stops || !data.may_serve(route.vehicle, stop)) return false;
+        if (data.has_changing_loads) return true;
+        if (route.load + data.stops[stop].demand > vehicle.capacity[0]) return false;
+        for (int dimension = 1; dimension < data.dimensions; ++dimension) {
+            const Load load = further_loads[number * data.dimensions + dimension];
+            if (load + data.demand(stop)[dimension] > vehicle.capacity[dimension]) return false;
+        }
+        return true;
+    }
+
+    double summed_legs(int route) const {
+        double sum = 0;
+        for (int node = start_of(route); node != NONE; node = nodes[node].next) sum += nodes[node].onward.cost;
+        return sum;
+    }
+
+    void copy_itinerary(int route, Itinerary& into) {
+        into.vehicle = routes[route].vehicle;
+        into.visits.clear();
+        for (int from = start_of(route); is_stop(nodes[from].next); from = nodes[from].next) {
+            into.visits.push_back({nodes[from].next, nodes[from].onward.reloads});
+        }
+        nodes_walked += into.visits.size();
+    }
+
+    Itineraries itineraries() {
+        Itineraries all(used.size());
+        for (size_t k = 0; k < used.size(); ++k) copy_itinerary(used[k], all[k]);
+        return all;
+    }
+
+    // Changing. A route that loses all its stops keeps its vehicle until the transaction ends.
+
+    void set_spare(int vehicle, int count) {
+        spare.edit(vehicle) = count;
+        spare.commit();
+    }
+
+    int open_route(int vehicle) {
+        if (idle.empty()) add_slot();
+        const int route = idle.back();
+        idle.pop_back();
+        opened.push_back(route);
+        rewrite(route, {vehicle, {}});
+        return route;
+    }
+
+    // The caller has made sure that the stop fits there. Not for routes that are inspected.
+    void insert(int stop, int after) {
+        const int route = nodes[after].route;
+        const int before = nodes[after].next;
+        nodes.edit(stop).route = route;
+        count_stop(route, stop, +1);
+        link(route, after, stop);
+        link(route, stop, before);
+        if (has_windows()) {
+            const TimeSegment visit = visit_of(stop);
+            NodeTimes& own = node_times.edit(stop);
+            own.prefix = node_times[after].prefix.then(nodes[after].onward.seconds, visit);
+            own.suffix = visit.then(nodes[stop].onward.seconds, node_times[before].suffix);
+            pass_times_forward(stop, false);
+            pass_times_backward(stop, false);
+        }
+        if constexpr (!Rules::SIMPLE_FLEET) reprice(route);
+    }
+
+    // Leaves the route's times and cost behind, until `close_gap` and `settle` are called.
+    void remove(int stop) {
+        const Node old = nodes[stop];
+        count_stop(old.route, stop, -1);
+        const bool is_inside = is_stop(old.previous) && is_stop(old.next);
+        const bool reloads = is_inside && (old.onward.reloads || nodes[old.previous].onward.reloads);
+        set_onward(old.route, stop, {});
+        nodes.edit(stop).route = NONE;
+        link(old.route, old.previous, old.next, reloads);
+    }
+
+    // Passes times across a gap after a node. False if a stop is now late, as it can be where roads have shortcuts.
+    bool close_gap(int after) {
+        if (!has_windows() || is_inspected()) return true;
+        pass_times_backward(nodes[after].next, false);
+        return pass_times_forward(after, false);
+    }
+
+    // Prices a route that has lost stops. False if it breaks a rule.
+    bool settle(int number) {
+        if constexpr (Rules::SIMPLE_FLEET) return true;
+        const Route& route = routes[number];
+        if (!is_inspected() && !has_drifted(route)) return reprice(number);
+        copy_itinerary(number, scratch);
+        const Inspection inspection = inspector.inspect(scratch);
+        if (inspection.keeps_rules()) rewrite(number, scratch, inspection.cost);
+        return inspection.keeps_rules();
+    }
+
+    // Gives a route another vehicle or other stops, which keep the rules. Stops that leave it must be put into another
+    // route, or have been removed. `cost` is the inspector's.
+    void rewrite(int number, const Itinerary& itinerary, double cost = 0) {
+        clear_route(number, itinerary.vehicle);
+        const VehicleType& vehicle = vehicle_of(number);
+        int last = start_of(number);
+        reset_node(last, number, vehicle.start);
+        reset_node(end_of(number), number, vehicle.end);
+        for (const Visit& visit : itinerary.visits) {
+            reset_node(visit.stop, number, visit.stop);
+            count_stop(number, visit.stop, +1);
+            link(number, last, visit.stop, visit.reloads);
+            routes.edit(number).trips += visit.reloads;
+            last = visit.stop;
+        }
+        link(number, last, end_of(number));
+        nodes_walked += itinerary.visits.size();
+        if (is_inspected()) describe_trips(number, itinerary);
+        if (has_windows()) time_afresh(number);
+        if constexpr (Rules::SIMPLE_FLEET) return;
+        routes.edit(number).edits = 0;
+        const double estimate = estimate_of(number);
+        set_cost(number, estimate, is_inspected() ? cost : estimate);
+    }
+
+    void commit() {
+        for (const auto& [number, before] : routes.changes()) {
+            if (routes[number].stops == 0 && routes[number].vehicle != NONE) release(number);
+            if (routes[number].vehicle != before.vehicle) relist(number, before.vehicle);
+        }
+        opened.clear();
+        nodes.commit();
+        node_times.commit();
+        routes.commit();
+        further_loads.commit();
+        spare.commit();
+        sums.cost_change = 0;
+        sums.route_change = 0;
+        committed_sums = sums;
+    }
+
+    void undo() {
+        restored.clear();
+        if (is_inspected()) {
+            for (const auto& change : routes.changes()) restored.push_back(change.first);
+        }
+        idle.insert(idle.end(), opened.begin(), opened.end());
+        opened.clear();
+        nodes.undo();
+        node_times.undo();
+        routes.undo();
+        further_loads.undo();
+        spare.undo();
+        sums = committed_sums;
+        for (int route : restored) {
+            if (routes[route].vehicle == NONE) continue;
+            copy_itinerary(route, scratch);
+            describe_trips(route, scratch);
+        }
+    }
+
+    // Balancing. The search is led towards a short longest route by a steep price on what lies above a target.
+
+    void set_balance(double target, double scale) {
+        balance_target = target;
+        balance_scale = scale;
+    }
+
+    double burden(double cost) const {
+        if (Rules::SIMPLE_FLEET || !data.balances) return cost;
+        const double excess = std::max(0.0, cost - balance_target);
+        return cost + excess * (2 + 30 * excess / balance_scale);
+    }
+
+private:
+    struct Sums {
+        double cost_change = 0;
+        int route_change = 0;
+        int closed = 0;
+        int stops = 0;
+    };
+
+    Journal<Node> nodes;
+    Journal<NodeTimes> node_times;
+    Journal<Route> routes;
+    Journal<Load> further_loads;  // [routes, dimensions]
+    Journal<int> spare;           // for each vehicle type
+    Sums sums;
+    Sums committed_sums;
+
+    std::vector<int> used;
+    std::vector<int> idle;
+    std::vector<int> opened;
+    std::vector<std::vector<int>> routes_by_vehicle;
+
+    // These are not journalled, but worked out again after an undo.
+    std::vector<NodeLoad> node_loads;
+    std::vector<TimeSegment> node_visits;
+    std::vector<int> trip_firsts;
+
+    std::vector<int> restored;
+    Itinerary scratch;
+    Cargo cargo{data};
+    double balance_target = 0;
+    double balance_scale = 1;
+
+    void grow_nodes(size_t count) {
+        nodes.grow(count);
+        if (has_windows()) node_times.grow(count);
+        if (!is_inspected()) return;
+        node_loads.resize(count * data.dimensions);
+        node_visits.resize(count);
+        trip_firsts.resize(count);
+    }
+
+    void add_slot() {
+        idle.push_back(route_slots());
+        routes.grow(routes.size() + 1);
+        further_loads.grow(routes.size() * data.dimensions, 0);
+        grow_nodes(nodes.size() + 2);
+    }
+
+    void release(int route) {
+        ++spare.edit(routes[route].vehicle);
+        routes.edit(route).vehicle = NONE;
+        idle.push_back(route);
+    }
+
+    void relist(int route, int former_vehicle) {
+        const auto strike = [&](std::vector<int>& list) {
+            *std::find(list.begin(), list.end(), route) = list.back();
+            list.pop_back();
+        };
+        const int vehicle = routes[route].vehicle;
+        if (former_vehicle == NONE) used.push_back(route);
+        if (former_vehicle != NONE) strike(routes_by_vehicle[former_vehicle]);
+        if (vehicle == NONE) strike(used);
+        if (vehicle != NONE) routes_by_vehicle[vehicle].push_back(route);
+    }
+
+    void clear_route(int number, int vehicle) {
+        Route& route = routes.edit(number);
+        if (route.vehicle != NONE) ++spare.edit(route.vehicle);
+        --spare.edit(vehicle);
+        sums.cost_change -= burden(route.cost);
+        sums.route_change -= route.stops > 0;
+        sums.closed -= route.totals.closed;
+        sums.stops -= route.stops;
+        route = Route{};
+        route.vehicle = vehicle;
+        for (int dimension = 1; dimension < data.dimensions; ++dimension) {
+            further_loads.edit(number * data.dimensions + dimension) = 0;
+        }
+    }
+
+    void reset_node(int node, int route, int place) { nodes.edit(node) = {NONE, NONE, route, place, {}}; }
+
+    void count_stop(int number, int stop, int sign) {
+        Route& route = routes.edit(number);
+        sums.route_change -= route.stops > 0;
+        route.stops += sign;
+        sums.route_change += route.stops > 0;
+        sums.stops += sign;
+        if (Rules::SIMPLE_FLEET || !data.has_changing_loads) route.load += sign * data.stops[stop].demand;
+        if constexpr (Rules::SIMPLE_FLEET) return;
+        ++route.edits;
+        route.kept_stops += sign * data.stops[stop].is_kept;
+        route.totals.visiting += sign * vehicle_of(number).services[stop];
+        for (int dimension = 1; dimension < data.dimensions && !data.has_changing_loads; ++dimension) {
+            further_loads.edit(number * data.dimensions + dimension) += sign * data.demand(stop)[dimension];
+        }
+    }
+
+    // An empty route is not driven.
+    void link(int route, int from, int to, bool reloads = false) {
+        nodes.edit(from).next = to;
+        nodes.edit(to).previous = from;
+        const VehicleType& vehicle = vehicle_of(route);
+        if (!is_stop(from) && !is_stop(to)) return set_onward(route, from, {});
+        if (!Rules::SIMPLE_FLEET && reloads) return set_onward(route, from, vehicle.leg(from, to, true));
+        set_onward(route, from, leg(vehicle, nodes[from].place, nodes[to].place));
+    }
+
+    void set_onward(int number, int from, const Leg& leg) {
+        Leg& onward = nodes.edit(from).onward;
+        Route& route = routes.edit(number);
+        if constexpr (Rules::SIMPLE_FLEET) {
+            sums.cost_change += leg.cost - onward.cost;
+            route.cost += leg.cost - onward.cost;
+        } else {
+            sums.closed += leg.closed - onward.closed;
+            route.totals.subtract(onward);
+            route.totals.add(leg);
+            route.largest_sum = std::max(route.largest_sum, magnitude(route.totals));
+        }
+        onward = leg;
+    }
+
+    static double magnitude(const Totals& totals) { return totals.length + totals.busy() + totals.leg_costs; }
+
+    // Rounding errors add up in totals that are only ever adjusted, and a huge leg leaves a huge one behind.
+    static bool has_drifted(const Route& route) {
+        return route.edits > 64 * (route.stops + 1) || route.largest_sum > 1000 * magnitude(route.totals);
+    }
+
+    double duration_of(int number) const {
+        if (!has_windows() || !vehicle_of(number).minds_duration) return routes[number].totals.busy();
+        return node_times[end_of(number)].prefix.shortest_duration();
+    }
+
+    double estimate_of(int number) const {
+        const Route& route = routes[number];
+        return route.stops == 0 ? 0 : route.totals.cost(vehicle_of(number), duration_of(number));
+    }
+
+    bool reprice(int number) {
+        const double cost = estimate_of(number);
+        set_cost(number, cost, cost);
+        return routes[number].stops == 0 || routes[number].totals.keep_limits(vehicle_of(number), duration_of(number));
+    }
+
+    void set_cost(int number, double estimate, double cost) {
+        Route& route = routes.edit(number);
+        sums.cost_change += burden(cost) - burden(route.cost);
+        route.estimate = estimate;
+        route.cost = cost;
+    }
+
+    TimeSegment visit_of(int node) const {
+        const VehicleType& vehicle = vehicle_of(nodes[node].route);
+        if (!is_stop(node)) return TimeSegment::visit(vehicle.shift, 0);
+        if (is_inspected()) return node_visits[node];
+        return TimeSegment::visit(data.stops[node].window, vehicle.services[node]);
+    }
+
+    void time_afresh(int route) {
+        node_times.edit(start_of(route)).prefix = visit_of(start_of(route));
+        node_times.edit(end_of(route)).suffix = visit_of(end_of(route));
+        pass_times_forward(start_of(route), true);
+        pass_times_backward(end_of(route), true);
+    }
+
+    bool passes_all_times(int node) const {
+        return !Rules::SIMPLE_FLEET && vehicle_of(nodes[node].route).minds_duration;
+    }
+
+    // A wait takes up a change, so that the rest of the route need not hear of it. Says whether all are on time.
+    bool pass_times_forward(int from, bool to_the_end) {
+        to_the_end = to_the_end || passes_all_times(from);
+        TimeSegment prefix = node_times[from].prefix;
+        bool is_on_time = true;
+        for (int node = nodes[from].next; node != NONE; node = nodes[node].next) {
+            const TimeSegment visit = visit_of(node);
+            const double drive = nodes[from].onward.seconds;
+            is_on_time &= prefix.lateness_for(drive, visit) <= data.time_tolerance;
+            prefix = prefix.then(drive, visit);
+            if (!to_the_end && prefix.earliest_end == node_times[node].prefix.earliest_end) break;
+            node_times.edit(node).prefix = prefix;
+            ++nodes_walked;
+            from = node;
+        }
+        return is_on_time;
+    }
+
+    void pass_times_backward(int from, bool to_the_start) {
+        to_the_start = to_the_start || passes_all_times(from);
+        TimeSegment suffix = node_times[from].suffix;
+        for (int node = nodes[from].previous; node != NONE; node = nodes[node].previous) {
+            suffix = visit_of(node).then(nodes[node].onward.seconds, suffix);
+            if (!to_the_start && suffix.latest_start == node_times[node].suffix.latest_start) break;
+            node_times.edit(node).suffix = suffix;
+            ++nodes_walked;
+        }
+    }
+
+    // Works out what the quick tests of an insertion read: each visit as a segment, and each trip's loads.
+    void describe_trips(int route, const Itinerary& itinerary) {
+        const std::vector<Visit>& visits = itinerary.visits;
+        if (data.has_changing_loads) {
+            cargo.fits(itinerary);
+            for (int dimension = 0; dimension < data.dimensions; ++dimension) load_of(start_of(route), dimension) = {};
+        }
+        for (size_t first = 0, end = 0; first < visits.size(); first = end) {
+            end = first + 1;
+            while (end < visits.size() && !visits[end].reloads) ++end;
+            describe_visits(route, visits, first, end);
+            for (int dimension = 0; dimension < data.dimensions && data.has_changing_loads; ++dimension) {
+                describe_loads(route, visits, first, end, dimension);
+            }
+        }
+    }
+
+    NodeLoad& load_of(int node, int dimension) { return node_loads[size_t(node) * data.dimensions + dimension]; }
+
+    void describe_visits(int route, const std::vector<Visit>& visits, size_t first, size_t end) {
+        const VehicleType& vehicle = vehicle_of(route);
+        const int origin = first == 0 ? vehicle.start : DEPOT;
+        double release = -ENDLESS;
+        int from = origin;
+        for (size_t position = first; position < end; ++position) {
+            const int stop = visits[position].stop;
+            node_visits[stop] = TimeSegment::visit(data.stops[stop].window, data.visit_seconds(vehicle, from, stop));
+            trip_firsts[stop] = visits[first].stop;
+            release = std::max(release, data.stops[stop].release);
+            from = stop;
+        }
+        if (!data.has_releases) return;
+        TimeSegment& opening = node_visits[visits[first].stop];
+        const double arrival = release + vehicle.leg(origin, visits[first].stop).seconds;
+        opening.earliest_end = std::max(opening.earliest_end, arrival + opening.busy);
+    }
+
+    void describe_loads(int route, const std::vector<Visit>& visits, size_t first, size_t end, int dimension) {
+        const Load from_depot = cargo.on_arrival(first, dimension);
+        Load peak = from_depot;
+        for (size_t position = first; position < end; ++position) {
+            const Load leaving = cargo.on_leaving(position, dimension);
+            peak = std::max(peak, leaving);
+            load_of(visits[position].stop, dimension) = {leaving, peak, 0};
+        }
+        if (first == 0) load_of(start_of(route), dimension) = {from_depot, from_depot, peak};
+        peak = 0;
+        for (size_t position = end; position-- > first;) {
+            NodeLoad& load = load_of(visits[position].stop, dimension);
+            peak = std::max(peak, load.leaving);
+            load.peak_after = peak;
+        }
+    }
+};
+
+}  // namespace search

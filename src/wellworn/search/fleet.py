@@ -1,0 +1,160 @@
+"""The fleet as the search reads it: vehicles that no rule tells apart are one type."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from wellworn.instance.fleet import Skills, Span, Vehicle
+from wellworn.instance.geometry import Ints
+from wellworn.instance.instance import Instance
+from wellworn.search.loads import WholeLoads
+from wellworn.search.roads import RoadBook, Roads
+from wellworn.search.rules import Rules
+
+NONE = -1
+TOLERANCE = 4e-7
+"""For rounding errors in a time or a distance. The check of a plan allows more than twice as much."""
+
+_MOST_VEHICLES = 10**9
+
+
+class Prices(NamedTuple):
+    """What the objective charges: for a route, a unit of distance, and a second of driving, of all, and of visits."""
+
+    fixed: float = 0
+    distance: float = 0
+    driving: float = 0
+    time: float = 0
+    visit: float = 0
+
+
+class Break(NamedTuple):
+    duration: float
+    windows: tuple[Span, ...]
+    always: bool
+    max_load: tuple[int, ...]
+
+
+class VehicleType(NamedTuple):
+    """Times count from the day's origin, and limits include the tolerance."""
+
+    start: int
+    end: int
+    roads: Roads
+    speed_factor: float
+    capacity: tuple[int, ...]
+    shift: Span
+    max_distance: float
+    max_duration: float
+    max_driving: float
+    max_stops: int
+    max_trips: int
+    reload_time: float
+    breaks: tuple[Break, ...]
+    prices: Prices
+    minds_duration: bool
+    skills: Skills
+    tied: frozenset[int]
+
+
+@dataclass(eq=False)
+class Fleet:
+    """`type_of` has each vehicle's position in `types`. `accesses` has each place's row of `admitted`, or `NONE`."""
+
+    types: list[VehicleType]
+    counts: list[int]
+    type_of: list[int]
+    closed_road_cost: float
+    accesses: Ints
+    admitted: list[list[int]] = field(default_factory=list)
+
+
+def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float) -> Fleet:
+    book = RoadBook()
+    needed_skills: Skills = frozenset().union(*instance.skills.values())
+    numbers: dict[VehicleType, int] = {}
+    counts: defaultdict[int, int] = defaultdict(int)
+    type_of = []
+    for vehicle, capacity in zip(instance.vehicles, loads.capacities.tolist(), strict=True):
+        prices = _prices(instance, vehicle)
+        shift_length = vehicle.shift[1] - vehicle.shift[0]
+        can_wait = rules.has_windows or rules.needs_timetable
+        kind = VehicleType(
+            start=NONE if vehicle.start is None else vehicle.start,
+            end=NONE if vehicle.end is None else vehicle.end,
+            roads=book.roads_of(instance.profile_of(vehicle)),
+            speed_factor=vehicle.speed_factor,
+            capacity=tuple(capacity),
+            shift=_shifted(vehicle.shift, origin),
+            max_distance=vehicle.max_distance + TOLERANCE,
+            max_duration=min(vehicle.max_duration, shift_length) + TOLERANCE,
+            max_driving=vehicle.max_driving + TOLERANCE,
+            max_stops=instance.size if vehicle.max_stops is None else min(vehicle.max_stops, instance.size),
+            max_trips=vehicle.max_trips,
+            reload_time=vehicle.reload_time,
+            breaks=_breaks(vehicle, capacity, loads.units, origin),
+            prices=prices,
+            minds_duration=can_wait and (prices.time > 0 or vehicle.max_duration < shift_length),
+            skills=vehicle.skills & needed_skills,
+            tied=frozenset(vehicle.tied),
+        )
+        type_of.append(numbers.setdefault(kind, len(numbers)))
+        counts[type_of[-1]] = min(counts[type_of[-1]] + vehicle.count, _MOST_VEHICLES)
+    types = list(numbers)
+    closed_road_cost = max(_closed_road_cost(kind, book) for kind in types) if book.has_closed_roads else 0
+    fleet = Fleet(types, list(counts.values()), type_of, closed_road_cost, np.full(instance.size + 1, NONE))
+    _admit(instance, fleet)
+    return fleet
+
+
+def _shifted(span: Span, origin: float) -> Span:
+    return span[0] - origin, span[1] - origin
+
+
+def _prices(instance: Instance, vehicle: Vehicle) -> Prices:
+    objective = instance.options.objective
+    if objective == "cost":
+        return Prices(
+            vehicle.fixed_cost, vehicle.distance_cost, vehicle.driving_cost, vehicle.time_cost, vehicle.visit_cost
+        )
+    return Prices(time=1) if objective != "distance" and instance.is_timed else Prices(distance=1)
+
+
+def _breaks(vehicle: Vehicle, capacity: list[int], units: list[int], origin: float) -> tuple[Break, ...]:
+    breaks = []
+    for rest in vehicle.breaks:
+        limits = zip(rest.max_load or (), units, capacity, strict=False)
+        max_load = tuple(min(limit // unit, room) for limit, unit, room in limits)
+        windows = tuple(_shifted(window, origin) for window in rest.windows)
+        breaks.append(Break(rest.duration, windows, rest.always, max_load))
+    return tuple(breaks)
+
+
+def _closed_road_cost(kind: VehicleType, book: RoadBook) -> float:
+    """More than a new route and any few open roads."""
+    roads, prices = kind.roads, kind.prices
+    length = book.largest_open(roads.lengths)
+    seconds = max(book.largest_open(roads.durations), length / roads.speed) / kind.speed_factor
+    dearest_leg = prices.distance * length + (prices.driving + prices.time) * seconds + book.largest_open(roads.tolls)
+    return min(2 * prices.fixed + 6 * dearest_leg, math.nextafter(math.inf, 0)) or 1
+
+
+def _admit(instance: Instance, fleet: Fleet) -> None:
+    """Stops with the same skills and the same named vehicles share a list of the types that may serve them."""
+    named_types: defaultdict[int, list[int]] = defaultdict(list)
+    for number, kind in enumerate(fleet.types):
+        for stop in kind.tied:
+            named_types[stop].append(number)
+    all_types = range(len(fleet.types))
+    rows: dict[tuple[tuple[int, ...], Skills], int] = {}
+    for stop in sorted(named_types.keys() | instance.skills.keys()):
+        wishes = named, skills = tuple(named_types.get(stop, ())), instance.skills.get(stop, frozenset())
+        if wishes not in rows:
+            admitted = [number for number in named or all_types if skills <= fleet.types[number].skills]
+            rows[wishes] = NONE if len(admitted) == len(all_types) else len(fleet.admitted)
+            if rows[wishes] != NONE:
+                fleet.admitted.append(admitted)
+        fleet.accesses[stop] = rows[wishes]

@@ -1,0 +1,122 @@
+"""An instance as the native search reads it. `native/search/problem_data.hpp` says what each field means."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from wellworn.instance.fleet import Span
+from wellworn.instance.geometry import Floats, Ints
+from wellworn.instance.instance import Instance
+from wellworn.search.fleet import TOLERANCE, Fleet, Prices, fleet_of
+from wellworn.search.loads import whole_loads
+from wellworn.search.rules import Rules, time_origin
+
+
+@dataclass(frozen=True, eq=False)
+class Stops:
+    """Arrays have a row for the depot, and then one for each stop."""
+
+    windows: Floats
+    several_windows: dict[int, list[Span]]
+    dues: Floats
+    late_costs: Floats
+    releases: Floats
+    ranks: Ints
+    weights: Ints
+    accesses: Ints
+    pickups: dict[int, int]
+    kept: list[int]
+    leading: list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class ProblemData:
+    size: int
+    origin: float
+    rules: Rules
+    stops: Stops
+    fleet: Fleet
+    demands: Ints
+    collects: Ints | None
+    sites: Ints | None
+    time_tolerance: float = TOLERANCE
+
+    @classmethod
+    def of(cls, instance: Instance) -> "ProblemData":
+        rules, origin, loads = Rules.of(instance), time_origin(instance), whole_loads(instance.loads)
+        fleet = fleet_of(instance, rules, loads, origin)
+        stops = _stops(instance, fleet.accesses, origin)
+        sites = None if instance.sites is None else np.ascontiguousarray(instance.sites, dtype=np.int64)
+        return cls(instance.size, origin, rules, stops, fleet, loads.demands, loads.collects, sites)
+
+    @property
+    def has_simple_fleet(self) -> bool:
+        """Whether one type of vehicle drives from the depot and back, and minds only load, distance and windows."""
+        rules, fleet, kind = self.rules, self.fleet, self.fleet.types[0]
+        if len(fleet.types) > 1 or fleet.admitted or fleet.closed_road_cost or self.stops.kept:
+            return False
+        if rules.needs_timetable or rules.has_changing_loads or rules.balances or len(kind.capacity) > 1:
+            return False
+        limits_duration = kind.minds_duration if rules.has_windows else kind.max_duration < math.inf
+        has_limits = (
+            limits_duration or min(kind.max_distance, kind.max_driving) < math.inf or kind.max_stops < self.size
+        )
+        pays_for_distance = kind.prices == Prices(distance=1) and kind.roads.tolls is None
+        return (kind.start, kind.end, kind.speed_factor) == (0, 0, 1) and pays_for_distance and not has_limits
+
+
+def _stops(instance: Instance, accesses: Ints, origin: float) -> Stops:
+    rows = instance.size + 1
+    windows = np.array(instance.windows[:rows], dtype=np.float64, order="C") - origin
+    several_windows = {
+        stop: [(opens - origin, closes - origin) for opens, closes in spans]
+        for stop, spans in instance.several_windows.items()
+    }
+    dues = np.full(rows, math.inf)
+    for stop in instance.late_costs:
+        dues[stop], windows[stop, 1] = windows[stop, 1], math.inf
+        if stop in several_windows:
+            several_windows[stop][-1] = several_windows[stop][-1][0], math.inf
+    late_costs = _column(instance.late_costs if instance.options.objective == "cost" else {}, rows, 0)
+    ranks, weights = _importance(instance)
+    return Stops(
+        windows=windows,
+        several_windows=several_windows,
+        dues=dues,
+        late_costs=late_costs,
+        releases=_column(instance.releases, rows, -math.inf) - origin,
+        ranks=ranks,
+        weights=weights,
+        accesses=accesses,
+        pickups=dict(instance.pickups),
+        kept=_kept_stops(instance),
+        leading=[stop for hint in instance.hints for stop in hint.stops[: hint.keep_first]],
+    )
+
+
+def _column(values: Mapping[int, float], rows: int, default: float) -> Floats:
+    column = np.full(rows, default, dtype=np.float64)
+    column[list(values)] = list(values.values())
+    return column
+
+
+def _importance(instance: Instance) -> tuple[Ints, Ints]:
+    """Each stop's rank and weight."""
+    priorities = instance.priorities[: instance.size + 1]
+    if instance.sums_priorities:
+        return np.zeros(len(priorities), dtype=np.int64), priorities.astype(np.int64) * len(priorities) + 1
+    ranks = np.unique(priorities, return_inverse=True)[1].astype(np.int64)
+    for delivery, pickup in instance.pickups.items():
+        ranks[[delivery, pickup]] = np.sort(ranks[[delivery, pickup]])
+    return ranks, np.ones_like(ranks)
+
+
+def _kept_stops(instance: Instance) -> list[int]:
+    """A pair is kept as a whole."""
+    kept = {stop for hint in instance.hints for stop in hint.stops[: None if hint.keep_order else hint.keep_first]}
+    for pair in instance.pickups.items() if kept else ():
+        if not kept.isdisjoint(pair):
+            kept.update(pair)
+    return sorted(kept)

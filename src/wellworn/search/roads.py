@@ -1,0 +1,70 @@
+"""A profile's roads and visit times, as the search reads them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from wellworn.instance.fleet import Profile
+from wellworn.instance.geometry import Floats
+
+_KINDS = ("euclidean", "euclidean_rounded", "haversine", "matrix")  # In the order of `Roads::Kind`.
+
+
+@dataclass(frozen=True, eq=False)
+class Roads:
+    kind: int
+    places: int
+    points: Floats | None
+    lengths: Floats | None
+    durations: Floats | None
+    tolls: Floats | None
+    speed: float
+    services: Floats
+    setups: Floats
+
+
+class RoadBook:
+    """Hundreds of profiles may share a few tables, so each table is converted and scanned only once."""
+
+    def __init__(self) -> None:
+        self._roads: dict[Profile, Roads] = {}
+        self._tables: dict[int, Floats] = {}
+        self._largest: dict[int, float] = {}
+        self.has_closed_roads = False
+
+    def roads_of(self, profile: Profile) -> Roads:
+        if profile not in self._roads:
+            geometry = profile.geometry
+            is_matrix = geometry.kind == "matrix"
+            self._roads[profile] = Roads(
+                kind=_KINDS.index(geometry.kind),
+                places=len(geometry),
+                points=None if is_matrix else self._table(geometry.points),
+                lengths=self._table(geometry.values) if is_matrix else None,
+                durations=None if profile.durations is None else self._table(profile.durations),
+                tolls=None if profile.tolls is None else self._table(profile.tolls),
+                speed=profile.speed or math.inf,
+                services=self._table(profile.services),
+                setups=self._table(profile.setups),
+            )
+            if is_matrix and not self.has_closed_roads:
+                self.has_closed_roads = self._is_partly_closed(geometry.values)
+        return self._roads[profile]
+
+    def largest_open(self, table: Floats | None) -> float:
+        if table is None:
+            return 0.0
+        if self._largest.get(id(table), math.inf) == math.inf:
+            self._largest[id(table)] = float(table.max(where=table < math.inf, initial=0))
+        return self._largest[id(table)]
+
+    def _is_partly_closed(self, lengths: Floats) -> bool:
+        if id(lengths) not in self._largest:
+            self._largest[id(lengths)] = float(lengths.max())
+        return self._largest[id(lengths)] == math.inf
+
+    def _table(self, values: Floats) -> Floats:
+        if id(values) not in self._tables:
+            self._tables[id(values)] = np.ascontiguousarray(values, dtype=np.float64)
+        return self._tables[id(values)]

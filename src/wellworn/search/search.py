@@ -1,0 +1,124 @@
+"""The calls into the native search. They run off the interpreter's lock, and can be stopped."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from wellworn import _native
+from wellworn.errors import CancelledError
+from wellworn.instance import cores
+from wellworn.instance.geometry import Ints
+from wellworn.instance.instance import Bools, Instance
+from wellworn.search.nearby import Nearby, nearby_stops
+from wellworn.search.problem_data import ProblemData
+from wellworn.search.settings import Budget, Stage, fixed_stages
+
+Outcome = _native.Outcome
+Result = _native.Result
+Schedule = _native.Schedule
+Start = _native.Start
+
+_ROUTES_A_PART = 8
+_STOPS_A_REPEATABLE_PART = 1000
+_MOST_PARTS = 8
+
+
+class Itinerary(NamedTuple):
+    """A route as places. `kind` is a position in the fleet's types; in a start it may be `NONE`, for any.
+
+    `reloads` has, for each return to the depot, the number of stops before it.
+    """
+
+    kind: int
+    stops: Sequence[int]
+    reloads: Sequence[int] = ()
+
+
+class Prospects(NamedTuple):
+    """For each place: what stands in the way of serving it alone, and whether some plan might serve it even so."""
+
+    obstacles: Ints
+    is_hopeful: Bools
+
+
+class KeptStopsError(Exception):
+    """The kept stops of one of the given routes break a rule. `fault` is a `Fault` of `native/search/inspector.hpp`."""
+
+    def __init__(self, route: int, fault: int) -> None:
+        super().__init__(route, fault)
+        self.route, self.fault = route, fault
+
+
+class Search:
+    """One day, made ready for any number of searches. Several threads may `improve` at once."""
+
+    def __init__(self, instance: Instance, is_cancelled: Callable[[], bool] | None = None) -> None:
+        self.instance = instance
+        self._is_cancelled = is_cancelled
+        self._is_surveyed = False
+
+    @cached_property
+    def data(self) -> ProblemData:
+        return ProblemData.of(self.instance)
+
+    @cached_property
+    def day(self) -> _native.Day:
+        return _native.Day(self.data)
+
+    @cached_property
+    def prospects(self) -> Prospects:
+        return Prospects(*self.day.prospects(self.check))
+
+    @property
+    def movable(self) -> int:
+        """The number of stops that are not kept."""
+        return self.instance.size - len(self.data.stops.kept)
+
+    def check(self) -> None:
+        if self._is_cancelled is not None and self._is_cancelled():
+            raise CancelledError("the solve was stopped")
+
+    def survey(self, nearby: Nearby | None = None) -> None:
+        """Finds each stop's neighbours, once. `nearby` spares work where the nearest stops are known already."""
+        if self._is_surveyed:
+            return
+        instance = self.instance
+        if nearby is None:
+            geometry = instance.profile_of(instance.vehicles[0]).geometry
+            nearby = nearby_stops(geometry, instance.size, self.movable, has_windows=self.data.rules.has_windows)
+        self.day.survey(nearby, self.check)
+        self._is_surveyed = True
+
+    def construct(self, routes: Sequence[Itinerary], seed: int, seconds: float = math.inf) -> Start:
+        """A valid plan that keeps what it can of these routes. Every other order is inserted where it fits."""
+        self.survey()
+        start = self.day.construct(routes, seed % 2**64, seconds, self.check)
+        if isinstance(start, _native.KeptFault):
+            raise KeptStopsError(start.route, start.fault)
+        return start
+
+    def fixed_stages(self, effort: float, warmth: float = 1) -> list[Stage]:
+        has_windows, has_mixed_fleet = self.data.rules.has_windows, len(self.data.fleet.types) > 1
+        return fixed_stages(effort, has_windows=has_windows, has_mixed_fleet=has_mixed_fleet, warmth=warmth)
+
+    def parts_wanted(self, start: Outcome, budget: Budget) -> int:
+        """Into how many groups of routes, searched side by side, the plan may be split."""
+        stops_a_part = cores.STOPS_A_THREAD if budget.iterations == math.inf else _STOPS_A_REPEATABLE_PART
+        if self.movable < 2 * stops_a_part:
+            return 1
+        return max(1, min(self.movable // stops_a_part, len(start.routes) // _ROUTES_A_PART, _MOST_PARTS))
+
+    def improve(self, start: Outcome, stages: Sequence[Stage], budget: Budget, seed: int, threads: int = 1) -> Result:
+        """A plan that is no worse. Within a budget of iterations, it is the same on any number of threads."""
+        parts = self.parts_wanted(start, budget)
+        if budget.iterations == math.inf:
+            parts = min(parts, threads)
+        return self.day.improve(start, stages, budget, seed % 2**64, parts, threads, self.check)
+
+    def is_better(self, one: Outcome, other: Outcome) -> bool:
+        return self.day.is_better(one, other)
+
+
+def itineraries(outcome: Outcome) -> list[Itinerary]:
+    return [Itinerary(*route) for route in outcome.routes]

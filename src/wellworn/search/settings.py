@@ -1,0 +1,86 @@
+"""How a search goes about its work where no policy steers it, and how much work it does."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+DEFAULT_EFFORT = 30
+"""Iterations for each stop of a day with rules. A tenth of it with the greedy decode."""
+
+STAGES = 3
+SORTINGS = ("shuffled", "largest", "farthest", "nearest", "narrowest", "earliest", "latest")
+"""Which of the removed orders is put back first."""
+
+_ITERATIONS_A_SECOND = 100_000  # Of one core, roughly.
+_SMALL_DAY_ITERATIONS = 3000  # A small day's optimum is within reach, and takes more than so many a stop.
+_PATIENCE_A_STOP = 30
+_LEAST_PATIENCE = 5000
+_PATIENCES = 8  # The most that is spent past the default effort.
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The settings of an equal share of the budget. `native/search/settings.hpp` says what each means."""
+
+    first_heat: float
+    last_heat: float
+    mean_removed: float = 10
+    longest_string: float = 10
+    blink: float = 0.01
+    neighbours: int = 10
+    route_price: float = 0
+    delay_price: float = 0
+    tail_swap_chance: float = 0
+    new_route_chance: float = 0
+    sorting_weights: tuple[float, ...] = (4, 4, 2, 1, 0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """`native/search/settings.hpp` says what each field means."""
+
+    seconds: float
+    iterations: float
+    patience: float
+    extra_iterations: float
+
+    @classmethod
+    def of(cls, stops: int, *, effort: float | None, seconds: float | None, is_greedy: bool = False) -> "Budget":
+        """For so many stops that may move. Only the default effort is stretched while orders are left out."""
+        patience = max(min(_LEAST_PATIENCE, 200 * stops**2), _PATIENCE_A_STOP * stops)
+        if effort is not None or seconds is not None:
+            iterations = math.inf if effort is None else effort * stops
+            return cls(math.inf if seconds is None else seconds, iterations, patience, 0)
+        iterations = max(DEFAULT_EFFORT * stops, min(_SMALL_DAY_ITERATIONS, 80 * stops**2))
+        return cls(math.inf, iterations / 10 if is_greedy else iterations, patience, _PATIENCES * patience)
+
+    def effort(self, stops: int, threads: int = 1) -> float:
+        """About how many iterations each stop will get."""
+        if self.iterations < math.inf and self.seconds * _ITERATIONS_A_SECOND > self.iterations / 4:
+            return self.iterations / stops
+        return effort_within(max(0, self.seconds) * threads, stops)
+
+
+def effort_within(time_limit: float, size: int) -> float:
+    """About the effort that one core reaches in this time."""
+    return time_limit * _ITERATIONS_A_SECOND / max(1, size)
+
+
+def fixed_stages(effort: float, *, has_windows: bool, has_mixed_fleet: bool, warmth: float = 1) -> list[Stage]:
+    """The best fixed settings that were found on generated days. More effort makes more of the start worth melting."""
+    digits = math.log10(1 + effort)
+    first_heat = warmth * float(np.interp(digits, [0, 1, 2, 3], [0.05, 0.4, 1.5, 2.5]))
+    last_heat = min(first_heat, float(np.interp(digits, [0, 1, 2, 3], [0.005, 0.02, 0.04, 0.05])))
+    heats = np.geomspace(first_heat, last_heat, STAGES + 1).tolist()
+    return [
+        Stage(
+            first_heat=heats[stage],
+            last_heat=heats[stage + 1],
+            neighbours=16 if has_windows else 10,
+            tail_swap_chance=0.05,
+            new_route_chance=0.03 if has_mixed_fleet else 0.005,
+            sorting_weights=(4, 2, 3, 1, 2, 0.5, 0.5) if has_windows else (4, 4, 2, 1, 0, 0, 0),
+        )
+        for stage in range(STAGES)
+    ]
