@@ -1,10 +1,10 @@
-"""Three updates in a row, LLR-BC beside fine-tuning with the same optimiser, instances and steps.
+"""Four updates in a row, LLR-BC beside fine-tuning with the same optimiser, days and steps.
 
-Real geography, simulated days: each seed learns one district of each area, in an order of its own, from 24 days (what
-is left of 40 once the gate has its share). Nothing is gated, so every update is kept. Changes are in percent of the
-base model's mean plan length, which is a point of gap to within the gap itself.
+The patterns are real grocery days, Brasília's parcel days, generated days with tight windows, and simulated days of a
+district of Antwerp. Nothing is gated, so every update is kept. Changes are in percent of the length of plans for
+unseen days, under the default options, with paired seeds. Errors are standard errors over the runs' seeds.
 
-python -m benchmarks.lifelong DATA_FOLDER [--seeds 5] [--steps 700] [--processes 2]
+python -m benchmarks.lifelong DATA_FOLDER [--seeds 3] [--steps 300] [--processes 2]
 """
 
 import argparse
@@ -14,76 +14,97 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.stats import sem
 
 from benchmarks.days import area_days
-from wellworn.decoding.plans import decode
-from wellworn.evaluation.sets import shipped_sets
+from benchmarks.unseen import mean_and_error, percent_shorter, plan_days, read_days
+from wellworn.evaluation.sets import gaps, shipped_gaps, shipped_sets
+from wellworn.instance.day import RuledDay
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.trainer import Budget, Trainer
 from wellworn.policies.model import shipped_file, shipped_model
 from wellworn.tasks.days import DaysTask
+from wellworn.tasks.named import named_task
 
 METHODS = "llr-bc", "fine-tuning"
-TRAINING_DAYS, UNSEEN_DAYS = 24, 100
+TRAINING_DAYS, SIMULATED_UNSEEN_DAYS = 24, 60
+GAIN, FORGETTING = "gain on a pattern when it is learned", "forgetting (AF) of the earlier patterns"
 
 
-def lengths(model, instances):
-    return np.array([each.length(decode(model, each, seed=seed)) for seed, each in enumerate(instances)])
+def patterns(folder, rng):
+    """By name, the task to learn from and the unseen days."""
+    found = {}
+    for name in "grocery", "brasilia":
+        found[name] = DaysTask(read_days(folder / name / "learn")[:TRAINING_DAYS]), read_days(folder / name / "test")
+    appointments = named_task("cvrp", "tight_windows", 150)
+    found["tight windows"] = appointments, [appointments.sample(rng) for _ in range(SIMULATED_UNSEEN_DAYS)]
+    days = area_days(folder / "areas" / "Antwerp1.vrp", TRAINING_DAYS + SIMULATED_UNSEEN_DAYS, rng, district=True)
+    found["Antwerp"] = DaysTask(days[:TRAINING_DAYS]), days[TRAINING_DAYS:]
+    return found
 
 
-def percent_longer(after, before):
-    return 100 * float(np.mean(after / before - 1))
+def learn(model, task, name, method, buffer, steps, seed):
+    """The updated model. Its decisions on the task are added to the buffer."""
+    trainer = Trainer(
+        model, task, name=name, method=method, buffer=buffer, budget=Budget(steps=steps, epochs=1), seed=seed
+    )
+    trainer.run_epoch()
+    trainer.remember(buffer)
+    return trainer.model()
 
 
-def run_sequence(folder, seed, method, steps):
-    """Per task: the gain when it was learned, and how much longer the plans of earlier ones are at the end."""
+def run_sequence(args, seed, method):
     torch.set_num_threads(1)
-    rng = np.random.default_rng(seed)
     model, buffer = shipped_model("cvrp"), MemoryBuffer.from_bytes(shipped_file("cvrp", "buffer"))
-    learned = [(each.instances, lengths(model, each.instances)) for each in shipped_sets("cvrp").values()]
-    base_tasks, gains, seconds = len(learned), [], 0
-    for position, path in enumerate(rng.permutation(sorted((folder / "areas").glob("*.vrp")))):
-        days = area_days(path, TRAINING_DAYS + UNSEEN_DAYS, rng, district=True)
-        task, unseen = DaysTask(days[:TRAINING_DAYS]), days[TRAINING_DAYS:]
-        budget, before = Budget(steps=steps, epochs=1), lengths(model, unseen)
-        trainer = Trainer(
-            model, task, name=path.stem, method=method, buffer=buffer, budget=budget, seed=3 * seed + position
-        )
-        trainer.run_epoch()
-        trainer.remember(buffer)
-        model, seconds = trainer.model(), seconds + trainer.seconds
-        learned.append((unseen, lengths(model, unseen)))
-        gains.append(-percent_longer(learned[-1][1], before))
-    losses = np.array([percent_longer(lengths(model, instances), then) for instances, then in learned[:-1]])
+
+    def plans(model, days):
+        """The policy alone, which plans the plain days, hardly varies with the seed."""
+        seeds = args.plan_seeds if isinstance(days[0], RuledDay) else 1
+        return plan_days([model], days[: args.unseen], {}, seeds)[0]
+
+    gains, when_learned = {}, {}
+    for position, (name, (task, unseen)) in enumerate(patterns(args.folder, np.random.default_rng(seed)).items()):
+        before = plans(model, unseen)
+        model = learn(model, task, name, method, buffer, args.steps, seed=4 * seed + position)
+        after = plans(model, unseen)
+        when_learned[name], gains[name] = (unseen, after), percent_shorter(before, after).mean()
+    earlier = list(when_learned.items())[:-1]
+    losses = {name: -percent_shorter(then, plans(model, unseen)).mean() for name, (unseen, then) in earlier}
+    base_gaps = shipped_gaps("cvrp")
+    base_losses = [100 * (gaps(model, each).mean() - base_gaps[name]) for name, each in shipped_sets("cvrp").items()]
     return {
-        "gain on the new district": np.mean(gains),
-        "forgetting (AF), all earlier tasks": np.maximum(losses, 0).mean(),
-        "change on the base tasks": losses[:base_tasks].mean(),
-        "change on the earlier districts": losses[base_tasks:].mean(),
-        "change on the worst task": losses.max(),
-        "seconds an update": seconds / len(gains),
+        GAIN: np.mean(list(gains.values())),
+        **{f"gain on {name}": gain for name, gain in gains.items()},
+        FORGETTING: np.maximum(list(losses.values()), 0).mean(),
+        **{f"loss on {name}": loss for name, loss in losses.items()},
+        "forgetting (AF) of the base tasks, points": np.maximum(base_losses, 0).mean(),
+        "loss on the worst base task, points": max(base_losses),
     }
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--steps", type=int, default=700)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--steps", type=int, default=300, help="of each update")
+    parser.add_argument("--plan-seeds", type=int, default=8, help="for each unseen day with rules")
+    parser.add_argument("--unseen", type=int, help="test on only so many days of each pattern")
     parser.add_argument("--processes", type=int, default=2)
     args = parser.parse_args()
     results = {method: [] for method in METHODS}
     with ProcessPoolExecutor(args.processes) as pool:
         runs = list(product(range(args.seeds), METHODS))
-        futures = [pool.submit(run_sequence, args.folder, seed, method, args.steps) for seed, method in runs]
+        futures = [pool.submit(run_sequence, args, seed, method) for seed, method in runs]
         for (seed, method), future in zip(runs, futures, strict=True):
             results[method].append(future.result())
             print(f"seed {seed}, {method}:", *(f"{value:.3f}" for value in future.result().values()), flush=True)
-    print(f"\n| mean ± standard error | {' | '.join(METHODS)} |\n|---|---|---|")
+    print(f"\n| % | {' | '.join(METHODS)} |\n|---|---|---|")
     for name in results[METHODS[0]][0]:
         columns = ([run[name] for run in results[method]] for method in METHODS)
-        print(f"| {name} | {' | '.join(f'{np.mean(column):.3f} ± {sem(column):.3f}' for column in columns)} |")
+        print(f"| {name} | {' | '.join(map(mean_and_error, columns))} |")
+    print()
+    for name in GAIN, FORGETTING:
+        ours, theirs = (np.mean([run[name] for run in results[method]]) for method in METHODS)
+        print(f"{name}, LLR-BC's over fine-tuning's: {ours / theirs:.2f}")
 
 
 if __name__ == "__main__":

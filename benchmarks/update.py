@@ -1,11 +1,14 @@
-"""One update through a real service: 40 days of an area are posted, and the verdict is checked on 100 unseen days.
+"""One update of the shipped model by the real job, and then its gain on unseen days beside the gate's own figure.
 
-Real geography, simulated days. Each row starts from the shipped model.
+`grocery` and `brasilia` learn from 30 days of their `learn` folder, and are tested on their `test` folder. An area,
+such as Antwerp1, is real geography with simulated days of one district. Errors are standard errors over days.
 
-python -m benchmarks.update DATA_FOLDER [--areas Antwerp1 …] [--whole-area] [--seconds 120] [--seed 0]
+python -m benchmarks.update DATA_FOLDER [--days grocery] [--seconds 300] [--options '{"time_limit": 1}'] [--seeds 5]
 """
 
 import argparse
+import json
+import resource
 import tempfile
 import time
 from pathlib import Path
@@ -14,64 +17,68 @@ import numpy as np
 from scipy.stats import sem
 
 from benchmarks.days import area_days
-from tests.support.service import running_service
-from wellworn.evaluation.sets import build_set
+from benchmarks.unseen import mean_and_error, percent_shorter, plan_days, read_days
+from wellworn.cli.learn import follow, gate_table
+from wellworn.instance.schema import Options
+from wellworn.store.settings import Settings
+from wellworn.store.spec import TaskSpec
+from wellworn.store.store import Store
 
-POSTED_DAYS, UNSEEN_DAYS = 40, 100
-
-
-def as_request(day):
-    (depot, *stops), demands = day.geometry.values.tolist(), day.demands[1:].tolist()
-    return {
-        "depot": {"x": depot[0], "y": depot[1]},
-        "stops": [{"x": x, "y": y, "demand": demand} for (x, y), demand in zip(stops, demands, strict=True)],
-        "capacity": day.capacity,
-        "metric": day.geometry.kind,
-    }
+LEARNED_DAYS, SIMULATED_UNSEEN_DAYS = 30, 100
+REQUESTS = {"greedy": {"decode": "greedy"}, "default": {}, "1 s": {"time_limit": 1}}
 
 
-def gaps(service, unseen, version):
-    requests = (as_request(day) | {"options": {"model_version": version}} for day in unseen.instances)
-    distances = [
-        service.http.post("/solve", json=request).raise_for_status().json()["distance"] for request in requests
-    ]
-    return 100 * (np.array(distances) / unseen.references - 1)
+def learned_and_unseen(folder, name):
+    if (folder / name / "learn").is_dir():
+        return read_days(folder / name / "learn")[:LEARNED_DAYS], read_days(folder / name / "test")
+    count, rng = LEARNED_DAYS + SIMULATED_UNSEEN_DAYS, np.random.default_rng(0)
+    days = area_days(folder / "areas" / f"{name}.vrp", count, rng, district=True)
+    return days[:LEARNED_DAYS], days[LEARNED_DAYS:]
 
 
-def update(days, seconds):
-    unseen = build_set(days[POSTED_DAYS:], np.arange(UNSEEN_DAYS))
-    with tempfile.TemporaryDirectory() as folder, running_service(Path(folder)) as service:
-        body = {"name": "area", "instances": list(map(as_request, days[:POSTED_DAYS])), "budget": {"seconds": seconds}}
-        began = time.monotonic()
-        task_id = service.http.post("/tasks", json=body).raise_for_status().json()["id"]
-        time.sleep(seconds)
-        task = service.finished(task_id)
-        elapsed = time.monotonic() - began
-        before, after = gaps(service, unseen, 1), gaps(service, unseen, task["model_version"])
-    worst = 100 * max(row["gap_after"] - row["gap_before"] for row in task["gate"][1:])
-    gain = f"{np.mean(before - after):.2f} ± {sem(before - after):.2f}"
-    return f"{task['state']} | {before.mean():.2f}% | {after.mean():.2f}% | {gain} | {worst:+.2f} | {elapsed:.0f} s"
+def update(spec):
+    """The finished task, the live model before it, and its candidate. The job runs in a child process."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = Settings(data_dir=folder, database_url=None, redis_url=None, checkpoint_url=None)
+        with Store.open(settings) as store:
+            live = store.versions.model(store.versions.live()["cvrp"])
+            task = follow(store, store.tasks.create(spec))
+            if task.model_version is None:
+                raise SystemExit(task.reason)
+            return task, live, store.versions.model(task.model_version)
+
+
+def beside_the_gate(gains, row):
+    """The gate's figure, and how many standard errors of their difference it lies from the gain on unseen days."""
+    gain, error = 100 * row["gain"], 100 * row["gain_error"]
+    distance = abs(gain - gains.mean()) / max(np.hypot(error, sem(gains)), 1e-12)
+    return f"{gain:.2f} ± {error:.2f} | {distance:.1f}"
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--areas", nargs="+", default=["Antwerp1", "Ghent1", "Leuven1"])
-    parser.add_argument("--whole-area", action="store_true", help="draw from all of the area, not from one district")
-    parser.add_argument("--seconds", type=float, default=120)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--days", default="grocery", help="grocery, brasilia, or the name of an area")
+    parser.add_argument("--seconds", type=float, default=300, help="training time")
+    parser.add_argument("--options", type=json.loads, default={}, help="under which the days are learned and judged")
+    parser.add_argument("--seeds", type=int, default=5, help="for each unseen day")
+    parser.add_argument("--unseen", type=int, help="test on only so many days")
     args = parser.parse_args()
-    print(
-        "| days | verdict | gap before | gap after | gain, points | worst old task, points | in all |\n"
-        + "|---" * 7
-        + "|"
-    )
-    for area in args.areas:
-        path, rng = args.folder / "areas" / f"{area}.vrp", np.random.default_rng(args.seed)
-        days = area_days(path, POSTED_DAYS + UNSEEN_DAYS, rng, district=not args.whole_area)
-        print(
-            f"| {area}, {'whole area' if args.whole_area else 'district'} | {update(days, args.seconds)} |", flush=True
-        )
+    learned, unseen = learned_and_unseen(args.folder, args.days)
+    began = time.monotonic()
+    task, *models = update(TaskSpec(args.days, learned, seconds=args.seconds, options=Options(**args.options)))
+    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"{task.state} after {time.monotonic() - began:.0f} s; the job's peak memory was {megabytes:.0f} MB\n")
+    print(f"{gate_table(task.gate)}\n\n{task.reason}\n")
+
+    print("| request | shorter on unseen days, % | stops dropped | the gate said, % | errors apart |")
+    print("|---" * 5 + "|")
+    requests = REQUESTS if args.options in REQUESTS.values() else REQUESTS | {"as learned": args.options}
+    for name, options in requests.items():
+        before, after = plan_days(models, unseen[: args.unseen], options, args.seeds)
+        gains = percent_shorter(before, after)
+        gate = beside_the_gate(gains, task.gate[0]) if options == args.options else " | "
+        print(f"| {name} | {mean_and_error(gains)} | {before.dropped} → {after.dropped} | {gate} |", flush=True)
 
 
 if __name__ == "__main__":

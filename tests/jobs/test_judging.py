@@ -1,9 +1,10 @@
 from dataclasses import replace
 
 import pytest
+from scipy.stats import sem
 
 from tests.support.stores import days, learn, noisy, quick_settings, seed_small, small_base, spec
-from wellworn.evaluation.sets import build_set, gaps
+from wellworn.evaluation.sets import build_set, gaps, measure
 from wellworn.jobs import judging
 from wellworn.store import leases, versions
 
@@ -26,9 +27,9 @@ def decoded(monkeypatch):
 
     def counted(model, *arguments, **options):
         models.append(model)
-        return gaps(model, *arguments, **options)
+        return measure(model, *arguments, **options)
 
-    monkeypatch.setattr(judging, "gaps", counted)
+    monkeypatch.setattr(judging, "measure", counted)
     return models
 
 
@@ -47,6 +48,9 @@ def test_a_better_model_is_promoted(tmp_path, new_set):
     with seed_small(quick_settings(tmp_path), bad_base) as store:
         task = judge(store, new_set, small_base("cvrp").model)
         assert (task.state, store.versions.live()["cvrp"]) == ("promoted", task.model_version), task.reason
+        finding, live = task.reason.splitlines()
+        assert "shorter on 12 held-out days, requested with the default options." in finding
+        assert live == "The live model changed: version 3 replaces version 1."
         new, *old = task.gate
         assert store.forgetting()[0].gaps == [[row[gap] for row in (*old, new)] for gap in ("gap_before", "gap_after")]
 
@@ -54,7 +58,10 @@ def test_a_better_model_is_promoted(tmp_path, new_set):
 def test_a_worse_model_is_rejected_and_the_reason_says_where(store, new_set):
     task = judge(store, new_set, bad_base("cvrp").model)
     assert (task.state, task.model_version, store.versions.live()["cvrp"]) == ("rejected", 3, 1)
-    assert "Not better on new" in task.reason
+    finding, live, advice = task.reason.splitlines()
+    assert finding.startswith("Not better on new")
+    assert live == "The live model did not change: it is still version 1."
+    assert "Train for longer" in advice
 
 
 def test_an_old_task_is_held_to_its_best_gap_and_what_is_known_is_not_decoded(store, new_set, decoded):
@@ -63,9 +70,18 @@ def test_an_old_task_is_held_to_its_best_gap_and_what_is_known_is_not_decoded(st
     candidate, shares = small_base("cvrp").model, []
     task = judge(store, new_set, candidate, shares.append)
     north = next(row for row in task.gate if row["task"] == "north")
-    assert (north["gap_before"], north["gap_best"], north["limit"], north["passed"]) == (0.9, -0.5, -0.497, False)
-    assert (decoded.count(candidate), len(decoded)) == (5, 5 + 3 + 1)  # Ancestors on "new"; version 1 on "south".
+    assert (north["gap_before"], north["gap_best"], north["passed"]) == (0.9, -0.5, False)
+    assert -0.499 <= north["limit"] < -0.48
+    # The ancestors on "new", version 1 on "south", and the live version on "north", to find the noise there.
+    assert (decoded.count(candidate), len(decoded)) == (5, 5 + 3 + 1 + 1)
     assert (shares, shares[-1]) == (sorted(shares), 1)
+
+
+def test_an_old_task_that_looks_worse_is_allowed_the_noise_of_its_paired_plans(store, new_set):
+    base, candidate = small_base("cvrp"), bad_base("cvrp").model
+    row = next(row for row in judge(store, new_set, candidate).gate if row["task"] == "base-uniform")
+    losses = gaps(candidate, base.sets["base-uniform"]) - gaps(base.model, base.sets["base-uniform"])
+    assert row["limit"] == pytest.approx(row["gap_best"] + 0.001 + 3.1824 * sem(losses), rel=1e-4)  # t(0.975, 3)
 
 
 def test_a_new_decoder_measures_the_ancestry_again(store, new_set, monkeypatch):

@@ -42,8 +42,8 @@ def command(path: Path, seconds: float, promote: bool, override: bool) -> None:
         )
         if task.gate is None or task.model_version is None:
             raise unjudged(task)
-        verdict = VERDICTS[task.state]
+        verdict, reason = VERDICTS[task.state], task.reason or ""
         if override and task.state != "promoted":
             store.versions.promote(task.model_version)
-            verdict = "is now live, by override"
-    click.echo(f"{gate_table(task.gate)}\n\nVersion {task.model_version} {verdict}. {task.reason}")
+            verdict, reason = "is now live, by override", reason.partition("\n")[0]  # What the gate found.
+    click.echo(f"{gate_table(task.gate)}\n\nVersion {task.model_version} {verdict}. {reason}")

@@ -9,35 +9,61 @@ from scipy.special import stdtrit
 from wellworn.instance.geometry import Floats, Ints
 
 CONFIDENCE = 0.9
-TOLERANCE = 0.003
-"""How far an old task's gap may rise above its best: 0.3 points."""
+"""With which the new task's gain must be above 0."""
+
+LOSS_CONFIDENCE = 0.975
+"""With which an old task's loss must be above the tolerance, to count. It is high because there are many old tasks."""
+
+TOLERANCE = 0.001
+"""How far an old task's gap may rise above its best, beyond the noise: 0.1 points."""
 
 _ROUNDING = 1e-12
+
+_MORE_EVIDENCE = "Give more days or more training time, so that a gain stands out from the noise."
+_OTHER_ROOM = (
+    "The live model may suit this pattern already. Train for longer, or learn under the options of your quickest "
+    "requests: the shorter the search, the more there is to gain."
+)
+_LESS_FORGETTING = "Train with the method llr-bc, or for less time. To accept the loss, promote this version by hand."
 
 
 @dataclass(frozen=True, eq=False)
 class NewTask:
-    """The live model's and the candidate's gap on each instance, and the day that it was drawn from."""
+    """The live model's and the candidate's gap on each instance, and the day that it was drawn from.
+
+    `requests` describes the days and their options, and `shorter` is the word for a better plan by their objective.
+    `dropped` counts the stops that all plans of the live model, and of the candidate, left out.
+    """
 
     name: str
     before: Floats
     after: Floats
     days: Ints
+    requests: str = "held-out days"
+    shorter: str = "shorter"
+    dropped: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)
 class OldTask:
-    """Mean gaps: the live model's, the candidate's, and the best in the live model's ancestry."""
+    """Mean gaps: the live model's, the candidate's, and the best in the live model's ancestry.
+
+    `noise` is the rise that chance alone could bring.
+    """
 
     name: str
     before: float
     after: float
     best: float
+    noise: float = 0
 
 
 @dataclass(frozen=True)
 class GateRow:
-    """One task's mean gaps, as fractions. `gap_after` is held to `limit`."""
+    """One task's mean gaps, as fractions. `gap_after` is held to `limit`.
+
+    The new task's row has the `gain`, the share by which the candidate's plans are shorter, and its standard error.
+    """
 
     task: str
     gap_before: float
@@ -45,62 +71,101 @@ class GateRow:
     gap_best: float
     limit: float
     passed: bool
+    gain: float | None = None
+    gain_error: float | None = None
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`rows` has the new task first, then the old ones in their order."""
+    """`rows` has the new task first, then the old ones in their order. `advice` says what to try after a rejection."""
 
     passed: bool
     reason: str
     rows: list[GateRow]
+    advice: str = ""
 
 
 def judge(new: NewTask, old: Sequence[OldTask], tolerance: float = TOLERANCE) -> Verdict:
     """Old tasks are held to their best gap rather than their last, so that small losses cannot add up."""
     new_row, old_rows = _new_row(new), [_old_row(task, tolerance) for task in old]
-    objections = [] if new_row.passed else [_why_not_better(new_row, len(np.unique(new.days)))]
-    objections += [_why_forgotten(row) for row in old_rows if not row.passed]
-    gain = new_row.gap_before - new_row.gap_after
-    praise = f"Better on {new.name} by {_points(gain)}, and within {_points(tolerance)} of the best on each old task."
-    return Verdict(not objections, " ".join(objections) or praise, [new_row, *old_rows])
+    losses = [_why_forgotten(row) for row in old_rows if not row.passed]
+    nothing_lost = [f"No earlier task lost more than {_points(tolerance)} beyond the noise."] if old else []
+    reason = " ".join([_finding(new, new_row), *_drops(new), *(losses or nothing_lost)])
+    advice = [] if new_row.passed else [_MORE_EVIDENCE if _is_lower(new_row) else _OTHER_ROOM]
+    advice += [_LESS_FORGETTING] if losses else []
+    return Verdict(new_row.passed and not losses, reason, [new_row, *old_rows], " ".join(advice))
 
 
-def noise_margin(gains: Floats, days: Ints) -> float:
-    """The mean gain that chance exceeds one time in ten. Needs two days or more.
+def standard_error(gains: Floats, days: Ints) -> float:
+    """Of the mean gain. Needs two days or more.
 
-    Instances drawn from one day rise and fall together, so the error comes from leaving out one day at a
-    time (the jackknife). Days of unequal weight count as fewer in the t quantile (Kish's effective number).
+    The seeds and variations of one day rise and fall together, so the error comes from leaving out one day at a
+    time (the jackknife).
     """
     _, day_of, counts = np.unique(days, return_inverse=True, return_counts=True)
     means_without_day = (gains.sum() - np.bincount(day_of, gains)) / (len(gains) - counts)
-    error = np.sqrt((len(counts) - 1) * means_without_day.var())
+    return float(np.sqrt((len(counts) - 1) * means_without_day.var()))
+
+
+def noise_margin(gains: Floats, days: Ints, confidence: float = CONFIDENCE) -> float:
+    """The mean gain that chance stays below with this confidence. One day shows no noise, and has a margin of 0.
+
+    Days of unequal weight count as fewer in the t quantile (Kish's effective number).
+    """
+    counts = np.unique(days, return_counts=True)[1]
+    if len(counts) < 2:
+        return 0.0
     effective_days = len(gains) ** 2 / (counts**2).sum()
-    return float(stdtrit(max(1, effective_days - 1), CONFIDENCE) * error)
+    return float(stdtrit(max(1, effective_days - 1), confidence)) * standard_error(gains, days)
 
 
 def _new_row(task: NewTask) -> GateRow:
     before, after = float(task.before.mean()), float(task.after.mean())
-    judgeable = len(np.unique(task.days)) > 1
-    limit = before - noise_margin(task.before - task.after, task.days) if judgeable else before
-    return GateRow(task.name, before, after, before, limit, judgeable and after < limit - _ROUNDING)
+    gains, is_judgeable = task.before - task.after, len(np.unique(task.days)) > 1
+    limit = before - noise_margin(gains, task.days)
+    live_length = max(1 + before, _ROUNDING)  # In lengths of the reference.
+    return GateRow(
+        task.name,
+        gap_before=before,
+        gap_after=after,
+        gap_best=before,
+        limit=limit,
+        passed=is_judgeable and after < limit - _ROUNDING,
+        gain=(before - after) / live_length,
+        gain_error=standard_error(gains, task.days) / live_length if is_judgeable else None,
+    )
 
 
 def _old_row(task: OldTask, tolerance: float) -> GateRow:
-    limit = task.best + tolerance
+    limit = task.best + tolerance + task.noise
     return GateRow(task.name, task.before, task.after, task.best, limit, bool(task.after <= limit + _ROUNDING))
 
 
-def _why_not_better(row: GateRow, days: int) -> str:
-    change = f"the gap went from {row.gap_before:.2%} to {row.gap_after:.2%}"
-    if not row.gap_after < row.gap_before:
+def _is_lower(row: GateRow) -> bool:
+    return row.gap_after < row.gap_before
+
+
+def _finding(task: NewTask, row: GateRow) -> str:
+    assert row.gain is not None
+    if row.gain == 0:
+        return f"Not better on {row.task}: plans are the same on {task.requests}."
+    error = "" if row.gain_error is None else f" ± {row.gain_error:.2%}"
+    direction = task.shorter if _is_lower(row) else "worse"
+    change = f"plans are {abs(row.gain):.2%}{error} {direction} on {task.requests}"
+    if row.passed:
+        return f"Better on {row.task}: {change}."
+    if not _is_lower(row):
         return f"Not better on {row.task}: {change}."
-    if days < 2:
+    if row.gain_error is None:
         return f"Not clearly better on {row.task}: {change}, but one held-out day cannot tell a gain from noise."
-    return (
-        f"Not clearly better on {row.task}: {change}, which is within the noise of {days} held-out days "
-        f"(it had to fall below {row.limit:.2%}). More days or a longer budget may help."
-    )
+    return f"Not clearly better on {row.task}: {change}, which could be chance."
+
+
+def _drops(task: NewTask) -> list[str]:
+    before, after = task.dropped
+    if before == after:
+        return []
+    return [f"That figure counts the stops left out: {after} in all these plans, against {before} before."]
 
 
 def _why_forgotten(row: GateRow) -> str:

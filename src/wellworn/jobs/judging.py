@@ -1,17 +1,20 @@
 """Measures a candidate and its ancestors, and puts the figures before the gate."""
 
 from collections import defaultdict
-from dataclasses import replace
-from itertools import count
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wellworn.evaluation.gate import NewTask, OldTask, judge
-from wellworn.evaluation.sets import EvaluationSet, OnProgress, gaps
-from wellworn.instance.geometry import Floats
+from wellworn.evaluation.gate import LOSS_CONFIDENCE, NewTask, OldTask, judge, noise_margin
+from wellworn.evaluation.sets import EvaluationSet, Measurement, measure
+from wellworn.evaluation.trials import OnProgress
+from wellworn.evaluation.wording import describe_requests, word_for_better
+from wellworn.instance.geometry import Ints
 from wellworn.policies.model import Model
 from wellworn.store.leases import Outcome
 from wellworn.store.lineage import Gaps, Lineage
+from wellworn.store.offers import arriving_sets
+from wellworn.store.seeding import BaseTask
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
 
@@ -19,44 +22,146 @@ TOGETHER = "all tasks together"
 
 
 def judge_candidate(store: Store, lineage: Lineage, new: TaskRow, candidate: Model, on_progress: OnProgress) -> Outcome:
-    """Decodes only what is not yet known: the candidate on every task, and its ancestors on the new one.
+    """Plans only what is not yet known: the candidate on every task, and its ancestors on the new one.
 
-    After a release that changes the decoder nothing is known, so every ancestor with weights is measured again.
+    After a release that changes the solver nothing is known, so every ancestor with weights is measured again.
     An offered model has no new task, so it must be better on the instances of all tasks together.
     """
-    tasks = lineage.tasks if new.offered_file else [*lineage.tasks, new]
-    live, to_improve = lineage.head.number, {task.id for task in (tasks if new.offered_file else [new])}
-    ancestors = {row.number: store.versions.model(row.number) for row in lineage.versions if row.model_file}
-    unknown = {task.id: {version for version in ancestors if task.id not in lineage.gaps[version]} for task in tasks}
-    needed = {
-        task_id: versions | {live} if task_id in to_improve else versions for task_id, versions in unknown.items()
-    }
-    total, started = len(tasks) + sum(map(len, needed.values())), count()
+    judging = _Judging(store, lineage, candidate, on_progress)
+    return judging.offer(new) if new.offered_file else judging.update(new)
 
-    def measure(model: Model, evaluation_set: EvaluationSet) -> Floats:
-        done = next(started)
-        return gaps(model, evaluation_set, on_progress=lambda share: on_progress((done + share) / total))
 
-    after: dict[str, float] = {}
-    measured: Gaps = defaultdict(dict)
-    pairs = []
-    for position, task in enumerate(tasks):
+@dataclass(frozen=True, eq=False)
+class _Comparison:
+    """The live version and the candidate on one set."""
+
+    before: Measurement
+    after: Measurement
+    days: Ints
+
+    @property
+    def noise(self) -> float:
+        return noise_margin(self.before.gaps - self.after.gaps, self.days, LOSS_CONFIDENCE)
+
+
+class _Judging:
+    """One set is in memory at a time."""
+
+    def __init__(self, store: Store, lineage: Lineage, candidate: Model, on_progress: OnProgress) -> None:
+        self._store, self._lineage, self._candidate = store, lineage, candidate
+        self._ancestors = {row.number: store.versions.model(row.number) for row in lineage.versions if row.model_file}
+        self._live = lineage.head.number
+        self._tolerance = store.settings.gate_tolerance
+        self._on_progress = on_progress
+        self._measurements_done = self._measurements_due = 0
+        self._progress = 0.0  # It never goes back, though more measurements may fall due.
+        self._candidate_gaps: dict[str, float] = {}
+        self._ancestor_gaps: Gaps = defaultdict(dict)
+
+    def update(self, new: TaskRow) -> Outcome:
+        self._measurements_due = self._count_measurements([*self._lineage.tasks, new])
+        old = [self._old_task(task) for task in self._lineage.tasks]
+        evaluation_set = self._set_of(new)
+        comparison = self._compare(evaluation_set)
+        self._record(new, evaluation_set, comparison.after, comparison.before)
+        new_task = NewTask(
+            new.name,
+            comparison.before.gaps,
+            comparison.after.gaps,
+            comparison.days,
+            requests=describe_requests(evaluation_set),
+            shorter=word_for_better(evaluation_set),
+            dropped=(comparison.before.dropped, comparison.after.dropped),
+        )
+        return Outcome(judge(new_task, old, self._tolerance), self._candidate_gaps, self._ancestor_gaps)
+
+    def offer(self, offered: TaskRow) -> Outcome:
+        """The base tasks that come with the model count like old ones, whose best is the live version's gap."""
+        arriving = arriving_sets(self._store.files, offered, self._lineage)
+        tasks = self._lineage.tasks
+        live_is_known = sum(task.id in self._lineage.gaps[self._live] for task in tasks)
+        self._measurements_due = self._count_measurements(tasks) + live_is_known + 2 * len(arriving)
+        comparisons, old, base_tasks = [], [], []
+        for task in tasks:
+            evaluation_set = self._set_of(task)
+            comparisons.append(comparison := self._compare(evaluation_set))
+            self._record(task, evaluation_set, comparison.after, comparison.before)
+            old.append(replace(self._standing(task), noise=comparison.noise))
+        for name, evaluation_set in arriving.items():
+            comparisons.append(comparison := self._compare(evaluation_set))
+            before, after = float(comparison.before.gaps.mean()), float(comparison.after.gaps.mean())
+            old.append(OldTask(name, before, after, best=before, noise=comparison.noise))
+            base_tasks.append(BaseTask(name, evaluation_set, after))
+        verdict = judge(_together(comparisons), old, self._tolerance)
+        advice = "" if verdict.passed else "To use this model regardless, promote its version by hand."
+        return Outcome(replace(verdict, advice=advice), self._candidate_gaps, self._ancestor_gaps, base_tasks)
+
+    def _old_task(self, task: TaskRow) -> OldTask:
+        """Finding the noise takes the live version's plans too, so it is found only where the verdict hangs on it."""
+        evaluation_set = self._set_of(task)
+        after = self._measure(self._candidate, evaluation_set)
+        self._record(task, evaluation_set, after)
+        standing = self._standing(task)
+        if standing.after <= standing.best + self._tolerance:
+            return standing
+        self._measurements_due += 1
+        before = self._measure(self._ancestors[self._live], evaluation_set)
+        return replace(standing, noise=_Comparison(before, after, evaluation_set.days).noise)
+
+    def _record(
+        self, task: TaskRow, evaluation_set: EvaluationSet, after: Measurement, before: Measurement | None = None
+    ) -> None:
+        """Notes the candidate's gap, and those of the ancestors that have none. `before` is the live version's."""
+        self._candidate_gaps[task.id] = float(after.gaps.mean())
+        for version in self._unmeasured(task):
+            if version == self._live and before is not None:
+                measurement = before
+            else:
+                # No verdict rests on a version from before the task, so one seed will do for the reports.
+                is_held_to = version == self._live or version >= (task.model_version or self._live)
+                seeds = evaluation_set.seeds if is_held_to else 1
+                measurement = self._measure(self._ancestors[version], replace(evaluation_set, seeds=seeds))
+            self._ancestor_gaps[version][task.id] = float(measurement.gaps.mean())
+
+    def _standing(self, task: TaskRow) -> OldTask:
+        known: Gaps = defaultdict(dict)
+        for row in self._lineage.versions:
+            known[row.number] = self._lineage.gaps[row.number] | self._ancestor_gaps[row.number]
+        best = replace(self._lineage, gaps=known).best(task)
+        return OldTask(task.name, known[self._live][task.id], self._candidate_gaps[task.id], best)
+
+    def _compare(self, evaluation_set: EvaluationSet) -> _Comparison:
+        before = self._measure(self._ancestors[self._live], evaluation_set)
+        return _Comparison(before, self._measure(self._candidate, evaluation_set), evaluation_set.days)
+
+    def _measure(self, model: Model, evaluation_set: EvaluationSet) -> Measurement:
+        def report(share: float) -> None:
+            self._progress = max(self._progress, (self._measurements_done + share) / self._measurements_due)
+            self._on_progress(self._progress)
+
+        measurement = measure(model, evaluation_set, threads=self._store.settings.training_threads, on_progress=report)
+        self._measurements_done += 1
+        return measurement
+
+    def _unmeasured(self, task: TaskRow) -> list[int]:
+        return [version for version in self._ancestors if task.id not in self._lineage.gaps[version]]
+
+    def _count_measurements(self, tasks: list[TaskRow]) -> int:
+        return sum(1 + len(self._unmeasured(task)) for task in tasks)
+
+    def _set_of(self, task: TaskRow) -> EvaluationSet:
         assert task.evaluation_file is not None
-        evaluation_set = EvaluationSet.from_bytes(store.files.read(task.evaluation_file))
-        by_candidate = measure(candidate, evaluation_set)
-        by_ancestor = {version: measure(ancestors[version], evaluation_set) for version in sorted(needed[task.id])}
-        after[task.id] = float(by_candidate.mean())
-        for version in unknown[task.id]:
-            measured[version][task.id] = float(by_ancestor[version].mean())
-        if task.id in to_improve:
-            days = evaluation_set.days * len(tasks) + position  # No two tasks share a day.
-            pairs.append((by_ancestor[live], by_candidate, days))
-    new_task = NewTask(TOGETHER if new.offered_file else new.name, *map(np.concatenate, zip(*pairs, strict=True)))
-    verdict = judge(new_task, _old_tasks(lineage, measured, after), store.settings.gate_tolerance)
-    return Outcome(verdict, after, measured)
+        return EvaluationSet.from_bytes(self._store.files.read(task.evaluation_file))
 
 
-def _old_tasks(lineage: Lineage, measured: Gaps, after: dict[str, float]) -> list[OldTask]:
-    known = defaultdict(dict, {row.number: lineage.gaps[row.number] | measured[row.number] for row in lineage.versions})
-    lineage, before = replace(lineage, gaps=known), known[lineage.head.number]
-    return [OldTask(task.name, before[task.id], after[task.id], lineage.best(task)) for task in lineage.tasks]
+def _together(comparisons: list[_Comparison]) -> NewTask:
+    # No two tasks share a day.
+    days = np.concatenate([each.days * len(comparisons) + position for position, each in enumerate(comparisons)])
+    return NewTask(
+        TOGETHER,
+        np.concatenate([each.before.gaps for each in comparisons]),
+        np.concatenate([each.after.gaps for each in comparisons]),
+        days,
+        requests=f"the days of {len(comparisons)} tasks, each under its own options",
+        dropped=(sum(each.before.dropped for each in comparisons), sum(each.after.dropped for each in comparisons)),
+    )

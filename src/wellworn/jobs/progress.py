@@ -8,7 +8,7 @@ from wellworn.store.leases import Lease, Leases
 from wellworn.store.records import Stage
 
 _SECONDS_APART = 0.5
-_SPANS: dict[Stage, tuple[float, float]] = {"references": (0, 0.2), "training": (0.2, 0.9), "gate": (0.9, 0.99)}
+_SPANS: dict[Stage, tuple[float, float]] = {"references": (0, 0.2), "training": (0.2, 0.8), "gate": (0.8, 0.99)}
 """Each stage's part of a task's progress."""
 
 

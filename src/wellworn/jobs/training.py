@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from wellworn.evaluation.sets import OnProgress
+from wellworn.evaluation.trials import OnProgress
 from wellworn.jobs.sources import sources
 from wellworn.learning.base_model import base_tasks
 from wellworn.learning.buffer import MemoryBuffer
@@ -14,6 +14,7 @@ from wellworn.policies.model import Model
 from wellworn.policies.registry import load_policy
 from wellworn.store.leases import Lease
 from wellworn.store.lineage import Lineage
+from wellworn.store.offers import arriving_sets
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
 from wellworn.store.versions import Candidate
@@ -54,7 +55,8 @@ class Training:
         Its buffer is all its own: the live version's would pull later updates back to that version.
         """
         task, learned, known = self._task, self._lineage.tasks, base_tasks(model.problem)
-        base = {each.name: known[each.name] for each in learned if each.base and each.name in known}
+        names = [*(each.name for each in learned if each.base), *arriving_sets(self._store.files, task, self._lineage)]
+        base = {name: known[name] for name in names if name in known}
         own = {each.name: sources(self._store, each).training for each in learned if not each.base}
         buffer = MemoryBuffer()
         self._remember(model, base, buffer)

@@ -5,11 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wellworn.errors import UnavailableError, WellwornError
-from wellworn.evaluation.sets import build_set
-from wellworn.instance.day import plain_of
+from wellworn.evaluation.held_out import held_out_set
 from wellworn.jobs.judging import judge_candidate
 from wellworn.jobs.progress import Progress
-from wellworn.jobs.sources import sources
+from wellworn.jobs.sources import Sources, sources
 from wellworn.policies.model import Model
 from wellworn.store.leases import Lease, LeaseLostError
 from wellworn.store.store import Store
@@ -54,13 +53,22 @@ class _Update:
         else:
             source = sources(store, task)
             if task.evaluation_file is None:
-                held_out = [plain_of(day) for day in source.held_out]
-                references = build_set(held_out, source.days, on_progress=partial(self._report, "references"))
-                task.evaluation_file = store.leases.save(self._lease, "evaluation", references.to_bytes())
+                task.evaluation_file = self._save_held_out_set(source)
             candidate = self._training().learn(source.training)
         on_progress(0)
         outcome = judge_candidate(store, self._lineage, task, candidate.model, on_progress)
         store.leases.finish(self._lease, candidate, outcome)
+
+    def _save_held_out_set(self, source: Sources) -> str:
+        evaluation_set = held_out_set(
+            source.held_out,
+            source.days,
+            source.options,
+            training_seconds=self._task.seconds,
+            threads=self._store.settings.training_threads,
+            on_progress=partial(self._report, "references"),
+        )
+        return self._store.leases.save(self._lease, "evaluation", evaluation_set.to_bytes())
 
     def _training(self) -> "Training":
         self._report("training", 0)

@@ -5,7 +5,7 @@ token, so a worker that was replaced, or whose task was cancelled or deleted, ca
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -21,6 +21,7 @@ from wellworn.store.database import Database, now
 from wellworn.store.files import Files
 from wellworn.store.lineage import Gaps, Lineage
 from wellworn.store.records import UNFINISHED, Stage, State
+from wellworn.store.seeding import BaseTask, add_base_task
 from wellworn.store.tables import LiveRow, TaskRow
 from wellworn.store.tasks import end_task
 from wellworn.store.versions import Candidate, add_gaps, add_version
@@ -50,11 +51,15 @@ class Lease:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The verdict, the candidate's gaps by task id, and the gaps of its ancestors that had to be measured."""
+    """The verdict, the candidate's gaps by task id, and the gaps of its ancestors that had to be measured.
+
+    `base_tasks` come with an offered model, and join the store's tasks if it has passed.
+    """
 
     verdict: Verdict
     gaps: dict[str, float]
     ancestors: Gaps
+    base_tasks: Sequence[BaseTask] = ()
 
 
 def lease_generation(task_id: str, token: int) -> str:
@@ -116,6 +121,11 @@ class Leases:
         self.renew(lease)
         version = candidate.write(self._files, lease.generation)
         version.parent, version.passed = lease.parent, outcome.verdict.passed
+        base_tasks = [
+            (each, self._files.write(lease.generation, "evaluation", each.evaluation_set.to_bytes()))
+            for each in outcome.base_tasks
+            if outcome.verdict.passed
+        ]
         with self._holding(lease) as (session, task):
             live = session.get_one(LiveRow, task.problem)
             if live.version != lease.parent and not task.requeued:
@@ -125,6 +135,8 @@ class Leases:
             add_version(session, version)
             for number, gaps in {**outcome.ancestors, version.number: outcome.gaps}.items():
                 add_gaps(session, number, gaps)
+            for base_task, file in base_tasks:
+                add_base_task(session, version, base_task.name, file, base_task.gap)
             task.model_version, task.progress = version.number, 1
             task.gate = [asdict(row) for row in outcome.verdict.rows]
             state, reason = _conclusion(task, outcome.verdict, live.version)
@@ -176,9 +188,17 @@ def _count_crash(session: Session, task: TaskRow, cause: str) -> None:
 
 
 def _conclusion(task: TaskRow, verdict: Verdict, live: int) -> tuple[State, str]:
+    """The task's state, and a line each for what the gate found, for the live model, and for what to try next."""
+    state: State
+    new = task.model_version
+    unchanged = f"The live model did not change: it is still version {live}."
     if not verdict.passed:
-        return "rejected", verdict.reason
-    if live != task.parent:
+        state, lines = "rejected", [unchanged, verdict.advice]
+    elif live != task.parent:
         moved = f"Not promoted: it was judged against version {task.parent}, and version {live} went live meanwhile."
-        return "passed", f"{verdict.reason} {moved}"
-    return "promoted" if task.promote else "passed", verdict.reason
+        state, lines = "passed", [moved, f"Learn these days again, or promote version {new} by hand."]
+    elif not task.promote:
+        state, lines = "passed", [unchanged, f"To use the new model, promote version {new}."]
+    else:
+        state, lines = "promoted", [f"The live model changed: version {new} replaces version {live}."]
+    return state, "\n".join(filter(None, [verdict.reason, *lines]))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from wellworn.evaluation.sets import EvaluationSet, unpack_sets
@@ -12,7 +13,7 @@ from wellworn.policies.model import shipped_file, shipped_model
 from wellworn.store.database import Database
 from wellworn.store.files import Files, new_generation
 from wellworn.store.records import BASE_VERSIONS
-from wellworn.store.tables import LiveRow, TaskRow
+from wellworn.store.tables import GapRow, LiveRow, TaskRow, VersionRow
 from wellworn.store.tasks import add_task, end_task
 from wellworn.store.versions import Candidate, add_gaps, add_version, live_versions
 
@@ -23,6 +24,15 @@ class Base(Candidate):
 
     sets: dict[str, EvaluationSet]
     gaps: dict[str, float]
+
+
+@dataclass(frozen=True)
+class BaseTask:
+    """One of the tasks that a base model has learned, and its mean gap there."""
+
+    name: str
+    evaluation_set: EvaluationSet
+    gap: float
 
 
 def shipped_base(problem: Problem) -> Base:
@@ -47,9 +57,19 @@ def _add_base(session: Session, files: Files, base: Base) -> int:
     version = base.write(files, generation)
     add_version(session, version)
     for name, evaluation_set in base.sets.items():
-        task = TaskRow(name=name, problem=version.problem, base=True, model_version=version.number, progress=1)
-        task.evaluation_file = files.write(generation, "evaluation", evaluation_set.to_bytes())
-        end_task(session, task, "promoted", "Learned by the base model.")
-        add_task(session, task)
-        add_gaps(session, version.number, {task.id: base.gaps[name]})
+        file = files.write(generation, "evaluation", evaluation_set.to_bytes())
+        add_base_task(session, version, name, file, base.gaps[name])
     return version.number
+
+
+def add_base_task(session: Session, version: VersionRow, name: str, evaluation_file: str, gap: float) -> None:
+    """It takes the place of a base task of that name, which a version that was rolled back may have brought."""
+    if earlier := session.scalar(select(TaskRow).filter_by(name=name, problem=version.problem, base=True)):
+        session.execute(delete(GapRow).filter_by(task_id=earlier.id))
+        session.delete(earlier)
+        session.flush()
+    task = TaskRow(name=name, problem=version.problem, base=True, model_version=version.number, progress=1)
+    task.evaluation_file = evaluation_file
+    end_task(session, task, "promoted", "Learned by the base model.")
+    add_task(session, task)
+    add_gaps(session, version.number, {task.id: gap})

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from wellworn.errors import Fault, InputError
+from wellworn.instance.cores import CORES
 
 _PREFIX = "WELLWORN_"
 
@@ -25,10 +26,11 @@ class Settings(BaseSettings):
     checkpoint_url: str | None = Field(default=None, repr=False)
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     keep_versions: int = Field(default=10, ge=1)
-    gate_tolerance: float = Field(default=0.003, ge=0, le=1)
+    gate_tolerance: float = Field(default=0.001, ge=0, le=1)
     gate_instances: int = Field(default=200, ge=2)
     offer_base_models: bool = True
     lease_seconds: float = Field(default=30, ge=1, le=86_400)
+    training_threads: int = Field(default=min(CORES, 8), ge=1, le=256)
     training_nice: int = Field(default=10, ge=0, le=19)
 
     @classmethod

@@ -52,7 +52,7 @@ class Store:
         migrate(self.database)
         seed(self.database, self.files, base_of)
         if self.settings.offer_base_models:
-            offer_shipped(self.database, self.files)
+            offer_shipped(self.database, self.files, base_of)
 
     def close(self) -> None:
         self.database.close()
