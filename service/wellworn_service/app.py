@@ -18,10 +18,11 @@ from wellworn_service.context import Service
 from wellworn_service.frontdoor import FrontDoor
 from wellworn_service.intake import Intake
 from wellworn_service.openapi import DocumentedApi
-from wellworn_service.routes import check, solve, vroom
+from wellworn_service.routes import check, docs, jobs, solve, vroom
 
 ROUTERS = (
     solve.router,
+    jobs.router,
     check.router,
     vroom.router,
     tasks.router,
@@ -29,6 +30,7 @@ ROUTERS = (
     models.router,
     drift.router,
     probes.router,
+    docs.router,
     console.router,
 )
 
@@ -44,7 +46,7 @@ def create_app(service: Service) -> FastAPI:
         description=_DESCRIPTION,
         version=version("wellworn"),
         lifespan=_lifespan,
-        docs_url=None,  # Both viewers load their scripts from the internet.
+        docs_url=None,  # FastAPI's own two pages load their scripts from the internet.
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _pass_on, RequestValidationError: _pass_on},

@@ -1,5 +1,6 @@
 """The parts that routes share."""
 
+import os
 from collections.abc import Callable
 from typing import Annotated
 
@@ -16,16 +17,27 @@ from wellworn_service.watcher import Watcher
 
 
 class Service:
-    """One replica. `wake` tells whatever runs updates that there is a new task."""
+    """One server process. `wake` tells whatever runs updates and jobs that their queues have changed.
 
-    def __init__(self, settings: ServiceSettings, store: Store, wake: Callable[[], None]) -> None:
+    The processes of a replica share its `counts` and its `watcher`.
+    """
+
+    def __init__(
+        self,
+        settings: ServiceSettings,
+        store: Store,
+        wake: Callable[[], None],
+        counts: Counts | None = None,
+        watcher: Watcher | None = None,
+    ) -> None:
         self.settings = settings
         self._store = store
         self.wake = wake
-        self.counts = Counts.for_processes(1)
+        self.counts = counts or Counts.for_processes(1)
+        self.counts.set("pid", os.getpid())
         self.models = LiveModels(store, self.counts)
         self.pool = Pool(settings, self.counts)
-        self.watcher = Watcher(store, settings, wake)
+        self.watcher = watcher or Watcher(store, settings, wake)
         self.metrics = Metrics(store, self.models, self.counts)
         self.metrics.registry.register(self.watcher)
 

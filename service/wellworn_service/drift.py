@@ -13,12 +13,13 @@ from wellworn.instance.plain import Problem
 from wellworn_service.access import READER, require_admin
 from wellworn_service.bodies import Body, Fields, validated
 from wellworn_service.context import STORE_OPENED, Context
+from wellworn_service.execution.remote_watcher import SAMPLES_ARRIVED
 from wellworn_service.instances import Listed, parse_listed
 from wellworn_service.openapi import documented
 from wellworn_service.own_store import own_store
 from wellworn_service.settings import ServiceSettings
 
-router = APIRouter(tags=["drift"])
+router = APIRouter(tags=["drift"], dependencies=[SAMPLES_ARRIVED])
 
 
 class DriftQuestion(Fields):

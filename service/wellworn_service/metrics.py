@@ -1,16 +1,17 @@
 """What Prometheus reads. Each replica counts its own work; figures about models and tasks come from the database."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import get_args
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from wellworn.errors import UnavailableError
 from wellworn.instance.plain import PROBLEMS
 from wellworn.instance.solution import Reason
 from wellworn.jobs.solve_summary import SolveSummary
-from wellworn.store.records import ProblemFigures
+from wellworn.store.records import ProblemFigures, SolveState
 from wellworn.store.store import Store
 from wellworn_service.execution.counts import Counts
 from wellworn_service.live import LiveModels
@@ -23,17 +24,23 @@ class Metrics:
     def __init__(self, store: Store, models: LiveModels, counts: Counts) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = registry = CollectorRegistry()
-        self._requests = Counter("wellworn_http_requests", "Answers sent.", ["route", "status"], registry=registry)
-        self._errors = Counter("wellworn_errors", "Errors, also inside batches.", ["code"], registry=registry)
+        registry.register(_StoreCollector(store, models, self.count_solve))  # First, because it adds to the counters.
+        registry.register(_ProcessesCollector(counts))
+        own: CollectorRegistry | None = registry
+        if len(counts.of_each_process("pid")) > 1:  # Each counts in files of its own, and a scrape adds them all up.
+            MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+            own = None
+        self._requests = Counter("wellworn_http_requests", "Answers sent.", ["route", "status"], registry=own)
+        self._errors = Counter("wellworn_errors", "Errors, also inside batches.", ["code"], registry=own)
         self._solves = Histogram(
             "wellworn_solve_seconds",
             "From a body that has been read to its plan.",
             ["problem", "solver"],
             buckets=_SECONDS,
-            registry=registry,
+            registry=own,
         )
         self._unassigned = Counter(
-            "wellworn_unassigned_stops", "Stops that plans have left out.", ["reason"], registry=registry
+            "wellworn_unassigned_stops", "Stops that plans have left out.", ["reason"], registry=own
         )
         # A rate needs a series that was there, at zero, before the first event.
         for problem in PROBLEMS:
@@ -42,11 +49,6 @@ class Metrics:
             self._errors.labels(code)
         for reason in get_args(Reason):
             self._unassigned.labels(reason)
-        in_progress = Gauge("wellworn_solves_in_progress", "Running and waiting.", ["lane"], registry=registry)
-        in_progress.labels("quick").set_function(lambda: counts.total("quick"))
-        in_progress.labels("long").set_function(lambda: counts.total("long"))
-        ProcessCollector(registry=registry)
-        registry.register(_StoreCollector(store, models))
 
     def count_request(self, route: str, status: int) -> None:
         self._requests.labels(route, status).inc()
@@ -60,13 +62,44 @@ class Metrics:
             self._unassigned.labels(reason).inc(stops)
 
 
-class _StoreCollector:
-    """While the database is down it repeats its last figures, so that alerts on them do not clear."""
+class _ProcessesCollector:
+    """The lanes and the usual `process_*` metrics, of the replica's server processes together."""
 
-    def __init__(self, store: Store, models: LiveModels) -> None:
+    _SUMMED = ("process_cpu_seconds", "process_resident_memory_bytes", "process_virtual_memory_bytes")
+
+    def __init__(self, counts: Counts) -> None:
+        self._counts = counts
+
+    def collect(self) -> Iterator[Metric]:
+        in_progress = GaugeMetricFamily("wellworn_solves_in_progress", "Running and waiting.", labels=["lane"])
+        in_progress.add_metric(["quick"], self._counts.total("quick"))
+        in_progress.add_metric(["long"], self._counts.total("long"))
+        yield in_progress
+        first, *further = (self._of_process(pid) for pid in self._counts.of_each_process("pid"))
+        for name, family in first.items():
+            if name in self._SUMMED:
+                total = sum(each[name].samples[0].value for each in [first, *further] if name in each)
+                family.samples = [family.samples[0]._replace(value=total)]
+            yield family
+
+    @staticmethod
+    def _of_process(pid: int) -> dict[str, Metric]:
+        """Empty if there is no such process."""
+        return {family.name: family for family in ProcessCollector(pid=lambda: pid, registry=None).collect()}
+
+
+class _StoreCollector:
+    """While the database is down it repeats its last figures, so that alerts on them do not clear.
+
+    Workers have no metrics of their own, so the first replica that is scraped counts the plans that jobs have made.
+    """
+
+    def __init__(self, store: Store, models: LiveModels, count_solve: Callable[[SolveSummary], None]) -> None:
         self._store = store
         self._models = models
+        self._count_solve = count_solve
         self._problems: list[ProblemFigures] = []
+        self._unfinished_jobs: dict[SolveState, int] = {}
 
     def collect(self) -> Iterator[Metric]:
         database_is_up = self._read_figures() and self._store.database.accepts_writes()
@@ -75,6 +108,10 @@ class _StoreCollector:
         for problem, served in self._models.served.items():
             version.add_metric([problem], served.version)
         yield version
+        jobs = GaugeMetricFamily("wellworn_jobs", "Solves that run as jobs, and have not ended.", labels=["state"])
+        for state, count in self._unfinished_jobs.items():
+            jobs.add_metric([state], count)
+        yield jobs
         yield self._family("task_gap_ratio", "The live model's gap to the reference plans.", "gaps", "task")
         yield self._family("task_forgetting_ratio", "How far that gap has risen.", "forgetting", "task")
         yield self._family("lifelong_ratio", "AP, AF, AMF, APl, AG, BWT and FWT.", "metrics", "metric")
@@ -92,6 +129,9 @@ class _StoreCollector:
         try:
             if self._models.store_is_prepared:
                 self._problems = list(self._store.figures().problems)
+                self._unfinished_jobs = self._store.solves.count_unfinished()
+                for summary in self._store.solves.take_summaries():
+                    self._count_solve(SolveSummary(**summary))
         except UnavailableError:
             return False
         return True

@@ -3,11 +3,23 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 from pydantic_settings import NoDecode
 
+from wellworn.instance.cores import CORES
 from wellworn.instance.limits import Limits
 from wellworn.store.settings import Settings
+
+_MOST_PROCESSES_BY_DEFAULT = 8
+"""Each has connections to the database, and a container sees all the cores of its host."""
 
 _Key = Annotated[str, BeforeValidator(str.strip), Field(pattern=r"^[!-~]+$")]
 """Stripped, because a secret that was read from a file often ends in a newline."""
@@ -49,17 +61,24 @@ class ServiceSettings(Settings, Limits):
     allowed_hosts: _Names = Field(default=frozenset(), validate_default=False)
     """The host names by which a service without keys may be reached, besides `localhost` and addresses."""
 
-    osrm_url: str | None = None
     osrm_profiles: _NamedUrls = Field(default=(), validate_default=False)
     """An OSRM server for each profile of VROOM requests. `osrm_url` is the one for `car`."""
     tile_url: _TileUrl | None = Field(default=None, repr=False)
     """Where the console's map gets its streets. The browser asks this server, not the service."""
     tile_attribution: str = "© OpenStreetMap contributors"
+    processes: int | None = Field(default=None, ge=1, le=256)
+    header_seconds: PositiveFloat = 20
+    """How long a caller has to send a request's header."""
     max_batch_requests: PositiveInt = 1_000
     max_quick_solves: PositiveInt = 128
     """Running and waiting."""
     max_long_solves: PositiveInt = 32
     """None of these waits: their time limits have started."""
+    max_jobs: PositiveInt = 1_000
+    """Queued and running, on all replicas together."""
+    max_job_time_limit: PositiveFloat = 3_600
+    job_keep_seconds: int = Field(default=86_400, ge=1, le=365 * 86_400)
+    """How long a job may wait for a worker, and how long its plan is kept."""
     shutdown_seconds: NonNegativeInt = 30
     """How long running requests may go on after SIGTERM. Searches get this time only if it is set."""
 
@@ -68,6 +87,13 @@ class ServiceSettings(Settings, Limits):
     """Memory for each problem's recent days, from which a new pattern can be registered. 0 keeps none."""
     drift_auto_register: bool = False
     drift_cooldown_seconds: NonNegativeFloat = 86_400
+
+    @property
+    def server_processes(self) -> int:
+        """By default one a core. But a GPU gains from taking requests together, which needs them in one process."""
+        if self.processes is not None:
+            return self.processes
+        return 1 if self.device.startswith("cuda") else min(CORES, _MOST_PROCESSES_BY_DEFAULT)
 
     @property
     def search_shutdown_seconds(self) -> int:

@@ -7,7 +7,8 @@ from tests.support.service import running_service
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
     """A first start with no keys, as after `./run`. Tests that share it leave its live models as they are."""
-    with running_service(tmp_path_factory.mktemp("service"), allowed_hosts="Routes.test, other.test") as started:
+    settings = {"allowed_hosts": "Routes.test, other.test", "header_seconds": 1}
+    with running_service(tmp_path_factory.mktemp("service"), **settings) as started:
         yield started
 
 

@@ -29,7 +29,7 @@ def logged(service, request_id):
     ("method", "path", "status", "code"),
     [
         ("GET", "/nowhere", 404, "not_found"),
-        ("GET", "/docs", 404, "not_found"),
+        ("GET", "/docs/other.js", 404, "not_found"),
         ("GET", "/solve", 405, "method_not_allowed"),
         ("POST", "/solve", 400, "malformed_json"),
         ("GET", "/tasks/%00", 404, "unknown_task"),

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.browser import chromium
+
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
@@ -58,3 +60,14 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(idle_serv
     ]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_reference_page_lists_the_routes_and_loads_nothing_from_elsewhere(service):
+    with chromium() as browser:
+        page, asked, complaints = browser.new_page(), [], []
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.goto(f"{service.url}/docs")
+        page.locator('[data-path="/solves/{id}"]').first.wait_for(timeout=120_000)
+    assert f"{service.url}/openapi.json" in asked
+    assert [url for url in asked if not url.startswith((service.url, "data:"))] == complaints == []

@@ -38,10 +38,16 @@ class RunningService:
 
     def finished(self, task_id):
         """The task, once it is in a final state."""
+        return self._final(f"/tasks/{task_id}")
 
+    def ended(self, solve_id):
+        """The job, once it is in a final state."""
+        return self._final(f"/solves/{solve_id}")
+
+    def _final(self, path):
         def final():
-            task = self.http.get(f"/tasks/{task_id}").raise_for_status().json()
-            return task["state"] not in ("queued", "running") and task
+            work = self.http.get(path).raise_for_status().json()
+            return work["state"] not in ("queued", "running") and work
 
         return wait_for(final, seconds=280)
 
@@ -56,6 +62,7 @@ class RunningService:
 def service_environment(folder, **settings):
     """This process's environment, with only these WELLWORN_* variables."""
     settings = {"data_dir": folder / "data", "training_nice": 0, "offer_base_models": False, **settings}
+    settings.setdefault("processes", 1)
     others = {name: value for name, value in os.environ.items() if not name.startswith("WELLWORN_")}
     return others | {f"WELLWORN_{name.upper()}": str(value) for name, value in settings.items()}
 

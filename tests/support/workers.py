@@ -11,10 +11,11 @@ from wellworn.store.records import UNFINISHED
 
 
 class Worker:
-    def __init__(self, settings, log_file):
+    def __init__(self, settings, log_file, *options):
         self._log_file = log_file
         with log_file.open("w") as log:
-            self.process = psutil.Popen([WELLWORN, "worker"], env=environment(settings), stdout=log, stderr=log)
+            command = [WELLWORN, "worker", *options]
+            self.process = psutil.Popen(command, env=environment(settings), stdout=log, stderr=log)
 
     def log(self):
         return self._log_file.read_text()

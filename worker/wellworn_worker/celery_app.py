@@ -1,10 +1,15 @@
-"""Celery's part: a message names a problem, and wakes a worker to claim that problem's next task."""
+"""Celery's part: a message only wakes a worker, which then claims its work from SQL.
+
+Updates and solves each have a queue, so that a worker may take one kind alone, and neither waits behind the other.
+"""
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from threading import Semaphore
+from typing import Any, Literal, get_args
 
 from celery import Celery, signals
 from kombu.exceptions import OperationalError
@@ -15,11 +20,16 @@ from wellworn.store.redis_url import Broker
 from wellworn.store.store import Store
 from wellworn_worker.loop import Loop
 from wellworn_worker.runner import RECONCILE_SECONDS, Runner
+from wellworn_worker.solves import SolveRunner
 from wellworn_worker.updates import Updates
 
 log = logging.getLogger(__name__)
 
 TASK_NAME = "wellworn.update"
+SOLVE_TASK_NAME = "wellworn.solve"
+
+Queue = Literal["updates", "solves"]
+QUEUES: tuple[Queue, ...] = get_args(Queue)
 
 
 def celery_app(store: Store) -> Celery:
@@ -51,45 +61,65 @@ def _forget_celery_variables() -> None:
         os.environ.pop(name, None)
 
 
-def queue_name(store: Store) -> str:
+def queue_name(store: Store, queue: Queue = "updates") -> str:
     """Its own for each database, so that installations can share a Redis."""
-    return f"wellworn:{store.database.id}:updates"
+    return f"wellworn:{store.database.id}:{queue}"
 
 
-def call_workers(app: Celery, store: Store) -> None:
-    """Sends a message for each problem whose next task no worker holds. One too many does no harm."""
+def call_workers(app: Celery, store: Store, queues: Collection[Queue] = QUEUES) -> None:
+    """Sends a message for each problem whose next task no worker holds, and one if a solve waits.
+
+    One too many does no harm.
+    """
     try:
-        for problem in store.leases.due():
-            app.send_task(TASK_NAME, [problem], queue=queue_name(store))
+        if "updates" in queues:
+            for problem in store.leases.due():
+                app.send_task(TASK_NAME, [problem], queue=queue_name(store, "updates"))
+        if "solves" in queues and store.solves.is_any_due():
+            app.send_task(SOLVE_TASK_NAME, queue=queue_name(store, "solves"))
     except OperationalError as error:
         raise UnavailableError(f"Redis is unavailable: {error}", code="redis_unavailable") from error
 
 
-def run_worker(store: Store, concurrency: int) -> int:
-    """Works until it is told to stop, and returns the exit status. Its threads only wait for child processes."""
-    app, updates = celery_app(store), Updates(store)
+def run_worker(store: Store, concurrency: int, queues: Collection[Queue] = QUEUES) -> int:
+    """Works until it is told to stop, and returns the exit status. `concurrency` counts updates alone."""
+    app, updates, solves = celery_app(store), Updates(store), SolveRunner(store)
+    room_for_updates = Semaphore(concurrency)
 
     def update(problem: Problem) -> None:
+        if not room_for_updates.acquire(blocking=False):
+            return  # The message is sent again.
         try:
             updates.run_next(problem)
         except WellwornError as error:
             log.warning("%s updates: %s", problem, error)
+        finally:
+            room_for_updates.release()
+
+    def solve() -> None:
+        solves.wake()
 
     app.task(update, name=TASK_NAME, shared=False)
-    worker = thread_worker(app, queue_name(store), concurrency, updates.stop)
-    with Runner(store, [Loop("reconciling", partial(call_workers, app, store), RECONCILE_SECONDS)], updates):
+    app.task(solve, name=SOLVE_TASK_NAME, shared=False)
+    threads = concurrency + ("solves" in queues)  # One stays free for the messages about solves.
+    worker = thread_worker(app, [queue_name(store, queue) for queue in queues], threads, updates.stop)
+    reconciling = Loop("reconciling", partial(call_workers, app, store, ["updates"]), RECONCILE_SECONDS)
+    with ExitStack() as running:
+        running.enter_context(Runner(store, [reconciling] if "updates" in queues else [], updates))
+        if "solves" in queues:
+            running.enter_context(solves)
         worker.start()
     return int(worker.exitcode or 0)
 
 
-def thread_worker(app: Celery, queue: str, concurrency: int, on_shutdown: Callable[[], None]) -> Any:
+def thread_worker(app: Celery, queues: list[str], concurrency: int, on_shutdown: Callable[[], None]) -> Any:
     def keep_our_logging(**_: object) -> None:
         """Celery leaves logging alone if this signal has a receiver."""
 
     signals.setup_logging.connect(keep_our_logging, weak=False)
     signals.worker_shutting_down.connect(lambda **_: on_shutdown(), weak=False)
     return app.Worker(
-        queues=[queue],
+        queues=queues,
         pool="threads",
         concurrency=concurrency,
         quiet=True,

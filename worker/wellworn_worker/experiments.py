@@ -92,7 +92,7 @@ def run_experiment_worker(settings: Settings, concurrency: int) -> int:
             )
 
     app.task(work, name=TASK_NAME, shared=False)
-    worker = thread_worker(app, QUEUE, concurrency, stopping.set)
+    worker = thread_worker(app, [QUEUE], concurrency, stopping.set)
     log.info("the worker is starting")
     worker.start()
     return int(worker.exitcode or 0)

@@ -11,6 +11,7 @@ from wellworn_worker.updates import Updates
 
 RECONCILE_SECONDS = 2
 TIDY_SECONDS = 300
+EXPIRE_SECONDS = 10
 
 
 class Runner:
@@ -19,7 +20,8 @@ class Runner:
     def __init__(self, store: Store, queue_loops: Sequence[Loop], updates: Updates | None = None) -> None:
         self._queue_loops = queue_loops
         self._updates = updates
-        self._loops = [*queue_loops, Loop("tidying", store.tidy, TIDY_SECONDS)]
+        tidying = Loop("tidying", store.tidy, TIDY_SECONDS)
+        self._loops = [*queue_loops, tidying, Loop("expiring solves", store.solves.expire, EXPIRE_SECONDS)]
 
     def __enter__(self) -> Self:
         for loop in self._loops:
@@ -33,7 +35,7 @@ class Runner:
             loop.stop()
 
     def wake(self) -> None:
-        """Says that a task was queued. It never blocks, and never fails."""
+        """Says that something was queued. It never blocks, and never fails."""
         for loop in self._queue_loops:
             loop.wake()
 

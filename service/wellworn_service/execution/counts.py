@@ -6,7 +6,7 @@ from typing import Literal, Self, get_args
 
 from wellworn_service.execution.processes import FORK_SERVER
 
-Name = Literal["quick", "long", "body_bytes", "model_changes", "pid"]
+Name = Literal["quick", "long", "body_bytes", "model_changes", "unsent_samples", "pid"]
 _NAMES = get_args(Name)
 
 
@@ -14,7 +14,7 @@ _NAMES = get_args(Name)
 class Counts:
     """A table with a row for each process, and a column for each name.
 
-    A process writes only to its own row. So there is no lock that one could hold as it dies.
+    Only its own process writes to a row, for as long as it lives. So there is no lock that one could hold as it dies.
     """
 
     cells: "ctypes.Array[ctypes.c_int64]"
@@ -33,9 +33,12 @@ class Counts:
         """Only one thread at a time may add to a name."""
         self.cells[self._position(name)] += amount
 
+    def set(self, name: Name, value: int) -> None:
+        self.cells[self._position(name)] = value
+
     def clear(self, *names: Name) -> None:
         for name in names:
-            self.cells[self._position(name)] = 0
+            self.set(name, 0)
 
     def of_each_process(self, name: Name) -> list[int]:
         return self.cells[_NAMES.index(name) :: len(_NAMES)]

@@ -2,12 +2,15 @@
 
 import asyncio
 import contextvars
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, TypeVar
 
 from wellworn.instance.cores import CORES
+from wellworn.instance.instance import Instance
+from wellworn.jobs.stored_solve import read_stored
 from wellworn_service.execution.counts import Counts
 from wellworn_service.execution.processes import call_in_process
 from wellworn_service.problems import BusyError
@@ -75,8 +78,13 @@ class Pool:
         self.long.close()
 
 
+def read_stored_job(request: bytes) -> Instance:
+    """For jobs that run inside the service, where a huge body must not hold up the requests."""
+    return call_in_process(read_stored, request) if len(request) > HUGE_BODY_BYTES else read_stored(request)
+
+
 def _quick_threads(settings: ServiceSettings) -> int:
     if settings.device.startswith("cuda"):
         # A GPU takes together the requests that find no core free, so they must all get as far as the decoder.
         return settings.max_quick_solves
-    return max(_FEWEST_QUICK_THREADS, CORES)
+    return max(_FEWEST_QUICK_THREADS, math.ceil(CORES / settings.server_processes))

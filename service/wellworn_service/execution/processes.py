@@ -18,6 +18,9 @@ FORK_SERVER = multiprocessing.get_context("forkserver")
 
 T = TypeVar("T")
 
+_Delegate = Callable[[Callable[..., Any], tuple[Any, ...]], Any]
+_delegate: _Delegate | None = None
+
 
 def launch_fork_server() -> None:
     """Returns at once, so that its imports and the service's own run side by side."""
@@ -25,11 +28,23 @@ def launch_fork_server() -> None:
     multiprocessing.forkserver.ensure_running()
 
 
+def delegate_calls(delegate: _Delegate) -> None:
+    """For a process that was itself forked, and so cannot reach the fork server.
+
+    From now on `call_in_process` hands its function and its arguments to `delegate`.
+    """
+    global _delegate
+    _delegate = delegate
+
+
 def call_in_process(function: Callable[..., T], *args: Any) -> T:
     """Blocks until a module's function returns or raises.
 
     Each call has a pool of its own, so that its memory goes back to the system, and its death costs no other call.
     """
+    if _delegate is not None:
+        result: T = _delegate(function, args)
+        return result
     with ProcessPoolExecutor(1, FORK_SERVER, initializer=_prepare_process) as pool:
         try:
             return pool.submit(_call, function, args, logs.request_id.get()).result()
@@ -38,7 +53,7 @@ def call_in_process(function: Callable[..., T], *args: Any) -> T:
             raise UnavailableError(message, code="solver_died") from None
 
 
-def exit_with_parent() -> None:
+def _exit_with_parent() -> None:
     """Ends this process as soon as the one that started it has gone, even by `kill -9`."""
 
     def wait_and_exit() -> None:
@@ -54,7 +69,7 @@ def _prepare_process() -> None:
     for stop_signal in signal.SIGINT, signal.SIGTERM:  # A terminal signals the whole group, but the service decides.
         signal.signal(stop_signal, signal.SIG_IGN)
     logs.configure()
-    exit_with_parent()
+    _exit_with_parent()
 
 
 def _call(function: Callable[..., T], args: tuple[Any, ...], request_id: str | None) -> T:

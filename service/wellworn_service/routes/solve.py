@@ -22,6 +22,7 @@ from wellworn_service.execution.request_solver import RequestSolver
 from wellworn_service.openapi import ProblemDetails, documented
 from wellworn_service.problems import as_known
 from wellworn_service.responses import JsonResponse
+from wellworn_service.routes.jobs import Job, prefers_job, submit_job
 from wellworn_service.settings import ServiceSettings
 
 router = APIRouter(tags=["solving"], dependencies=[READER])
@@ -35,9 +36,19 @@ class BatchResults(BaseModel):
     results: Annotated[list[Solution | ProblemDetails], Field(description="One for each request, in order.")]
 
 
-@router.post("/solve", response_model=Solution, **documented(schema.Request, errors=(404, 410)))
+def _solve_documented() -> dict[str, Any]:
+    arguments = documented(schema.Request, errors=(404, 410))
+    arguments["responses"][202] = {"model": Job, "description": "The job is queued. `Location` is its address."}
+    prefer = {"name": "Prefer", "in": "header", "schema": {"type": "string"}}
+    arguments["openapi_extra"]["parameters"] = [prefer | {"description": "`respond-async` makes the solve a job."}]
+    return arguments
+
+
+@router.post("/solve", response_model=Solution, **_solve_documented())
 async def solve(request: Request) -> JsonResponse:
     """Routes for a day's stops. A stop that cannot be served is listed in `unassigned`, and fails nothing."""
+    if prefers_job(request):
+        return await submit_job(request)
     return JsonResponse(await execute(request, _read_request, _plan, is_quick=_is_quick))
 
 

@@ -1,8 +1,11 @@
 """`wellworn serve`."""
 
 import gc
+import os
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -23,9 +26,20 @@ def command(host: str, port: int) -> None:
     """
     settings = ServiceSettings.load()
     logs.configure()
-    with listen(host, port, settings) as listener:
+    with listen(host, port, settings) as listener, _folder_for_metrics(settings):
         launch_fork_server()
         _serve(settings, listener)
+
+
+@contextmanager
+def _folder_for_metrics(settings: ServiceSettings) -> Iterator[None]:
+    """Where several processes keep their counters. Prometheus's library reads the variable when it is imported."""
+    if settings.server_processes == 1:
+        yield
+        return
+    with TemporaryDirectory(prefix="wellworn-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
 
 
 def _serve(settings: ServiceSettings, listener: socket.socket) -> None:
@@ -33,13 +47,21 @@ def _serve(settings: ServiceSettings, listener: socket.socket) -> None:
     gc.disable()  # Until the application has started: it would find next to nothing, and take a tenth of the time.
     from wellworn.decoding import gpu
     from wellworn.store.store import Store
-    from wellworn_service.context import Service
-    from wellworn_service.server import serve
-    from wellworn_worker.runner import runner_for
+    from wellworn_service.execution.pool import read_stored_job
+    from wellworn_service.execution.replica import serve_replica
+    from wellworn_worker.runner import Runner, runner_for
+    from wellworn_worker.solves import SolveRunner
 
     gpu.warm_up(settings.device)
-    with Store(settings) as store:
+    with Store(settings) as store, ExitStack() as running:
         with suppress(UnavailableError):  # The service keeps trying, and is not ready until then.
             store.prepare()
-        with runner_for(store) as runner:
-            serve(Service(settings, store, runner.wake), listener)
+        runners: list[Runner | SolveRunner] = [running.enter_context(runner_for(store))]
+        if settings.redis_url is None:
+            runners.append(running.enter_context(SolveRunner(store, read_stored_job)))
+
+        def wake() -> None:
+            for runner in runners:
+                runner.wake()
+
+        serve_replica(settings, store, wake, listener)

@@ -11,7 +11,7 @@ from wellworn.instance.plain import PROBLEMS
 from wellworn.jobs import logs
 from wellworn.store.settings import Settings
 from wellworn.store.store import Store
-from wellworn_worker.celery_app import run_worker
+from wellworn_worker.celery_app import QUEUES, Queue, run_worker
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,11 @@ _RETRY_SECONDS = 2
     help="Updates at once, one for each problem at most; or runs of an experiment.",
 )
 @click.option("--experiments", is_flag=True, help="Take the runs of `wellworn experiment --workers`, and no updates.")
-def command(concurrency: int, experiments: bool) -> None:
-    """Run updates as a Celery worker. It needs WELLWORN_REDIS_URL."""
+@click.option("--only", type=click.Choice(QUEUES), help="Take one kind of work. By default a worker takes both.")
+def command(concurrency: int, experiments: bool, only: Queue | None) -> None:
+    """Run updates and long solves as a Celery worker. It needs WELLWORN_REDIS_URL."""
+    if only and experiments:
+        raise InputError("--only cannot be used with --experiments")
     if concurrency > len(PROBLEMS) and not experiments:
         raise InputError(f"--concurrency must be {len(PROBLEMS)} at most: the updates of one problem run in order")
     settings = Settings.load()
@@ -43,7 +46,7 @@ def command(concurrency: int, experiments: bool) -> None:
     with Store(settings) as store:
         _wait_for_database(store)
         log.info("the worker is starting")
-        raise SystemExit(run_worker(store, concurrency))
+        raise SystemExit(run_worker(store, concurrency, [only] if only else QUEUES))
 
 
 def _wait_for_database(store: Store) -> None:

@@ -32,6 +32,8 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(default=30, ge=1, le=86_400)
     training_threads: int = Field(default=min(CORES, 8), ge=1, le=256)
     training_nice: int = Field(default=10, ge=0, le=19)
+    osrm_url: str | None = Field(default=None, repr=False)
+    job_concurrency: int = Field(default=min(CORES, 8), ge=1, le=256)
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:

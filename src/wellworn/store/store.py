@@ -17,6 +17,7 @@ from wellworn.store.records import Figures, Forgetting, Pattern
 from wellworn.store.schema import migrate
 from wellworn.store.seeding import Base, seed, shipped_base
 from wellworn.store.settings import Settings
+from wellworn.store.solves import Solves
 from wellworn.store.tasks import Tasks, find_task
 from wellworn.store.versions import Versions
 
@@ -35,6 +36,7 @@ class Store:
         self.tasks = Tasks(self.database, self.files)
         self.versions = Versions(self.database, self.files)
         self.leases = Leases(self.database, self.files, settings.lease_seconds)
+        self.solves = Solves(self.database, settings.lease_seconds)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:

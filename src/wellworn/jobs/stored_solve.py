@@ -1,0 +1,43 @@
+"""A solve that runs as a job: the form in which its request is stored, and how that becomes a plan."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_json
+
+from wellworn.instance.instance import Instance
+from wellworn.instance.limits import Limits
+from wellworn.instance.request import load_json, parse_request
+from wellworn.instance.solution import Solution
+from wellworn.solver.roads import with_roads
+from wellworn.solver.solve import solve
+from wellworn.store.store import Store
+
+# The replica that took the request held it to its own limits, and a worker's may differ.
+_NO_LIMITS = Limits.model_construct(None, **dict.fromkeys(Limits.model_fields, sys.maxsize))
+
+
+def to_stored(request: dict[str, Any]) -> bytes:
+    """A valid request as JSON, without its stops' `notes`. They are never stored, and no plan depends on them."""
+    stops = [{field: value for field, value in stop.items() if field != "notes"} for stop in request["stops"]]
+    return to_json(request | {"stops": stops}, inf_nan_mode="null")  # Only a matrix's unread diagonal can be infinite.
+
+
+def read_stored(request: bytes) -> Instance:
+    return parse_request(load_json(request, _NO_LIMITS), _NO_LIMITS)
+
+
+def solve_stored(instance: Instance, store: Store, started: float, is_cancelled: Callable[[], bool]) -> Solution:
+    """With the model that is live now, unless the request names another."""
+    version = instance.options.model_version
+    if version is None:
+        version = store.versions.live()[instance.problem]
+    return solve(
+        with_roads(instance, store.settings.osrm_url, is_cancelled),
+        store.versions.model(version),
+        model_version=version,
+        device=store.settings.device,
+        started=started,
+        is_cancelled=is_cancelled,
+    )
