@@ -9,6 +9,7 @@ from wellworn.errors import InputError, TooLargeError
 from wellworn.formats.vroom.problem import read_problem
 from wellworn.formats.vroom.translation import translate
 from wellworn.instance.limits import Limits
+from wellworn.instance.request import parse_request
 
 
 def changed(path, value):
@@ -86,6 +87,11 @@ def test_steps_that_break_a_rule_are_refused(rule, message):
         solved_by_vroom(request)
     with pytest.raises(InputError, match=rf"vehicles\[0\].steps: the route of vehicle 1 {message}"):
         translate(read_problem(request))
+
+
+def test_a_vroom_request_sent_as_one_of_ours_is_told_where_to_go():
+    with pytest.raises(InputError, match="VROOM's format goes to POST /vroom"):
+        parse_request(small_vroom_request())
 
 
 def test_plan_mode_is_refused_by_name():

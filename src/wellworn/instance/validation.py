@@ -60,6 +60,8 @@ def unique_ids(field: str, entries: Sequence[Stop | VehicleEntry | BreakEntry]) 
 def validate(data: Any, limits: Limits) -> Request:
     if not isinstance(data, Mapping):
         raise refusal("", "a request must be an object with stops")
+    if "stops" not in data and ("jobs" in data or "shipments" in data):
+        raise refusal("stops", "is required; a request in VROOM's format goes to POST /vroom, or to `wellworn solve`")
     if faults := list(_size_faults(data, limits)):
         raise TooLargeError(faults=faults)
     request = validate_as(Request, data)
