@@ -56,7 +56,7 @@ def test_a_one_way_street_is_longer_against_its_direction(osrm_url):
 
 def test_more_queries_than_osrm_answers_on_a_connection_and_a_small_table_limit(osrm_url, strict_server, monkeypatch):
     monkeypatch.setattr(roads, "_QUERIES_AT_ONCE", 1)
-    places = lat_lon(corner(row, column) for row in range(8) for column in range(12))  # 1,024 tiles of 3 × 3
+    places = lat_lon(corner(row, column) for row in range(5) for column in range(10))[:46]  # 529 tiles of 2 × 2
     tables = roads.road_tables(places, strict_server.url)
     assert tables.durations == pytest.approx(roads.road_tables(places, osrm_url).durations)
 

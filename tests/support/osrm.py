@@ -44,19 +44,21 @@ def car_profile():
     return next(Path(program("osrm-extract")).resolve().parents[1].glob("share/**/car.lua"))
 
 
-def prepare(map_file, *options):
+def prepare(map_file, *options, steps=("osrm-contract",)):
     """Turns a map into OSRM's files for cars, beside it. Returns their common name."""
     extract, profile = program("osrm-extract"), car_profile()
     dataset = map_file.with_name(map_file.name.partition(".")[0] + ".osrm")
     subprocess.run([extract, "--threads=1", "--profile", profile, *options, map_file], check=True, capture_output=True)
-    subprocess.run([program("osrm-contract"), "--threads=1", dataset], check=True, capture_output=True)
+    for step in steps:
+        subprocess.run([program(step), "--threads=1", dataset], check=True, capture_output=True)
     return dataset
 
 
 class OsrmServer(Server):
     def __init__(self, dataset, *options):
         super().__init__()
-        self._arguments = [dataset, *options]
+        is_partitioned = Path(f"{dataset}.partition").exists()
+        self._arguments = [dataset, f"--algorithm={'MLD' if is_partitioned else 'CH'}", *options]
 
     @property
     def url(self):
@@ -74,7 +76,8 @@ class OsrmServer(Server):
 def osrm_town(tmp_path_factory):
     map_file = tmp_path_factory.mktemp("osrm") / "town.osm"
     map_file.write_text(town_map())
-    return prepare(map_file, "--small-component-size=1")  # Otherwise OSRM would pass the island over.
+    keep_the_island = "--small-component-size=1"
+    return prepare(map_file, keep_the_island, steps=("osrm-partition", "osrm-customize"))  # A grid contracts slowly.
 
 
 @pytest.fixture(scope="session")
