@@ -91,6 +91,18 @@ def test_the_manifests_follow_the_kubernetes_schema(overlay):
     assert gpus == ("1" if overlay == "gpu" else None)
 
 
+@pytest.mark.parametrize("name", ["service", "worker"])
+def test_the_manual_states_the_manifests_memory_limit_and_the_work_that_it_admits_fits(name):
+    manifest = container(kustomized("base"), f"wellworn-{name}")
+    (row,) = re.findall(rf"^\| {name} \| `WELLWORN.*", (ROOT / "docs/operations.md").read_text(), re.MULTILINE)
+    _, settings, need, limit = (cell.strip() for cell in row.strip("|").split("|"))
+    assert dict(re.findall(r"(\w+)=(\d+)", settings)) == {each["name"]: each["value"] for each in manifest["env"]}
+    assert limit == manifest["resources"]["limits"]["memory"]
+    terms = re.findall(r"(?:(\d+) × )?([\d.]+) GB", need)
+    assert {each["value"] for each in manifest["env"]} <= {count for count, _ in terms}
+    assert sum(int(count or 1) * float(size) for count, size in terms) < int(limit.removesuffix("Gi"))
+
+
 def test_every_variable_is_a_setting():
     texts = [path.read_text() for pattern in ("*.yaml", "Dockerfile") for path in DEPLOY.rglob(pattern)]
     named = {name.lower() for text in texts for name in re.findall(r"WELLWORN_([A-Z_]+)", text)}

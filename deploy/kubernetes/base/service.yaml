@@ -37,6 +37,12 @@ spec:
         - name: service
           image: wellworn:cpu
           args: [serve, --host, 0.0.0.0]
+          # One process out of memory ends the whole container, so these and the memory limit change together.
+          env:
+            - name: WELLWORN_PROCESSES
+              value: "2"
+            - name: WELLWORN_MAX_LONG_SOLVES
+              value: "6"
           envFrom:
             - secretRef:
                 name: wellworn
@@ -56,9 +62,9 @@ spec:
           resources:
             requests:
               cpu: "2"
-              memory: 1Gi
+              memory: 2Gi
             limits:
-              memory: 4Gi
+              memory: 8Gi
           startupProbe:
             httpGet:
               path: /healthz

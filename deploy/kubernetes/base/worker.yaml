@@ -35,6 +35,10 @@ spec:
         - name: worker
           image: wellworn:cpu
           args: [worker]
+          # One process out of memory ends the whole container, so these and the memory limit change together.
+          env:
+            - name: WELLWORN_JOB_CONCURRENCY
+              value: "2"
           envFrom:
             - secretRef:
                 name: wellworn
