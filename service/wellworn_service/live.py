@@ -33,6 +33,7 @@ class LiveModels:
         self._store = store
         self._counts = counts or Counts.for_processes(1)
         self._changes_seen = 0
+        self._storage_is_down = False
         self._trouble: str | None = None
         self._refreshing = threading.Lock()
         self._stopping = threading.Event()
@@ -54,7 +55,14 @@ class LiveModels:
         self._stopping.set()
 
     def refresh(self) -> None:
-        """Blocks, and raises nothing. Called after reading the store, it makes `/solve` at least as new as the read."""
+        """Blocks, and raises nothing. Called after reading the store, it makes `/solve` at least as new as the read.
+
+        While the checkpoint store is away it returns at once, and only the thread that follows waits for that.
+        """
+        if not self._storage_is_down:
+            self._refresh()
+
+    def _refresh(self) -> None:
         with self._refreshing:
             trouble = None
             changes, before = self._counts.total("model_changes"), self.served
@@ -73,7 +81,7 @@ class LiveModels:
     def _follow(self) -> None:
         while not self._stopping.wait(_POLL_SECONDS):
             try:
-                self.refresh()
+                self._refresh()
             except Exception:
                 logger.exception("cannot follow the live models")
 
@@ -85,9 +93,10 @@ class LiveModels:
                     self.served = {**self.served, problem: Served(version, self._store.versions.model(version))}
                     logger.info("serving %s version %d", problem, version)
                 except WellwornError as error:
-                    failures.append(error.detail)
+                    failures.append(error)
+        self._storage_is_down = any(error.code == "storage_unavailable" for error in failures)
         if failures:
-            raise CorruptError("; ".join(failures))
+            raise CorruptError("; ".join(error.detail for error in failures))
 
     def _live_versions(self) -> dict[Problem, int]:
         try:

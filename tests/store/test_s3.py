@@ -14,6 +14,7 @@ from tests.support.stores import finish, learn, quick_settings, seed_small, spec
 from wellworn.errors import CorruptError, InputError, UnavailableError
 from wellworn.jobs.update import run_update
 from wellworn.store.store import Store
+from wellworn_service.live import LiveModels
 
 
 class S3Server:
@@ -109,6 +110,24 @@ def test_a_task_waits_for_the_end_of_an_outage(s3, settings):
             run_update(store, store.leases.claim("cvrp"))
         assert store.tasks.get(task.id).state == "queued"
         assert finish(store, store.leases.claim("cvrp")).model_version == 3
+
+
+def test_in_an_outage_requests_do_not_wait_for_a_new_version_and_it_is_served_afterwards(s3, settings, monkeypatch):
+    with seed_small(settings) as store:
+        models = LiveModels(store)
+        models.refresh()
+        learn(store, spec())
+        with s3.outage():
+            models.refresh()
+            with monkeypatch.context() as patch:
+                patch.setattr(store.files, "read", lambda _: pytest.fail("a request asked S3 again"))
+                models.refresh()
+            assert (models.served["cvrp"].version, models.database_is_up) == (1, True)
+        models.start()
+        try:
+            wait_for(lambda: models.served["cvrp"].version == 3)
+        finally:
+            models.stop()
 
 
 def test_a_replica_starts_in_an_outage_and_gets_ready_after_it(s3, settings, tmp_path):
