@@ -18,7 +18,7 @@ RUN pip install --index-url https://download.pytorch.org/whl/cu130 torch==2.13.0
 
 FROM torch-${DEVICE} AS build
 COPY . /source
-RUN pip install "/source[s3]" && python -c "import wellworn._native"
+RUN pip install "/source[s3]"
 
 FROM python:3.12-slim
 RUN useradd --uid 10001 --create-home wellworn && install -d -o wellworn -g wellworn /data

@@ -66,9 +66,8 @@ def serving() -> dashboard.Dashboard:
         lines("Solves in progress", "none", {"{{lane}}": "sum by (lane) (wellworn_solves_in_progress)"}),
         lines("Requests", "reqps", {"{{route}} {{status}}": rate("route, status", "wellworn_http_requests_total")}),
         lines("Errors", "reqps", {"{{code}}": rate("code", "wellworn_errors_total")}),
-        lines("Unassigned stops a minute", "none", {"{{reason}}": f"60 * {unassigned}"})
-        .span(24)
-        .description("Stops that plans have left out, by the reason that each plan gives."),
+        lines("Unassigned stops a minute", "none", {"{{reason}}": f"60 * {unassigned}"}),
+        steps("Jobs", "none", {"{{state}}": "max by (state) (wellworn_jobs)"}),
         steps("Version served", "none", {"{{instance}} {{problem}}": "wellworn_model_version"}),
         lines("Memory", "bytes", {"{{instance}}": "process_resident_memory_bytes and wellworn_database_up"}),
     ]

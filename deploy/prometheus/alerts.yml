@@ -71,6 +71,15 @@ groups:
           summary: "{{ $value | humanizePercentage }} of requests are turned away or fail."
           action: See which code rises in wellworn_errors_total.
 
+      - alert: WellwornJobNotStarted
+        expr: max(wellworn_jobs{state="queued"}) > 0 and max(wellworn_jobs{state="running"}) == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: Long solves are queued, and none is running.
+          action: Check that a worker is up, takes solves, and can reach the database.
+
       - alert: WellwornDatabaseDown
         expr: wellworn_database_up == 0
         for: 2m

@@ -119,6 +119,21 @@ tests:
         exp_samples:
           - {labels: '{alertname="WellwornRequestsFailing"}', value: 1}
 
+  - name: jobs that no worker takes fire, and jobs that wait their turn do not
+    interval: 1m
+    input_series:
+      - series: wellworn_jobs{state="queued"}
+        values: 3x20
+      - series: wellworn_jobs{state="running"}
+        values: 2x10 0x9
+    promql_expr_test:
+      - eval_time: 10m
+        expr: ALERTS
+      - eval_time: 20m
+        expr: count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="WellwornJobNotStarted"}', value: 1}
+
   - name: a replica that is not ready fires its own alert, and its probes are no failing requests
     interval: 1m
     input_series:

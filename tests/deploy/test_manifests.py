@@ -113,9 +113,8 @@ def test_the_image_is_built_from_every_package():
     copied = set(re.findall(r"^!(.+)", (DEPLOY / "Dockerfile.dockerignore").read_text(), re.MULTILINE))
     assert {package.parents[1].name for package in ROOT.glob("*/wellworn*/__init__.py")} <= copied
     assert all((ROOT / name).exists() for name in copied)
-    sources = [path for folder in ("native", "src") for path in (ROOT / folder).rglob("*.[ch]pp")]
-    assert sources
-    assert {path.relative_to(ROOT).parts[0] for path in sources} <= copied
+    (native,) = re.findall(r'^NATIVE = Path\("(.+)"\)', (ROOT / "setup.py").read_text(), re.MULTILINE)
+    assert native in copied
 
 
 def test_the_images_have_the_s3_driver_and_the_torch_that_the_tests_use():
