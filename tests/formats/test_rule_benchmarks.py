@@ -88,6 +88,13 @@ def test_a_fault_is_named_with_its_line(name, old, new, message):
         request(name, (old, new))
 
 
+@pytest.mark.parametrize("text", ["4 2 48 4\n500 200\n1 -29.7 64.1 2 12 1 4 1 2 4 8\n", "<instance>\n<node/>\n"])
+def test_another_format_is_not_told_that_it_lacks_a_column(text):
+    with pytest.raises(InputError, match="not a format that Wellworn reads") as refusal:
+        read(text.encode(), "pr01")
+    assert "'lat'" not in str(refusal.value)
+
+
 def test_the_number_of_vehicles_has_a_limit():
     with pytest.raises(TooLargeError, match="line 4"):
         request("depots.vrp", ("VEHICLES : 3", "VEHICLES : 1000000000"))

@@ -71,6 +71,12 @@ def test_after_a_late_stop_the_clock_runs_on():
     assert checked.cost == 60 + 3 * 5
 
 
+def test_a_route_does_not_leave_long_before_its_breaks_and_its_window():
+    breaks = [{"duration": 5, "window": [1000, 1020]}, {"duration": 5, "window": [1030, 1040]}]
+    checked = wellworn.check(day({"breaks": breaks, "capacity": 1}, a={"window": [1100, 1200]}), [["a"]])
+    assert checked.routes[0].start >= 1020
+
+
 def test_each_trip_is_loaded_anew():
     route = {"stops": ["a", "b", "c"], "reloads": [1]}
     assert broken(day({"capacity": 4, "max_trips": 2}), [route]) == []

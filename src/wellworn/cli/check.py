@@ -22,7 +22,7 @@ from wellworn.solver.edited.plan import check_plan
 def command(file: str, plan: str, output: str | None, **hints: Any) -> None:
     """Cost a plan, and say which rules it breaks.
 
-    FILE is what `wellworn solve` reads. PLAN is its JSON answer, a JSON list of routes, or a .sol file. Either may
+    FILE is what `wellworn solve` reads. PLAN is its answer as json, csv or sol, or a JSON list of routes. Either may
     be - for standard input. The exit status is 1 if the plan breaks a rule.
     """
     if file == plan == "-":

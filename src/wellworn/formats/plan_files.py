@@ -3,7 +3,7 @@
 from typing import Any
 
 from wellworn.errors import InputError, TooLargeError
-from wellworn.formats import sol
+from wellworn.formats import plan_table, sol
 from wellworn.formats.base import Json, text_of
 from wellworn.instance.body import load_json
 from wellworn.instance.limits import default_limits
@@ -21,4 +21,4 @@ def read_routes(data: bytes, request: Json) -> Any:
         return plan["routes"] if isinstance(plan, dict) else plan
     if sol.SIGNATURE.search(text):
         return sol.read_routes(text, request)
-    raise InputError("a plan must be JSON with routes, or a .sol file with lines like 'Route #1: 5 3 7'")
+    return plan_table.read_routes(text, request)

@@ -122,14 +122,16 @@ class _Drive:
             with_goods = leaves + drive - to_depot
             busy += reload_time
         rested_until, lateness, slack, taken = run.free, run.lateness, run.slack, []
+        rested = 0.0
         for rest in breaks:
             opens, closes = rest.windows[0][0], rest.windows[-1][1]
             start = max(rested_until, opens)
             lateness += max(0, start - closes)
-            slack = min(slack, run.idle + max(0, closes - rested_until))
+            slack = min(slack, run.idle + max(0, closes - (run.free + rested)))
             taken.append(TakenBreak(rest.id, leg, start))
             rested_until = start + rest.duration
-            busy += rest.duration
+            rested += rest.duration
+        busy += rested
         ready = max(run.free + busy, with_goods)
         arrival = max(ready, rested_until)
         idle = run.idle + (arrival - (run.free + busy))
