@@ -97,6 +97,19 @@ def test_remarks_go_to_stderr_when_the_format_has_no_place_for_them():
     assert "Unassigned: B (exceeds_capacity)" in result.stderr
 
 
+def test_from_two_tables_to_sheets_for_drivers(tmp_path):
+    (tmp_path / "vans.csv").write_text("Vehicle,Capacity,Shift\nAn's van,5,8am-5pm")
+    orders = "Nr,lat,lon,Paino,Slot,Phone\ndepot,51.2,4.4\nA,51.25,4.5,3,2-4pm,007"
+    flags = ["--vehicles", "vans.csv", "--column", "Paino=demand", "--speed", "30km/h"]
+    answer = plan("-", *flags, "--sheets", "day.html", "--sheets", "day.xlsx", stdin=orders)
+    (route,) = answer["routes"]
+    assert (route["vehicle"], route["load"], route["service_starts"]) == ("An's van", 3, [50400])
+    assert route["duration"] == pytest.approx(route["distance"] / (30 / 3.6), abs=1)
+    assert [warning["code"] for warning in answer["warnings"]] == ["notes"]
+    assert "14:00–16:00" in (tmp_path / "day.html").read_text(encoding="utf-8")
+    assert (tmp_path / "day.xlsx").read_bytes().startswith(b"PK")
+
+
 def test_a_plot_comes_beside_the_plan(tmp_path):
     assert plan(CROSS, "--plot", "routes.png")["distance"] == 100
     assert (tmp_path / "routes.png").read_bytes().startswith(b"\x89PNG")
@@ -113,6 +126,9 @@ def test_a_plot_comes_beside_the_plan(tmp_path):
         ([CROSS, "--capacity", "nan"], "capacity"),
         ([CROSS, "--time-limit", "-1"], "time_limit"),
         ([CROSS, "--plot", "missing/routes.png"], "--plot missing/routes.png: No such file or directory"),
+        ([CROSS, "--effort", "-1"], "effort"),
+        ([CROSS, "--vehicles", "vans.csv"], "vans.csv: No such file or directory"),
+        ([CROSS, "--sheets", "day.pdf"], "must end in .html or .xlsx"),
         ([CROSS, "--plot", "routes.svg"], "must end in .png"),
         ([str(SAMPLES / "one_way.atsp"), "--plot", "routes.png"], "needs the coordinates"),
     ],

@@ -8,6 +8,7 @@ from wellworn.errors import InputError
 from wellworn.formats.sample import sample_csv, sample_workbook
 from wellworn.formats.writing import FORMATS, write_bytes
 from wellworn.instance.request import load_json, parse_request
+from wellworn.solver.roads import along_roads
 from wellworn_service.access import READER
 from wellworn_service.bodies import Body
 from wellworn_service.context import Context
@@ -29,7 +30,8 @@ async def download_plan(body: Body, format: str, service: Context) -> Response:
     """The body has a `request`, and the `plan` that answers it."""
     if format not in FORMATS:
         raise InputError(f"the format must be one of {', '.join(FORMATS)}")
-    return _attachment(await service.pool.read(_plan_file, body, format, service.settings), "plan", format)
+    content = await service.pool.read(_plan_file, body, format, service.settings)
+    return _attachment(content, "plan", format)
 
 
 @router.get("/sample.{format}")
@@ -42,8 +44,11 @@ def _plan_file(body: bytes, format: str, settings: ServiceSettings) -> bytes:
     if not isinstance(parts, dict) or not all(isinstance(parts.get(name), dict) for name in ("request", "plan")):
         raise InputError("the body must have a request and a plan")
     parse_request(parts["request"], settings)
+    request, plan = parts["request"], parts["plan"]
     try:
-        return write_bytes(parts["request"], parts["plan"], format)
+        return write_bytes(
+            request, along_roads(request, plan, settings.osrm_url) if format == "geojson" else plan, format
+        )
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise InputError("the plan is not an answer to this request") from error
 

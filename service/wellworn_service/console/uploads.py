@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, Validat
 from wellworn.errors import Fault, InputError, WellwornError
 from wellworn.formats.base import Json
 from wellworn.formats.reading import Reading, inspect
+from wellworn.formats.vroom import is_vroom_request
 from wellworn.instance.day import Day
 from wellworn.instance.request import parse_request
 from wellworn.solver.roads import with_roads
@@ -64,15 +65,6 @@ async def store_file(body: Body, upload: Annotated[Upload, Query()], service: Co
     return JsonResponse({"id": await service.pool.run(service.store.instances.add, day), "warnings": remarks})
 
 
-def read_upload(upload: Upload, body: bytes, _: ServiceSettings) -> tuple[Json, list[str]]:
-    """The request in a file, not yet validated, and the reader's warnings."""
-    reading = _inspect(body, upload)
-    if reading.error is not None:
-        raise reading.error
-    assert reading.request is not None
-    return reading.request, _remarks(reading)
-
-
 def _preview(body: bytes, upload: Upload, settings: ServiceSettings) -> bytes:
     """The request is JSON text, which the page passes on as it is, because JavaScript would round a long id."""
     reading = _inspect(body, upload)
@@ -90,8 +82,12 @@ def _preview(body: bytes, upload: Upload, settings: ServiceSettings) -> bytes:
 
 
 def _day(body: bytes, upload: Upload, settings: ServiceSettings) -> tuple[Day, list[str]]:
-    request, remarks = read_upload(upload, body, settings)
-    day = day_to_learn(with_roads(parse_request(request, settings), settings.osrm_url))
+    reading = _inspect(body, upload)
+    if reading.error is not None:
+        raise reading.error
+    assert reading.request is not None
+    day = day_to_learn(with_roads(parse_request(reading.request, settings), settings.osrm_url))
+    remarks = _remarks(reading)
     reason = why_left_out(day)
     return day, [*remarks, reason] if reason else remarks
 
@@ -107,6 +103,9 @@ def _inspect(body: bytes, upload: Upload) -> Reading:
         columns=_from_json("columns", upload.columns, _COLUMNS),
         vehicles=body[stops_end:] or _from_json("vehicles", upload.vehicles, _VEHICLES),
     )
+    if is_vroom_request(reading.request):
+        refusal = InputError("this is a VROOM request: use `wellworn solve`, or POST /vroom")
+        return replace(reading, request=None, error=refusal)
     if (error := reading.error) is not None:
         faults = [Fault(fault.field, _in_the_forms_words(fault.message), fault.stop) for fault in error.faults]
         return replace(reading, error=type(error)(_in_the_forms_words(error.detail), faults=faults, code=error.code))

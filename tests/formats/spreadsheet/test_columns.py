@@ -84,6 +84,11 @@ def test_a_place_however_it_is_written(headings, cells):
     assert warnings == ""
 
 
+def test_places_that_cannot_be_meant_are_named():
+    assert "line 3: the place 0, 0 lies in the ocean" in accepted("id,lat,lon\ndepot,51,4\na,0,0")[1]
+    assert "if they are degrees" in accepted("id,x,y\ndepot,4.4025,51.2194\na,4.416,51.2301")[1]
+
+
 def test_the_id_is_a_column_that_tells_the_orders_apart():
     text = "Customer ID,Order number,Name,x,y\nC1,1001,An,1,1\nC1,1002,An,1,1"
     request, _ = accepted(text, depot="0,0")

@@ -117,6 +117,13 @@ def test_a_window_in_two_columns(rows, windows):
         (ENDS, [("8.5", "12.75")], ["08:30-12:45"], "taken for hours"),
         (ENDS, [("0.354166667", "0.5")], ["08:30-12:00"], "parts of a day"),
         (ENDS, [("46090.354167", "46091.083333")], ["08:30-02:00 +1"], "parts of a day"),
+        (ENDS, [("830.0", "1200.0")], ["08:30-12:00"], "times on the clock"),
+        (ENDS, [("900", "1200")], ["00:15-00:20"], "seconds after midnight"),
+        (ENDS, [("90000", "120000")], ["01:00 +1-09:20 +1"], "seconds after midnight"),
+        (ENDS, [("20:00", "08:00")], ["20:00-08:00 +1"], "runs through the whole night"),
+        ("Due date", ["46090", "46091"], ["00:00-24:00", "00:00-00:00 +2"], "2 dates"),
+        (("Date", "to"), [("46090", "9:00"), ("46091", "10:00")], ["00:00-09:00", "00:00 +1-10:00 +1"], "2 dates"),
+        (("Date", "to"), [("Mon 9th", "9:00"), ("Tue 10th", "10:00")], ["00:00-09:00", "00:00-10:00"], "2 dates"),
         (ENDS, [("480", "720")], ["00:08-00:12"], "seconds after midnight"),
         (ENDS, [("2026-03-09T08:30Z", "2026-03-09T12:00Z")], ["08:30-12:00"], "UTC"),
         (ENDS, [("09/03/2026 22:00", "10/03/2026 02:00")], ["22:00-02:00 +1"], "read as 10 March 2026"),
@@ -127,13 +134,18 @@ def test_a_window_in_two_columns(rows, windows):
             ["08:00 +1-11:00 +1", "14:00-16:00", "00:00 +1-00:00 +2"],
             "orders on 2 dates, which make one plan that starts on 9 March 2026",
         ),
-        (("Due date", "Due time"), [("13/03/2026", "9:00"), ("14/03/2026", "10:00")], None, "2 dates"),
+        (
+            ("Due date", "Due time"),
+            [("13/03/2026", "9:00"), ("14/03/2026", "10:00")],
+            ["00:00-09:00", "00:00 +1-10:00 +1"],
+            "2 dates",
+        ),
         ("Delivery date", ["2026-03-09", "2026-03-10"], ["", ""], "has 2 dates"),
     ],
 )
 def test_a_reading_that_may_be_wrong_is_named(headings, rows, windows, warning):
     request, warnings = accepted(orders(headings, *rows))
-    assert windows_in(request) == (windows or ["00:00-09:00", "00:00 +1-10:00 +1"])
+    assert windows_in(request) == windows
     assert warning in warnings
 
 
@@ -157,6 +169,10 @@ def test_plain_seconds_keep_their_meaning_on_a_plane_and_when_they_are_named():
     request, warnings = accepted("id,x,y,ready,due\ndepot,0,0\na,1,1,8,12")
     assert request["stops"][0]["window"] == [8, 12]
     assert "line 3: a window lasts only 4 s" in warnings
+    request, warnings = accepted("id,x,y,ready,due\ndepot,0,0\na,1,1,830,1200")
+    assert request["stops"][0]["window"] == [830, 1200]
+    assert "line 3: numbers are taken for seconds" in warnings
+    assert accepted("id,x,y,ready,due\ndepot,0,0,0,1236\na,1,1,825,897")[1] == ""
     request, warnings = accepted(orders(("from (s)", "to (s)"), ("830", "1200")))
     assert request["stops"][0]["window"] == [830, 1200]
 
@@ -183,6 +199,8 @@ def test_on_a_night_shift_the_small_hours_are_on_the_next_day():
     [
         ("window", ["14:00-12:00"], "line 3: '14:00-12:00' under 'window' ends before it starts; .* write 12:00 \\+1"),
         (ENDS, [("14:00", "09:00")], "line 3: '14:00' to '09:00' under 'from' and 'to' ends before it starts"),
+        (ENDS, [("12:00", "10:00")], "ends before it starts"),
+        ("service (hh:mm)", ["0130"], "is not written as hh:mm"),
         (ENDS, [("2pm", "11am")], "ends before it starts"),
         (ENDS, [("2026-03-10 08:00", "2026-03-09 12:00")], "ends before it starts"),
         ("window", ["0830-1200", "1275-1400"], "line 4: '1275-1400' .* is not a time on the clock"),
@@ -216,7 +234,7 @@ def test_a_time_that_cannot_be_read_is_refused_as_it_was_written(headings, rows,
         ("Service (Minuten)", ["5", "12"], [300, 720]),
         ("Durée en minutes", ["5"], [300]),
         ("CUSTOMER_DELIVERY_SERVICE_TIME_MIN", ["5"], [300]),
-        ("serviceTimeSeconds", ["5"], [5]),
+        ("serviceTimeSeconds", ["45"], [45]),
         ("service", ["300", "0"], [300, 0]),
         (
             "service",
@@ -234,6 +252,9 @@ def test_a_length_of_time(heading, cells, seconds):
     ("heading", "cells", "seconds", "warning"),
     [
         ("service", ["300", "5"], [300, 5], "line 4: '5' under 'service' is read as 5 s"),
+        ("service (s)", ["5"], [5], "is read as 5 s"),
+        ("service (min)", ["0.0035"], [0.21], "is read as 0.2 s"),
+        ("service (ms)", ["300000"], [300000], "is read as 83 h"),
         ("service (分)", ["5"], [5], "is read as 5 s"),
         ("service", ["05:30", "10:00"], [330, 600], "is read as 5 min 30 s"),
         ("service", ["1:30"], [5400], "is read as 1 h 30 min"),

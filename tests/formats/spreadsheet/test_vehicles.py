@@ -82,13 +82,9 @@ def test_bad_cells_of_both_tables_are_reported_together():
 
 def test_the_callers_vehicles_take_the_place_of_the_files():
     typed = [{"id": "bike", "capacity": 3}]
-    assert accepted(sample_workbook(), vehicles=typed)[0]["vehicles"] == typed_with_shift(typed)
+    assert accepted(sample_workbook(), vehicles=typed)[0]["vehicles"] == [typed[0] | {"shift": [25200, 61200]}]
     request = read(sample("request.json").encode(), "day.json", vehicles=as_csv([["id", "capacity"], ["bike", 3]]))
     assert (request["vehicles"], "capacity" in request) == (typed, False)
-
-
-def typed_with_shift(vehicles):
-    return [vehicle | {"shift": [25200, 61200]} for vehicle in vehicles]
 
 
 def test_the_samples_hold_the_same_orders():

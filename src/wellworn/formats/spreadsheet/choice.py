@@ -8,7 +8,7 @@ from wellworn.formats.spreadsheet.columns import Column, conflict
 from wellworn.formats.spreadsheet.durations import parse_duration
 from wellworn.formats.spreadsheet.fields import IGNORE, NOTES, Certainty
 from wellworn.formats.spreadsheet.headings import parse_heading
-from wellworn.formats.spreadsheet.moments import parse_moment, parse_spans
+from wellworn.formats.spreadsheet.moments import parse_date, parse_moment, parse_spans
 from wellworn.formats.spreadsheet.numbers import number, without_unit
 from wellworn.formats.spreadsheet.places import degrees, parse_place
 from wellworn.formats.spreadsheet.table import Table
@@ -23,11 +23,6 @@ def _is_amount(cell: str) -> bool:
     return all(number(without_unit(part)[0], _POINT) >= 0 for part in cell.split("/"))
 
 
-def _is_date(cell: str) -> bool:
-    moment = parse_moment(cell)
-    return bool(moment and moment.date)
-
-
 _FITS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("demand", "collect", "capacity", "count", "max_distance", "max_trips"), _is_amount),
     **dict.fromkeys(("place", "start_place", "end_place"), parse_place),
@@ -35,7 +30,7 @@ _FITS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("service", "setup"), lambda cell: parse_duration(cell, _POINT) >= 0),
     **dict.fromkeys(("lat", "lon", "depot_lat", "depot_lon"), lambda cell: degrees(cell, "lon") <= 180),
     "window": parse_spans,
-    "date": _is_date,
+    "date": parse_date,
 }
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from dateutil import parser
@@ -16,6 +16,18 @@ _IN_DIGITS = re.compile(
 )
 _DAY_NUMBER, _MONTH, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"[a-z]{3,9}\.?", r"(?:\d\d|\d{4})"
 _IN_WORDS = re.compile(rf"{_WEEKDAY}({_DAY_NUMBER}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}|{_MONTH} {_DAY_NUMBER},? \d{{4}})")
+
+
+SERIAL_DATES = range(36_526, 73_051)
+"""A spreadsheet's numbers for the days from the year 2000 to 2099."""
+
+_SERIAL_ZERO = date(1899, 12, 30)
+
+
+def serial_date(text: str) -> str | None:
+    """The date that a spreadsheet means by a number like 46090."""
+    is_serial = re.fullmatch(r"[0-9]{5}", text) and int(text) in SERIAL_DATES
+    return str(_SERIAL_ZERO + timedelta(int(text))) if is_serial else None
 
 
 def is_date(text: str) -> bool:

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, given, quoted, text_of, warn
-from wellworn.formats.clock import DAY
-from wellworn.formats.nodes import Fleet, to_request
+from wellworn.formats.spreadsheet.assembly import assemble, match_names
 from wellworn.formats.spreadsheet.cells import Grid
 from wellworn.formats.spreadsheet.choice import choose_columns
 from wellworn.formats.spreadsheet.columns import Column, heading_key
@@ -20,10 +19,9 @@ from wellworn.formats.spreadsheet.places import read_places
 from wellworn.formats.spreadsheet.preview import Preview
 from wellworn.formats.spreadsheet.stops import StopColumns, drop_totals, is_in_degrees, place_columns
 from wellworn.formats.spreadsheet.table import Table, refuse_faults
+from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.vehicles import VehicleColumns, capacity_count
-from wellworn.formats.spreadsheet.windows import TimeColumns
 from wellworn.formats.spreadsheet.workbook import is_workbook, workbook_grids
-from wellworn.formats.tours import windows_of
 from wellworn.instance.limits import default_limits
 
 _MOST_HEADINGS_SHOWN = 30
@@ -59,7 +57,7 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
         depot = depot | given_place(table, hints.depot)
     preview.depot = depot = depot or column_depot or _place_on_sheet(layout.depot) or _common_start(vehicles)
     if fleet_table:
-        _check_names(table, preview.stops, vehicles)
+        match_names(table, preview.stops, vehicles)
     refuse_faults(table, fleet_table)
 
     if not depot:
@@ -70,7 +68,7 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
         raise InputError(detail, code="needs_speed")
     if fleet_table and not vehicles:
         raise InputError("the table of vehicles has none")
-    return _request(depot, stops, vehicles, hints) | given({"metric": hints.metric})
+    return assemble(depot, stops, vehicles, hints) | given({"metric": hints.metric})
 
 
 def read_vehicles(data: bytes, is_in_degrees: bool) -> list[Json]:
@@ -197,68 +195,3 @@ def _common_start(vehicles: list[Json]) -> Json:
     """The place where all vehicles start, if there is one."""
     starts = [vehicle.get("start") for vehicle in vehicles]
     return dict(starts[0]) if starts and isinstance(starts[0], dict) and starts.count(starts[0]) == len(starts) else {}
-
-
-def _check_names(table: Table, stops: list[Json], vehicles: list[Json]) -> None:
-    """A stop's vehicles and skills get the fleet's spelling, as people are loose with capitals."""
-    ids = {
-        str(vehicle.get("id", position)).casefold(): vehicle.get("id", position)
-        for position, vehicle in enumerate(vehicles, 1)
-    }
-    skills: dict[str, str] = {}
-    for entry in *vehicles, *stops:
-        if "skills" in entry:
-            entry["skills"] = list(dict.fromkeys(skills.setdefault(name.casefold(), name) for name in entry["skills"]))
-    for row, stop in enumerate(stops):
-        if "vehicles" in stop:
-            if unknown := [name for name in stop["vehicles"] if name.casefold() not in ids]:
-                heading = quoted(table.columns_of("vehicles")[0].heading)
-                table.fault(row, f"{quoted(unknown[0])} under {heading} is none of the vehicles")
-            stop["vehicles"] = [ids.get(name.casefold(), name) for name in stop["vehicles"]]
-
-
-def _request(depot: Json, stops: list[Json], vehicles: list[Json], hints: Hints) -> Json:
-    """The depot's window is the shift of the vehicles that have none, and limits the shifts of the others."""
-    if isinstance(depot.get("demand"), list):
-        depot = depot | {"demand": max(depot["demand"])}
-    if "windows" in depot:
-        raise InputError("the depot has several windows, but its window is the shift: give it one")
-    request = to_request(depot, stops, Fleet(hints.capacity))
-    if vehicles:
-        for vehicle in vehicles:
-            vehicle |= given({"capacity": hints.capacity})
-            if hours := depot.get("window"):
-                vehicle["shift"] = _within(vehicle.get("shift"), hours)
-        request = {"depot": request["depot"], "stops": stops, "vehicles": vehicles}
-    _move_past_midnight(stops, request.get("vehicles", []))
-    return request
-
-
-def _within(shift: object, hours: list[float]) -> object:
-    """What is no shift, or lies outside the depot's hours, is left for the request's own check or as it is."""
-    match shift:
-        case None:
-            return list(hours)
-        case [int(starts) | float(starts), int(ends) | float(ends)] if starts <= hours[1] and hours[0] <= ends:
-            return [max(starts, hours[0]), min(ends, hours[1])]
-    return shift
-
-
-def _move_past_midnight(stops: list[Json], vehicles: list[Json]) -> None:
-    """On a night shift from 22:00 to 06:00, a window from 01:00 to 03:00 is on the next day."""
-    shifts = []
-    for vehicle in vehicles:
-        match vehicle.get("shift"):
-            case [int(starts) | float(starts), int(ends) | float(ends)] if starts < DAY < ends < starts + DAY:
-                shifts.append((starts, ends))
-            case _:
-                return
-    if not shifts:
-        return
-    first_start, last_end = min(starts for starts, _ in shifts), max(ends for _, ends in shifts)
-    for stop in stops:
-        for window in windows_of(stop):
-            if window[1] < first_start and window[0] + DAY <= last_end:
-                window[:] = window[0] + DAY, window[1] + DAY
-        if "windows" in stop:
-            stop["windows"].sort()

@@ -12,9 +12,11 @@ from wellworn.formats.spreadsheet.units import SECONDS_IN, unit_named
 
 _COLONS = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?(?: ?([a-z]+)\.?)?")
 _PART = re.compile(r"(\d[\d.,]*) ?([^\W\d]+|''|['\"\N{PRIME}])?\.?,? ?")
+_BARE = re.compile(r"[\d.,eE+-]+")
 _SIGNS = {"'": "min", "\N{PRIME}": "min", "''": "s", '"': "s", "u": "h"}
 _NEXT_SMALLER = {"h": "min", "min": "s"}
 _LONGEST = 10**12
+_SHORTEST_VISIT = 15
 _LONG_VISIT = 3 * HOUR
 _NOT_A_DURATION = "is not a length of time like 5, 5 min, 1h30 or 0:05"
 
@@ -23,28 +25,28 @@ def read_durations(table: Table, column: Column | None, *, is_visit: bool = True
     """Seconds by row. A visit takes minutes; what is no visit, such as a whole route, takes hours."""
     if column is None:
         return {}
-    is_unit_known = column.unit is not None
     counts_minutes = _colons_count_minutes(table, column, is_visit)
     marks = table.marks(column)
     seconds = table.read(column, lambda cell: parse_duration(cell, marks, column.unit, counts_minutes))
 
-    def tell(rows: list[int], advice: str) -> None:
-        if rows:
-            example = f"{table.shown(rows[0], column)} is read as {lasting(seconds[rows[0]])}"
-            table.warn(rows, f"{example}; {advice}", "unlikely_time")
+    cells = {row: table.cell(row, column) for row in seconds if seconds[row]}
+    with_colon = [row for row, cell in cells.items() if ":" in cell]
+    bare = [row for row, cell in cells.items() if _BARE.fullmatch(cell)]
+    if column.unit is None:
+        doubtful = [row for row in bare if seconds[row] < (MINUTE if is_visit else HOUR)]
+        if is_visit and (counts_minutes or all(seconds[row] >= HOUR for row in with_colon)):
+            doubtful += with_colon
+    else:
+        doubtful = [row for row in bare + with_colon if seconds[row] < _SHORTEST_VISIT]
+    if is_visit and column.unit != "h":
+        doubtful += [row for row in bare + with_colon if seconds[row] >= _LONG_VISIT]
+    if doubtful and not column.is_unit_told:
+        first = min(doubtful)
+        example = f"{table.shown(first, column)} is read as {lasting(seconds[first])}"
+        advice = "if that is wrong, put a unit such as (min) or (mm:ss) into the heading, or give it with --column"
+        table.warn(sorted(doubtful), f"{example}; {advice}", "unlikely_time")
 
-    with_colon = [row for row in seconds if ":" in table.cell(row, column) and seconds[row]]
-    bare = [row for row in seconds if re.fullmatch(r"[\d.,e+-]+", table.cell(row, column), re.I) and seconds[row]]
-    if not is_unit_known:
-        too_short = [row for row in bare if seconds[row] < (MINUTE if is_visit else HOUR)]
-        tell(too_short, "for another unit, put it into the heading, like (min), or give it with --column")
-    is_doubtful = counts_minutes or all(seconds[row] >= HOUR for row in with_colon)
-    if is_visit and not is_unit_known and with_colon and is_doubtful:
-        tell(with_colon, "if that is wrong, put (hh:mm) or (mm:ss) into the heading")
-    elif is_visit and column.unit not in ("s", "h"):
-        too_long = [row for row in (bare if is_unit_known else []) + with_colon if seconds[row] >= _LONG_VISIT]
-        tell(too_long, "if that is wrong, give the column's unit with --column")
-    if not is_unit_known and (with_colon or bare):
+    if column.unit is None and (with_colon or bare):
         column.unit = "s" if bare else "mm:ss" if counts_minutes else "hh:mm"
     return seconds
 
@@ -55,12 +57,17 @@ def parse_duration(cell: str, marks: Marks, unit: str | None = None, counts_minu
     if colons := _COLONS.fullmatch(text):
         first, second, third = (int(part or 0) for part in colons.groups()[:3])
         own_unit = _unit(colons[4]) if colons[4] else None
-        if not third and (counts_minutes if own_unit is None else own_unit != "h" and not colons[3]):
+        is_minutes = counts_minutes if own_unit is None else own_unit != "h" and not colons[3]
+        is_typed_in_full = colons[3] is None and not isinstance(cell, Stored)
+        if (is_minutes and not third) or (unit == "mm:ss" and is_typed_in_full):
             return first * MINUTE + second
         return first * HOUR + second * MINUTE + third
     if not re.search(r"[^\d.,' e+-]|'$", text):
-        per_number = {"mm:ss": MINUTE, "hh:mm": MINUTE}.get(unit or "") or SECONDS_IN[unit or "s"]
-        return scaled(number(cell, marks, 0, _LONGEST), per_number)
+        if unit in SECONDS_IN or unit is None:
+            return scaled(number(cell, marks, 0, _LONGEST), SECONDS_IN[unit or "s"])
+        if not re.fullmatch(r"\d\d?", text):
+            raise CellError(f"is not written as {unit}")
+        return int(text) * MINUTE
     return _in_parts(text.removeprefix("pt"), marks)
 
 
@@ -87,14 +94,15 @@ def _unit(word: str) -> str:
 
 def _colons_count_minutes(table: Table, column: Column, is_visit: bool) -> bool:
     """Whether `05:30` is minutes and seconds. A spreadsheet takes it for hours, and so saves it as `05:30:00`."""
-    cells = [cell for cell in table.cells(column) if ":" in cell]
+    cells = table.cells(column)
     times = [found for cell in cells if (found := _COLONS.fullmatch(cell))]
-    if not times or column.unit in ("h", "hh:mm") or any(int(found[3] or 0) for found in times):
-        return bool(times) and column.unit == "mm:ss" and not any(found[3] for found in times)
-    hours = [int(found[1]) for found in times]
-    has_passed_a_spreadsheet = any(isinstance(cell, Stored) for cell in cells) or any(found[3] for found in times)
-    if column.unit == "mm:ss" and not has_passed_a_spreadsheet:
-        return True
-    if column.unit == "mm:ss" or (column.unit is not None and is_visit and not has_passed_a_spreadsheet):
-        return max(hours) > 0
-    return is_visit and median(hours) * HOUR >= _LONG_VISIT
+    has_seconds = any(int(found[3] or 0) for found in times)
+    if not times or has_seconds or column.unit in ("h", "hh:mm"):
+        return False
+    first_parts = [int(found[1]) for found in times]
+    is_as_typed = not any(isinstance(cell, Stored) for cell in cells) and not any(found[3] for found in times)
+    if column.unit == "mm:ss":
+        return is_as_typed or max(first_parts) > 0
+    if column.unit is not None and is_visit and is_as_typed:
+        return max(first_parts) > 0
+    return is_visit and median(first_parts) * HOUR >= _LONG_VISIT

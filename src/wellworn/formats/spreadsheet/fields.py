@@ -252,7 +252,7 @@ class Vocabulary:
 
     @cached_property
     def _names(self) -> dict[str, Match]:
-        names = {}
+        names: dict[str, Match] = {}
         for key, field in self.fields.items():
             names |= {name: Match(key, Certainty.GUESS, name) for name in field.guesses.split() if name not in names}
         for key, field in self.fields.items():

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from wellworn.formats.clock import DAY, HOUR, MINUTE
 from wellworn.formats.spreadsheet.cells import CellError, Stored
-from wellworn.formats.spreadsheet.dates import is_date
+from wellworn.formats.spreadsheet.dates import is_date, serial_date
 from wellworn.formats.spreadsheet.numbers import plain, without_unit
 from wellworn.formats.spreadsheet.units import SECONDS_IN, unit_named
 
@@ -54,6 +54,10 @@ class Moment:
     unit: str | None = None
     """Of the number, as in `90 min`."""
 
+    @property
+    def bare_number(self) -> str | None:
+        return None if self.unit else self.number
+
 
 Span = tuple[Moment | None, Moment | None]
 
@@ -68,6 +72,15 @@ def parse_moment(cell: str) -> Moment | None:
     if (moment := _moment(text)) is None:
         raise CellError("is not a time like 8:30, 2 pm or 2026-03-09 14:00")
     return moment
+
+
+def parse_date(cell: str) -> str:
+    """The date in a cell, without its time."""
+    moment = _moment(plain(cell))
+    date = serial_date(cell) or (moment.date if moment else None)
+    if date is None:
+        raise CellError("is not a date like 2026-03-09")
+    return date
 
 
 def parse_spans(cell: str) -> list[Span]:
@@ -106,7 +119,7 @@ def _span(text: str) -> Span | None:
 
 @lru_cache(maxsize=4096)
 def _moment(text: str) -> Moment | None:
-    if compact := _COMPACT.fullmatch(text.removesuffix("z")):
+    if (compact := _COMPACT.fullmatch(text.removesuffix("z"))) and is_date(compact[1]):
         hours, minutes, seconds = (int(part or 0) for part in compact.groups()[1:])
         time = hours * HOUR + minutes * MINUTE + seconds if compact[2] else None
         return Moment(seconds=time, date=compact[1], zone=0 if text.endswith("z") else None)
@@ -114,7 +127,7 @@ def _moment(text: str) -> Moment | None:
     if not is_dotted_time and is_date(text):
         return Moment(date=text)
     if not is_dotted_time and _NUMBER.fullmatch(text) and (" " not in text or re.fullmatch(r"\d+( \d{3})+", text)):
-        return Moment(number=text)
+        return Moment(number=text.removesuffix(".0"))  # Some programs write every number with a decimal.
     if clock := _clock(text):
         return clock
     amount, word = without_unit(text)

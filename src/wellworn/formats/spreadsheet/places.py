@@ -3,9 +3,10 @@
 import re
 from functools import partial
 
-from wellworn.formats.base import Json, tidy
+from wellworn.formats.base import Json, tidy, warn
 from wellworn.formats.spreadsheet.cells import CellError, Stored
 from wellworn.formats.spreadsheet.columns import Column
+from wellworn.formats.spreadsheet.fields import Certainty
 from wellworn.formats.spreadsheet.numbers import marks_in, number, plain
 from wellworn.formats.spreadsheet.table import Table
 
@@ -37,6 +38,23 @@ def read_places(table: Table, prefix: str = "") -> dict[int, Json]:
             for row, value in table.read(column, parse).items():
                 places.setdefault(row, {})[axis] = value
     return places
+
+
+def doubt_places(table: Table, places: dict[int, Json]) -> None:
+    """Warns of what a failed look-up of an address leaves, and of degrees under the headings `x` and `y`."""
+    if at_zero := [row for row, place in places.items() if place == {"lat": 0, "lon": 0}]:
+        table.warn(at_zero, "the place 0, 0 lies in the ocean: was its address not found?", "unlikely_place")
+    axes = ([place[axis] for place in places.values() if axis in place] for axis in "xy")
+    column = table.column("x")
+    if column and column.certainty != Certainty.TOLD and all(map(_look_like_degrees, axes)):
+        advice = "if they are degrees, call them lon and lat, or say so with --column"
+        warn(f"x and y are read as points on a plane; {advice}", "unlikely_place")
+
+
+def _look_like_degrees(values: list[float]) -> bool:
+    """Those of one region: near each other, with many decimals, and not within the unit square."""
+    is_fine = any(round(value, 2) != value for value in values)
+    return len(values) > 1 and is_fine and max(values) - min(values) < 2 and 1 < max(map(abs, values)) <= 180
 
 
 def _from_one_column(table: Table, column: Column) -> dict[int, Json]:

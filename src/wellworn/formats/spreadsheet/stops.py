@@ -8,18 +8,20 @@ from wellworn.formats.spreadsheet.cells import Stored
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.dates import Calendar
 from wellworn.formats.spreadsheet.durations import read_durations
-from wellworn.formats.spreadsheet.fields import NOTES, Certainty
+from wellworn.formats.spreadsheet.fields import NOTES, STOP_FIELDS, Certainty
 from wellworn.formats.spreadsheet.loads import read_loads
 from wellworn.formats.spreadsheet.names import read_ids, read_names
 from wellworn.formats.spreadsheet.numbers import number, scaled, whole_number
-from wellworn.formats.spreadsheet.places import read_places
+from wellworn.formats.spreadsheet.places import doubt_places, read_places
 from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.units import SECONDS_IN
-from wellworn.formats.spreadsheet.windows import TimeColumns, merged
+from wellworn.formats.spreadsheet.windows import merged
 from wellworn.instance.schema import MAX_NOTE_LENGTH, MAX_NOTES
 
 _PLACE_FIELDS = ("lat", "lon", "x", "y", "place")
 _TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|totaal|totale|sum|summe|gesamt|gesamtsumme|zwischensumme):?", re.I)
+_TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d.*")
 _PRIORITIES = {"low": 0, "normal": 1, "medium": 1, "standard": 1, "high": 2, "urgent": 3, "critical": 3}
 
 
@@ -93,17 +95,23 @@ class StopColumns:
             for row, value in values.items():
                 stops[row][field] = value
         self._check_places(ids)
+        doubt_places(table, places)
         self._check_pickups(stops)
         return stops
 
     def _set_dates_aside(self, has_windows: bool) -> None:
-        """With no times, a date is only a note."""
-        column = self._table.column("date")
-        if column and not has_windows:
-            self._table.set_aside(column)
-            dates = {cell.partition(" ")[0] for cell in self._table.values(column).values()}
-            if len(dates) > 1:
-                warn(f"{quoted(column.heading)} has {len(dates):,} dates, and their orders make one plan", "dates")
+        """With no times, a date is only a note, as is one that cannot be read. Several may still matter."""
+        table = self._table
+        if (column := table.column("date")) and not has_windows:
+            table.set_aside(column)
+        for column in table.columns_of(NOTES) if not table.column("date") else ():
+            if column.name in STOP_FIELDS["date"].guesses.split() and column.certainty != Certainty.TOLD:
+                dates = {_TIME_OF_DAY.sub("", cell) for cell in table.values(column).values()}
+                if len(dates) > 1:
+                    warn(
+                        f"{quoted(column.heading)} has {len(dates):,} dates, but all orders are planned for one day",
+                        "dates",
+                    )
 
     def _priorities(self) -> dict[int, int]:
         column = self._table.column("priority")

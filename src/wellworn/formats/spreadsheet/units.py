@@ -25,7 +25,7 @@ _SPELLINGS = {
     "km": "kms kilometre kilometres kilometer kilometers",
     "mi": "mile miles",
     "kg": "kgs kilo kilos kilogram kilograms",
-    "t": "tonne tonnes tonnen",
+    "t": "ton tons tonne tonnes tonnen",
     "g": "gram grams",
     "lb": "lbs pound pounds",
     "m3": "cbm",

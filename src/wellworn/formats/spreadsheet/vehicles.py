@@ -15,8 +15,9 @@ from wellworn.formats.spreadsheet.numbers import Marks, number, scaled, whole_nu
 from wellworn.formats.spreadsheet.places import read_places
 from wellworn.formats.spreadsheet.stops import read_rates
 from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.units import METRES_IN, SECONDS_IN, unit_named
-from wellworn.formats.spreadsheet.windows import TimeColumns, Window
+from wellworn.formats.spreadsheet.written_span import Window
 
 _YES = {"yes", "y", "true", "1", "x", "ja", "j", "oui", "si", "sí", "wahr", "waar", "vrai"}
 _NO = {"no", "n", "false", "0", "nein", "nee", "non", "falsch", "onwaar", "faux"}

@@ -96,7 +96,7 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
         merged.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
     for index, values in enumerate(sheet.iter_rows()):
-        cells = margin + [value if value == "" else _text(value) for value in values]
+        cells = margin + ["" if value == "" else _text(value) for value in values]
         is_filled = any(cells)
         carried = {column: (text, bottom) for column, (text, bottom) in carried.items() if bottom >= index}
         for column, (text, _) in carried.items():
