@@ -27,6 +27,7 @@ services:
     <<: *wellworn
     environment:
       <<: *settings
+      WELLWORN_SHUTDOWN_SECONDS: 30 # When it is set, a restart also waits for searches.
       WELLWORN_API_KEY: ${WELLWORN_API_KEY:?set it in .env}
       WELLWORN_ADMIN_KEY: ${WELLWORN_ADMIN_KEY:?set it in .env}
       WELLWORN_TILE_URL: ${WELLWORN_TILE_URL:-}

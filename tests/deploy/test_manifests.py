@@ -96,10 +96,11 @@ def test_the_manual_states_the_manifests_memory_limit_and_the_work_that_it_admit
     manifest = container(kustomized("base"), f"wellworn-{name}")
     (row,) = re.findall(rf"^\| {name} \| `WELLWORN.*", (ROOT / "docs/operations.md").read_text(), re.MULTILINE)
     _, settings, need, limit = (cell.strip() for cell in row.strip("|").split("|"))
-    assert dict(re.findall(r"(\w+)=(\d+)", settings)) == {each["name"]: each["value"] for each in manifest["env"]}
+    stated = dict(re.findall(r"(\w+)=(\d+)", settings))
+    assert stated.items() <= {each["name"]: each["value"] for each in manifest["env"]}.items()
     assert limit == manifest["resources"]["limits"]["memory"]
     terms = re.findall(r"(?:(\d+) × )?([\d.]+) GB", need)
-    assert {each["value"] for each in manifest["env"]} <= {count for count, _ in terms}
+    assert set(stated.values()) <= {count for count, _ in terms}
     assert sum(int(count or 1) * float(size) for count, size in terms) < int(limit.removesuffix("Gi"))
 
 

@@ -37,8 +37,11 @@ spec:
         - name: service
           image: wellworn:cpu
           args: [serve, --host, 0.0.0.0]
-          # One process out of memory ends the whole container, so these and the memory limit change together.
           env:
+            # When it is set, a rollout also waits for searches.
+            - name: WELLWORN_SHUTDOWN_SECONDS
+              value: "30"
+            # One process out of memory ends the whole container, so these and the memory limit change together.
             - name: WELLWORN_PROCESSES
               value: "2"
             - name: WELLWORN_MAX_LONG_SOLVES
