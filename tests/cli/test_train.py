@@ -4,6 +4,7 @@ from click.testing import CliRunner
 
 from wellworn.cli.main import main
 from wellworn.evaluation.sets import unpack_sets
+from wellworn.learning.base_model import base_tasks
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.trainer import Trainer
 from wellworn.policies.model import Model, shipped_model
@@ -21,8 +22,15 @@ def test_it_writes_a_whole_base_model(tmp_path):
     assert (model.architecture, model.problem, model.weights["weights.2"].any()) == ("merge", "tsp", True)
     sets, gaps = unpack_sets((tmp_path / "evaluation.safetensors").read_bytes())
     buffer = MemoryBuffer.from_bytes((tmp_path / "buffer.safetensors").read_bytes())
-    assert len(sets) == 7
-    assert set(sets) == set(gaps) == set(buffer.counts())
+    assert (len(sets), sets["base-searched"].options.effort) == (8, 10)
+    assert set(sets) == set(gaps) >= set(buffer.counts()) >= set(base_tasks("tsp"))
+
+
+def test_no_steps_keep_the_weights(tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(weights := shipped_model("tsp").to_bytes())
+    result = train(tmp_path, "--from", str(tmp_path), "--steps", "0", "--evaluation-size", "0")
+    assert result.exit_code == 0, result.output
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [weights]
 
 
 def test_an_interrupted_run_resumes_from_its_last_epoch(tmp_path, monkeypatch):

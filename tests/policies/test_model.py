@@ -7,7 +7,7 @@ from wellworn.errors import CorruptError, InputError
 from wellworn.evaluation.sets import gaps, shipped_gaps, shipped_sets
 from wellworn.instance import archive
 from wellworn.instance.plain import PROBLEMS
-from wellworn.learning.base_model import base_tasks
+from wellworn.learning.base_model import base_tasks, searched_base_tasks
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.experience import recall
 from wellworn.policies.model import FEATURE_VERSIONS, Model, shipped_file, shipped_model
@@ -46,7 +46,8 @@ def test_a_device_that_is_not_there_is_named(name):
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_the_shipped_buffer_and_gaps_belong_to_the_shipped_weights(problem):
     model, buffer = shipped_model(problem), MemoryBuffer.from_bytes(shipped_file(problem, "buffer"))
-    assert set(buffer.counts()) == set(shipped_gaps(problem)) == set(base_tasks(problem))
+    assert set(buffer.counts()) == set(base_tasks(problem))
+    assert list(shipped_gaps(problem)) == [*base_tasks(problem), *searched_base_tasks(problem)]
     log_probs, stored, _ = recall(load_policy(model), buffer.sample(200, np.random.default_rng(0)))
     # Another processor may round a tie between two candidates the other way.
     assert (log_probs.exp() - stored).abs().mean() < 1e-3

@@ -33,10 +33,16 @@ if TYPE_CHECKING:
     nargs=2,
     help="The widths of the merge policy's two layers, in multiples of 8. They may only grow.  [default: 64 32]",
 )
-@click.option("--steps", type=click.IntRange(1), default=5000, show_default=True, help="Optimiser steps.")
+@click.option(
+    "--steps",
+    type=click.IntRange(0),
+    default=5000,
+    show_default=True,
+    help="Optimiser steps. 0 keeps the weights, and makes the buffer and the evaluation sets anew.",
+)
 @click.option("--batch-stops", type=click.IntRange(1), help="Stops a step. A GPU needs 10,000 or more to pay.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--threads", type=click.IntRange(1), default=1, show_default=True, help="CPU threads for torch.")
+@click.option("--threads", type=click.IntRange(1), default=1, show_default=True, help="CPU threads.")
 @click.option("--device", envvar="WELLWORN_DEVICE", default="auto", show_default=True, help="cpu, cuda or cuda:N.")
 @click.option(
     "--evaluation-size",
@@ -66,7 +72,7 @@ def command(
     """Train a base model on generated instances, with REINFORCE."""
     import torch
 
-    from wellworn.learning.base_model import base_buffer, base_evaluation, base_tasks, base_trainer
+    from wellworn.learning.base_model import base_buffer, base_evaluation, base_tasks, base_trainer, searched_base_tasks
 
     torch.set_num_threads(threads)
     start = _start(problem, policy, origin, seed)
@@ -76,15 +82,19 @@ def command(
     run = blake2b(start.to_bytes() + repr((steps, seed, batch_stops)).encode(), digest_size=6).hexdigest()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        trainer = base_trainer(
-            start, steps=steps, seed=seed, device=device, batch_stops=batch_stops, is_trained=origin is not None
-        )
-        model = _train(trainer, steps, folder / f"checkpoint-{run}.safetensors")
+        model = start
+        if steps:
+            trainer = base_trainer(
+                start, steps=steps, seed=seed, device=device, batch_stops=batch_stops, is_trained=origin is not None
+            )
+            model = _train(trainer, steps, folder / f"checkpoint-{run}.safetensors")
         write(folder / "model.safetensors", model.to_bytes())
         if evaluation_size:
             write(folder / "buffer.safetensors", base_buffer(model))
-            with tqdm(desc="references", total=len(base_tasks(model.problem)), unit="task") as bar:
-                write(folder / "evaluation.safetensors", base_evaluation(model, evaluation_size, bar.update))
+            task_count = len(base_tasks(model.problem)) + len(searched_base_tasks(model.problem))
+            with tqdm(desc="references", total=task_count, unit="task") as bar:
+                evaluation = base_evaluation(model, evaluation_size, bar.update, threads=threads)
+            write(folder / "evaluation.safetensors", evaluation)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from error
     click.echo(folder)

@@ -11,6 +11,7 @@ from wellworn.instance.instance import Instance
 from wellworn.instance.schema import Options
 from wellworn.instance.solution import Solution
 from wellworn.policies.model import Model
+from wellworn.search import effort_within
 from wellworn.solver.solve import solve
 
 LONGEST_TRIAL = 10
@@ -20,10 +21,6 @@ OnProgress = Callable[[float], None]
 """Called after each plan with the share that is done, up to 1. It may raise to stop the work."""
 
 Job = TypeVar("Job")
-
-
-def effort_within(time_limit: float, size: int) -> float:
-    return 100_000 * time_limit / size
 
 
 @dataclass(frozen=True)

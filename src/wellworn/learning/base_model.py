@@ -1,5 +1,6 @@
 """A base model: its training, and the buffer and evaluation sets with which the first update protects what it knows."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from wellworn.evaluation.sets import build_set, gaps, pack_sets
 from wellworn.instance.geometry import Geometry
 from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.schema import Options
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.experience import collect
 from wellworn.learning.meta import SIZES, MetaTrainer
@@ -16,12 +18,16 @@ from wellworn.policies.backbone import Backbone
 from wellworn.policies.model import Model
 from wellworn.policies.registry import POLICIES, load_policy
 from wellworn.tasks.base import Task
+from wellworn.tasks.day_kinds import PATTERNS
 from wellworn.tasks.generators import PAPER_SIZES, GeneratedTask
+from wellworn.tasks.options import TaskUnderOptions
+from wellworn.tasks.ruled import PatternTask, VariedRuledTask
 from wellworn.tasks.varied import VariedTask
 
 _SEED = 20_260_101
 _GRID = 10_000
 _STEPS_AN_EPOCH = 100
+_SEARCHED_SHARE, _SEARCHED_SEEDS = 0.4, 3
 
 
 def base_trainer(
@@ -46,10 +52,23 @@ def base_trainer(
 
 
 def base_tasks(problem: Problem) -> dict[str, Task]:
-    """The tasks that the gate holds every later version to."""
-    tasks: dict[str, Task] = {name: GeneratedTask(problem, name, size) for name, size in PAPER_SIZES.items()}
-    tasks["varied"] = VariedTask(problem, sizes=(60, 200), road_share=0, paper_share=0)
-    return {f"base-{name}": _OnGrid(task) for name, task in tasks.items()}
+    """Plain days, which the policy plans alone. The gate holds every later version to these tasks."""
+    papers = {f"base-{name}": _OnGrid(GeneratedTask(problem, name, size)) for name, size in PAPER_SIZES.items()}
+    return {**papers, "base-varied": _OnGrid(VariedTask(problem, sizes=(60, 200), road_share=0, paper_share=0))}
+
+
+def searched_base_tasks(problem: Problem) -> dict[str, TaskUnderOptions]:
+    """The further base tasks, whose plans a search finishes: plain days with an effort, and days with rules."""
+    plain = _OnGrid(VariedTask(problem, sizes=(100, 250), road_share=0, paper_share=0))
+    tasks = {"base-searched": TaskUnderOptions(plain, Options(effort=10))}
+    if problem == "cvrp":
+        with_rules: dict[str, Task] = {
+            "base-tight-windows": PatternTask(PATTERNS["tight_windows"], 100),
+            "base-mixed-fleet": PatternTask(PATTERNS["mixed_fleet"], 100),
+            "base-varied-rules": VariedRuledTask(sizes=(50, 120)),
+        }
+        tasks |= {name: TaskUnderOptions(task, Options()) for name, task in with_rules.items()}
+    return tasks
 
 
 def base_buffer(model: Model) -> bytes:
@@ -59,13 +78,23 @@ def base_buffer(model: Model) -> bytes:
     return buffer.to_bytes()
 
 
-def base_evaluation(model: Model, instances: int, on_task: Callable[[], object]) -> bytes:
-    """`instances` of each base task with their references, and the model's gaps on them."""
+def base_evaluation(model: Model, instances: int, on_task: Callable[[], object], *, threads: int = 1) -> bytes:
+    """`instances` of each base task with their references, and the model's gaps on them.
+
+    A searched task has fewer days, and several seeds for each.
+    """
     sets, mean_gaps, rng = {}, {}, np.random.default_rng([_SEED, 1])
-    for name, task in base_tasks(model.problem).items():
-        sets[name] = build_set([task.sample(rng) for _ in range(instances)], np.arange(instances))
-        mean_gaps[name] = float(gaps(model, sets[name]).mean())
+
+    def add(name: str, task: Task, count: int, options: Options, seeds: int) -> None:
+        days = [task.sample(rng) for _ in range(count)]
+        sets[name] = build_set(days, np.arange(count), options=options, seeds=seeds, threads=threads)
+        mean_gaps[name] = float(gaps(model, sets[name], threads=threads).mean())
         on_task()
+
+    for name, task in base_tasks(model.problem).items():
+        add(name, task, instances, Options(), seeds=1)
+    for name, searched in searched_base_tasks(model.problem).items():
+        add(name, searched, math.ceil(_SEARCHED_SHARE * instances), searched.options, _SEARCHED_SEEDS)
     return pack_sets(sets, mean_gaps)
 
 
@@ -73,7 +102,7 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object])
 class _OnGrid:
     """A task with whole-number coordinates, which take a third of the room when stored."""
 
-    task: Task
+    task: GeneratedTask | VariedTask
 
     @property
     def problem(self) -> Problem:
