@@ -83,7 +83,7 @@ def plain_of(day: Day) -> PlainInstance:
 
 
 def _anonymous(instance: Instance) -> Instance:
-    """Without the seed and the model's version too, which say nothing about the day."""
+    """Also without what changes no plan's worth: the seed, the model's version, and a fleet beyond any use."""
     needed = frozenset().union(*instance.skills.values())
     in_order = sorted(needed, key=lambda skill: (isinstance(skill, str), skill))
     number_of = {skill: number for number, skill in enumerate(in_order, 1)}
@@ -96,6 +96,8 @@ def _anonymous(instance: Instance) -> Instance:
             vehicle,
             id=None if vehicle.id is None else number,
             skills=numbered(vehicle.skills),
+            stated_count=None,
+            stated_capacity=None,
             breaks=tuple(replace(rest, id=position) for position, rest in enumerate(vehicle.breaks, 1)),
         )
 
