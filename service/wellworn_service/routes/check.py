@@ -3,10 +3,10 @@
 import orjson
 from fastapi import APIRouter, Request
 
+from wellworn.instance.body import load_request
 from wellworn.instance.checked_plan import CheckedPlan
 from wellworn.instance.given_routes import parse_check_request
 from wellworn.instance.instance import Instance
-from wellworn.instance.request import load_json
 from wellworn.instance.schema import CheckRequest, InitialRoute
 from wellworn.solver.edited.plan import check_plan
 from wellworn_service.access import READER
@@ -29,7 +29,7 @@ async def check(request: Request) -> JsonResponse:
 
 
 def _read(body: bytes, settings: ServiceSettings) -> _Parsed:
-    return parse_check_request(load_json(body, settings), settings)
+    return parse_check_request(load_request(body, settings), settings)
 
 
 def _is_quick(parsed: _Parsed, _solver: RequestSolver) -> bool:

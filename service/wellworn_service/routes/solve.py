@@ -10,9 +10,10 @@ from pydantic import BaseModel, Field, SkipValidation
 
 from wellworn.errors import CancelledError, Fault, TooLargeError, WellwornError
 from wellworn.instance import schema
+from wellworn.instance.body import load_request
 from wellworn.instance.cores import CORES
 from wellworn.instance.instance import Instance
-from wellworn.instance.request import load_json, parse_request
+from wellworn.instance.request import parse_request
 from wellworn.instance.solution import Solution
 from wellworn_service.access import READER
 from wellworn_service.bodies import Fields, validated
@@ -66,7 +67,7 @@ async def solve_batch(request: Request) -> JsonResponse:
 
 
 def _read_request(body: bytes, settings: ServiceSettings) -> Instance:
-    return parse_request(load_json(body, settings), settings)
+    return parse_request(load_request(body, settings), settings)
 
 
 def _is_quick(instance: Instance, solver: RequestSolver) -> bool:

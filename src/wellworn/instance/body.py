@@ -8,6 +8,7 @@ import numpy as np
 from pydantic_core import from_json
 
 from wellworn.errors import MalformedError, TooLargeError
+from wellworn.instance.json_tables import load_with_arrays
 from wellworn.instance.limits import Limits, default_limits
 
 _SMALL_BYTES = 2**20
@@ -22,13 +23,26 @@ def load_json(body: bytes, limits: Limits | None = None, *, many: bool = False) 
 
     A number too large for a float becomes `inf`, so that validation can name its field.
     """
-    limits = limits or default_limits()
+    _check_size(body, limits or default_limits(), many)
+    return _parse(body)
+
+
+def load_request(body: bytes, limits: Limits | None = None) -> Any:
+    """As `load_json`, but quicker, for data that goes straight to `parse_request`: its tables may be arrays."""
+    _check_size(body, limits or default_limits(), many=False)
+    return load_with_arrays(body.removeprefix(codecs.BOM_UTF8)) or _parse(body)
+
+
+def _check_size(body: bytes, limits: Limits, many: bool) -> None:
     if len(body) > limits.max_body_bytes:
         raise TooLargeError(f"the body has {len(body):,} bytes; the limit is {limits.max_body_bytes:,}")
     if len(body) > _SMALL_BYTES:
         columns = _matrix_columns(body, limits)
         cells = len(body) if many else 2 * max(columns, limits.max_matrix_stops) ** 2
         _refuse_swarm(body, limits, cells if columns else 0, many)
+
+
+def _parse(body: bytes) -> Any:
     try:
         return from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:

@@ -24,6 +24,8 @@ def read_table(field: str, rows: Any, ids: Sequence[str | int], places: int) -> 
         own = f", then {places - 1 - len(ids)} places of vehicles" if places > 1 + len(ids) else ""
         message = f"must be a list of {places} rows (the depot, then {len(ids)} stops{own}){_instead(rows)}"
         raise InputError(faults=[Fault(field, message)])
+    if isinstance(rows, np.ndarray) and (whole := _read_array(rows, places)) is not None:
+        return whole
     table = np.empty((places, places))
     for i, row in enumerate(rows):
         if _length(row) != places:
@@ -32,6 +34,20 @@ def read_table(field: str, rows: Any, ids: Sequence[str | int], places: int) -> 
         cells[i] = 0
         if not _fill(table[i], cells):
             raise refusal(_BAD_CELL, i, next(j for j, cell in enumerate(cells) if not _fill(np.empty(1), [cell])))
+    return table
+
+
+def _read_array(cells: np.ndarray, places: int) -> Floats | None:
+    """All at once; or None if something is wrong, which going through the rows will name. A masked cell is null."""
+    if cells.shape != (places, places) or cells.dtype.kind not in "iuf":
+        return None
+    table: Floats = np.array(np.ma.filled(cells, 0), dtype=np.float64, order="C")
+    np.fill_diagonal(table, 0)
+    if not (table.min() >= 0 and table.max() <= LARGEST):
+        return None
+    if np.ma.is_masked(cells):
+        table[np.ma.getmaskarray(cells)] = np.inf
+        np.fill_diagonal(table, 0)
     return table
 
 

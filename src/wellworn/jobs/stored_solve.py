@@ -6,9 +6,10 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from wellworn.instance.body import load_request
 from wellworn.instance.instance import Instance
 from wellworn.instance.limits import Limits
-from wellworn.instance.request import load_json, parse_request
+from wellworn.instance.request import parse_request
 from wellworn.instance.solution import Solution
 from wellworn.solver.roads import with_roads
 from wellworn.solver.solve import solve
@@ -25,7 +26,7 @@ def to_stored(request: dict[str, Any]) -> bytes:
 
 
 def read_stored(request: bytes) -> Instance:
-    return parse_request(load_json(request, _NO_LIMITS), _NO_LIMITS)
+    return parse_request(load_request(request, _NO_LIMITS), _NO_LIMITS)
 
 
 def solve_stored(instance: Instance, store: Store, started: float, is_cancelled: Callable[[], bool]) -> Solution:
