@@ -67,7 +67,8 @@ def main():
     parser.add_argument("--seconds", type=float, default=60, help="of training")
     args = parser.parse_args()
     niceness = Settings.model_fields["training_nice"].default
-    with tempfile.TemporaryDirectory() as folder, running_service(Path(folder), training_nice=niceness) as service:
+    settings = {"training_nice": niceness, "processes": ""}  # As a user has them, not as the tests do.
+    with tempfile.TemporaryDirectory() as folder, running_service(Path(folder), **settings) as service:
         print_table([*beside_training(service, args.solves, args.seconds), *across_promotions(service, args.solves)])
 
 

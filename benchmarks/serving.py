@@ -25,7 +25,7 @@ CLIENTS = 16
 def starts(folder):
     for start in "first start", "restart":
         began = time.perf_counter()
-        with running_service(folder):
+        with running_service(folder, processes=""):
             yield f"time to ready, {start}", f"{time.perf_counter() - began:.1f} s"
 
 
@@ -66,7 +66,7 @@ def beside_long_solves(service, solves):
 def memory(service):
     process = psutil.Process(service.process.pid)
     shares = sum(each.memory_full_info().pss for each in [process, *process.children(recursive=True)]) / 1e6
-    yield "memory by then: the serving process, with its helpers", f"{resident_mb(service):.0f}, {shares:.0f} MB"
+    yield "memory by then: the first server process, and all processes", f"{resident_mb(service):.0f}, {shares:.0f} MB"
 
 
 def refusals(service):
@@ -83,7 +83,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         rows = list(starts(folder))
-        with running_service(folder) as service:
+        with running_service(folder, processes="") as service:
             small, large = speed(service, 100, solves), speed(service, 1000, solves // 10)
             rows += chain(small, large, beside_long_solves(service, solves), memory(service))
         with running_service(folder, launcher=MEMORY_CAP) as service:

@@ -69,7 +69,7 @@ def service_environment(folder, **settings):
 
 @contextmanager
 def running_service(folder, *, until="/readyz", launcher=(), **settings):
-    """Keywords become WELLWORN_* variables. The client sends the admin key, if there is one."""
+    """Keywords become WELLWORN_* variables, and "" is the default. The client sends the admin key, if there is one."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     headers = {"Authorization": f"Bearer {settings['admin_key']}"} if "admin_key" in settings else {}
