@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx
 import numpy as np
 
-from wellworn.errors import Fault, InputError, UnavailableError, WellwornError
+from wellworn.errors import CancelledError, Fault, InputError, UnavailableError, WellwornError
 from wellworn.instance.checked_plan import CheckedPlan, Unplanned, Violation
 from wellworn.instance.instance import PlanWarning
 from wellworn.instance.solution import Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned
@@ -25,6 +25,7 @@ _Record = TypeVar("_Record", bound="DataclassInstance")
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.5
+_UNFINISHED = ("queued", "running")
 
 
 class Task(TypedDict):
@@ -98,6 +99,25 @@ class Client:
     def solve(self, request: _Json) -> Solution:
         return _solution(self._call("POST", "/solve", request))
 
+    def submit(self, request: _Json) -> str:
+        """Queues a solve as a job, which needs no open connection and may search for longer. Returns its id."""
+        return str(self._call("POST", "/solve", request, {"Prefer": "respond-async"})["id"])
+
+    def result(self, solve_id: str, timeout: float | None = None) -> Solution:
+        """Waits for a job's plan, or raises its error. After a `TimeoutError` it goes on running."""
+        job = self._wait_for_end(_solve_path(solve_id), timeout)
+        if job["state"] in _UNFINISHED:
+            raise TimeoutError(f"the solve is still {job['state']} after {timeout} seconds")
+        if job["error"]:
+            raise _error(job["error"]["status"], job["error"])
+        if job["plan"] is None:
+            raise CancelledError("the solve was cancelled")
+        return _solution(job["plan"])
+
+    def delete_solve(self, solve_id: str) -> None:
+        """Stops a job, or deletes one that has ended."""
+        self._call("DELETE", _solve_path(solve_id))
+
     def solve_batch(self, requests: Iterable[_Json]) -> list[Solution | WellwornError]:
         """A result for each request, in order. An error is returned in its request's place, not raised."""
         results = self._call("POST", "/solve/batch", {"requests": list(requests)})["results"]
@@ -149,11 +169,9 @@ class Client:
 
     def wait(self, task_id: str, timeout: float | None = None) -> Task:
         """The task once it has ended, in whichever state. After a `TimeoutError` it goes on running."""
-        started = time.monotonic()
-        while (task := self.task(task_id))["state"] in ("queued", "running"):
-            if timeout is not None and time.monotonic() - started >= timeout:
-                raise TimeoutError(f"the task {task['name']!r} is still {task['state']} after {timeout} seconds")
-            time.sleep(_POLL_SECONDS)
+        task = cast(Task, self._wait_for_end(_task_path(task_id), timeout))
+        if task["state"] in _UNFINISHED:
+            raise TimeoutError(f"the task {task['name']!r} is still {task['state']} after {timeout} seconds")
         return task
 
     def cancel_task(self, task_id: str) -> Task:
@@ -184,6 +202,15 @@ class Client:
     def drift(self) -> Drift:
         """The verdict on the service's recent traffic."""
         return cast(Drift, self._call("GET", "/drift"))
+
+    def _wait_for_end(self, path: str, timeout: float | None) -> Any:
+        """The task or the job at `path`, once it has ended or the time is up."""
+        started = time.monotonic()
+        while (work := self._call("GET", path))["state"] in _UNFINISHED:
+            if timeout is not None and time.monotonic() - started >= timeout:
+                break
+            time.sleep(_POLL_SECONDS)
+        return work
 
     def _call(self, method: str, path: str, body: _Json | None = None, headers: Mapping[str, str] = {}) -> Any:
         content = None if body is None else _encode(body)
@@ -223,6 +250,10 @@ def _as_data(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _solve_path(solve_id: str) -> str:
+    return f"/solves/{quote(solve_id, safe='')}"
 
 
 def _task_path(task_id: str) -> str:

@@ -11,7 +11,7 @@ import wellworn
 from tests.support.service import running_service, solve_request
 from tests.support.stores import learn, quick_settings, seed_small, spec
 from wellworn.client import Client, Drift, Forgetting, ModelVersion, Task
-from wellworn.errors import ConflictError, InputError, NotFoundError, UnavailableError, WellwornError
+from wellworn.errors import CancelledError, ConflictError, InputError, NotFoundError, UnavailableError, WellwornError
 
 RING = {"problem": "cvrp", "distribution": "ring", "size": 20}
 BAD_REQUEST = {"depot": {"x": 0, "y": 0}, "stops": [{"id": "A", "x": 1, "y": 1, "demand": -1}]}
@@ -66,6 +66,19 @@ def test_a_refusal_is_raised_with_its_faults(client):
     with pytest.raises(InputError) as raised:
         client.solve(BAD_REQUEST)
     assert [(fault.field, fault.stop) for fault in raised.value.faults] == [("stops[0].demand", "A")]
+
+
+def test_a_job_gives_its_plan_or_raises_why_it_has_none(client):
+    request = solve_request(5)
+    assert client.result(client.submit(request)).routes == client.solve(request).routes
+    with pytest.raises(NotFoundError, match="99"):
+        client.result(client.submit(solve_request(model_version=99)))
+    endless = client.submit(solve_request(50, time_limit=3600))
+    with pytest.raises(TimeoutError):
+        client.result(endless, timeout=0)
+    client.delete_solve(endless)
+    with pytest.raises(CancelledError):
+        client.result(endless)
 
 
 def test_a_batch_returns_errors_in_place(client):

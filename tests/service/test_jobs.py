@@ -61,7 +61,8 @@ def test_a_job_that_fails_has_the_error(service):
 
 
 def test_a_job_may_search_for_longer_and_delete_ends_the_search(service):
-    day = solve_request(50, time_limit=3)
+    day = solve_request(50, time_limit=3600)
+    problem(service.http.post("/solve", json=day), 422)
     address = submit(service, day, **{"X-Request-ID": "long-job"}).headers["location"]
     wait_for(lambda: service.metric("wellworn_jobs", state="running") == 1 and log_lines(service, "long-job")[1:])
     assert service.http.delete(address).status_code == 204

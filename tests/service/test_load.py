@@ -14,7 +14,7 @@ from tests.support.workers import has_ended
 from wellworn_service.execution.pool import HUGE_BODY_BYTES
 
 MIB = 2**20
-ENDLESS = solve_request(50, time_limit=5)
+ENDLESS = solve_request(50, time_limit=300)
 
 
 @pytest.fixture(scope="module")

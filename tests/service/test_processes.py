@@ -16,7 +16,7 @@ from tests.support.stores import learn, quick_settings, seed_small, spec
 from tests.support.workers import has_ended
 from wellworn_service.execution.pool import HUGE_BODY_BYTES
 
-ENDLESS = solve_request(50, time_limit=4)
+ENDLESS = solve_request(50, time_limit=300)
 
 
 @pytest.fixture(scope="module")

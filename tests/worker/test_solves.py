@@ -45,7 +45,7 @@ def test_the_solve_of_a_killed_worker_is_answered_once_and_sigterm_gives_one_bac
         assert len(store.solves.take_summaries()) == 1
         wait_for(lambda: not redis_server.client().llen(queue_name(store, "solves")))
 
-        endless = queue(store, time_limit=3)
+        endless = queue(store, time_limit=3600)
         state_becomes(store, endless, "running")
         second.process.terminate()
         assert second.process.wait(60) == 0
