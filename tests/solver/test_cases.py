@@ -7,6 +7,7 @@ import pytest
 import wellworn
 from tests.support.cases import CASES, body, surprises
 from tests.support.plans import faults
+from tests.support.solving import solved
 from wellworn.instance.request import load_json
 
 NOON = 1_790_000_000
@@ -26,12 +27,6 @@ def test_case(name):
 
 def on_a_line(*stops, **fields):
     return {"depot": {"x": 0, "y": 0}, "stops": [{"x": 1, "y": 0} | stop for stop in stops]} | fields
-
-
-def solved(request):
-    answer = wellworn.solve(request).to_dict()
-    assert faults(request, answer) == []
-    return answer
 
 
 def ring(size):
@@ -139,6 +134,7 @@ def test_the_schedule_leaves_as_late_as_helps():
         "service_starts": [20, 40],
         "waits": [0, 13],
         "duration": 24,
+        "cost": 6,
     }
 
 

@@ -23,6 +23,8 @@ def surprises(answer, expect):
         "reasons": lambda reasons: sorted(stop["reason"] for stop in answer["unassigned"]) == reasons,
         "warnings": lambda codes: {warning["code"] for warning in answer["warnings"]} == set(codes),
         "distance": lambda distance: math.isclose(answer["distance"], distance, rel_tol=1e-6),
+        "cost": lambda cost: math.isclose(answer["cost"], cost, rel_tol=1e-6),
+        "longest": lambda seconds: math.isclose(max(route["duration"] for route in answer["routes"]), seconds),
         "at_most": lambda distance: answer["distance"] <= distance,
     }
     wanted = {"reasons": []} | expect

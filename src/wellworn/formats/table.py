@@ -21,7 +21,7 @@ def write_check(request: Json, checked: Json) -> str:
     driven = {number: route for number, route in enumerate(checked["routes"], 1) if route["stops"]}
     plan = checked | {"routes": list(driven.values())}
     violations = checked["violations"]
-    cost = "" if plan["cost"] == plan["distance"] else f", cost {plain(plan['cost'], 2)}"
+    cost = "" if checked["cost"] == checked["distance"] else f", cost {plain(checked['cost'], 2)}"
     verdict = f"it breaks {len(violations) or 'no'} rule{'s' if len(violations) > 1 else ''}"
     lines = [f"{headline(plan)}{cost}; {verdict}"]
     for violation in violations:

@@ -43,6 +43,10 @@ class CheckedPlan:
 
     def to_dict(self) -> dict[str, Any]:
         """The answer of `POST /check`, as JSON data."""
-        lists = {"unassigned": self.unassigned, "violations": self.violations, "warnings": self.warnings}
+        lists: dict[str, list[Any]] = {
+            "unassigned": self.unassigned,
+            "violations": self.violations,
+            "warnings": self.warnings,
+        }
         records = {name: [dict(vars(entry)) for entry in entries] for name, entries in lists.items()}
         return vars(self) | records | {"routes": [route.to_dict() for route in self.routes]}

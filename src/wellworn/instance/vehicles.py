@@ -1,12 +1,15 @@
 """A request's `vehicles`, or its `capacity`, as a fleet."""
 
 import math
+from itertools import chain, permutations
 
 from wellworn.instance.fleet import ALWAYS, Break, Vehicle
 from wellworn.instance.places import Places
 from wellworn.instance.schema import InitialRoute, Request, VehicleEntry
 from wellworn.instance.stops import Amounts, Stops
 from wellworn.instance.validation import refusal, unique_ids
+
+_MOST_PERMUTED_BREAKS = 5
 
 
 def read_vehicles(request: Request, stops: Stops, places: Places) -> list[Vehicle]:
@@ -80,4 +83,23 @@ def _breaks(field: str, entry: VehicleEntry) -> tuple[Break, ...]:
         return ()
     named = zip(unique_ids(field, entry.breaks), entry.breaks, strict=True)
     breaks = [Break(name, rest.duration, (rest.window,), rest.always) for name, rest in named]
-    return tuple(sorted(breaks, key=lambda rest: (rest.windows[-1][1], rest.windows[0][0])))
+    return _in_order(breaks, start=(entry.shift or ALWAYS)[0])
+
+
+def _in_order(breaks: list[Break], start: float) -> tuple[Break, ...]:
+    """As their windows close. Where windows overlap so that not all could be taken, in an order in which they can."""
+    by_closing = tuple(sorted(breaks, key=lambda rest: (rest.windows[-1][1], rest.windows[0][0])))
+    by_latest_end = tuple(sorted(by_closing, key=lambda rest: rest.windows[-1][1] + rest.duration))
+    by_opening = tuple(sorted(by_closing, key=lambda rest: rest.windows[0][0]))
+    others = permutations(by_closing) if len(breaks) <= _MOST_PERMUTED_BREAKS else ()
+    orders = chain((by_closing, by_latest_end, by_opening), others)
+    return next((order for order in orders if _can_take_all(order, start)), by_closing)
+
+
+def _can_take_all(breaks: tuple[Break, ...], start: float) -> bool:
+    free = start
+    for rest in breaks:
+        if free > rest.windows[-1][1]:
+            return False
+        free = max(free, rest.windows[0][0]) + rest.duration
+    return True

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from wellworn.instance.checked_plan import Violation
 from wellworn.instance.instance import Instance
 from wellworn.instance.solution import Reload, Route
+from wellworn.search.search import Search
 from wellworn.solver.check_times import TOLERANCE
 from wellworn.solver.course import Cargo, Course, measure
-from wellworn.solver.edited.timing import Timing, time_as_driven
+from wellworn.solver.edited.timing import Timing, best_timing, time_as_driven
 
 
 class CheckedRoute(NamedTuple):
@@ -24,6 +25,7 @@ class CheckedRoute(NamedTuple):
 class RouteChecker:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
+        self._search = Search(instance)
         self._cargo = Cargo(instance)
         self._tied_to = [frozenset(vehicle.tied) for vehicle in instance.vehicles]
 
@@ -34,6 +36,7 @@ class RouteChecker:
 
     def _check(self, course: Course) -> CheckedRoute:
         violations = list(self._closed_roads(course))
+        is_drivable = not violations and len(course.reloads) < course.vehicle.max_trips
         if violations:
             course = _without_closed_roads(course)
         violations += self._permissions(course)
@@ -43,7 +46,8 @@ class RouteChecker:
         route = self._untimed_route(course)
         if not self._instance.is_timed:
             return CheckedRoute(route, violations)
-        timing = time_as_driven(self._instance, course)
+        timing = best_timing(self._search, course) if is_drivable else None
+        timing = timing or time_as_driven(self._instance, course)
         route = self._with_times(route, course, timing)
         return CheckedRoute(route, [*violations, *self._lateness(course, route), *_time_limits(course, timing)])
 

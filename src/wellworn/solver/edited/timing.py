@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wellworn.instance.fleet import Break
 from wellworn.instance.instance import Instance
 from wellworn.instance.solution import TakenBreak
+from wellworn.search.search import Itinerary, Search
 from wellworn.solver.check_times import TOLERANCE
 from wellworn.solver.course import Course
 
@@ -17,21 +18,39 @@ class Timing:
     """`leaves` has the departure from the depot after each reload."""
 
     start: float
-    end: float
+    duration: float
     service_starts: list[float]
     waits: list[float]
     breaks: list[TakenBreak]
     leaves: list[float]
 
     @property
-    def duration(self) -> float:
-        return self.end - self.start
+    def end(self) -> float:
+        return self.start + self.duration
+
+
+def best_timing(search: Search, course: Course) -> Timing | None:
+    """The times that a solve would give the route; None if none keep the rules of time."""
+    data = search.data
+    (schedule,) = search.day.schedules([Itinerary(data.fleet.type_of[course.kind], course.stops, course.reloads)])
+    if schedule is None:
+        return None
+    breaks = zip(course.vehicle.breaks, schedule.breaks, strict=False)
+    return Timing(
+        start=data.origin + schedule.start,
+        duration=schedule.duration,
+        service_starts=[data.origin + begins for begins in schedule.service_starts],
+        waits=schedule.waits,
+        breaks=[TakenBreak(rest.id, after, data.origin + begins) for rest, (after, begins) in breaks],
+        leaves=[data.origin + leaves for leaves in schedule.reload_departures],
+    )
 
 
 def time_as_driven(instance: Instance, course: Course) -> Timing:
-    """Each visit as early as it can be, with the breaks where they cause the least lateness.
+    """For a route that may be late: each visit as early as it can be.
 
-    The departure is put off as far as that spares waiting and harms nothing.
+    The breaks go where they cause the least lateness. The departure is put off as far as that spares waiting and
+    harms nothing.
     """
     drive = _Drive(instance, course)
     start = max(course.vehicle.shift[0], drive.releases[0])
@@ -147,7 +166,7 @@ def _timing(start: float, ending: _Progress) -> Timing:
     legs.reverse()
     return Timing(
         start=start,
-        end=ending.free,
+        duration=ending.free - start,
         service_starts=[leg.begins for leg in legs[:-1]],
         waits=[leg.wait for leg in legs[:-1]],
         breaks=[taken for leg in legs for taken in leg.breaks],
