@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.pages import HTML, PHONE, button, enter_key, file_of, fits_the_screen, hold, sign_in
+from tests.support.service import solve_request
 from tests.support.stores import days
 
 
@@ -38,6 +39,7 @@ def test_an_update_from_files_runs_to_the_gates_table(page, service):
     (task,) = (task for task in service.http.get("/tasks").json()["tasks"] if task["name"] == HTML)
     assert task["state"] in ("passed", "rejected")
     expect(shown.locator(".badge")).to_have_text(task["state"])
+    expect(shown.locator(".verdict")).to_have_text(task["reason"])
     expect(shown.get_by_role("rowheader")).to_have_text([row["task"] for row in task["gate"]])
     after = [float(text.rstrip("%")) / 100 for text in shown.locator("td:nth-of-type(2)").all_inner_texts()]
     assert after == pytest.approx([row["gap_after"] for row in task["gate"]], abs=1e-4)
@@ -69,6 +71,25 @@ def test_an_update_from_a_generator_is_cancelled_and_its_name_used_again(page):
     button(page, f"Delete {name}").click()
     button(page, "Delete it").click()
     expect(shown).to_have_count(0)
+
+
+def test_one_button_learns_the_new_pattern_in_recent_traffic(page, service):
+    sign_in(page, "admin")
+    expect(button(page, "Learn this pattern")).to_be_hidden()
+    assert not service.metric("wellworn_drift_window_instances")  # The example was a trial, and no traffic.
+    requests = [solve_request(12, capacity=None, seed=seed, decode="greedy") for seed in range(20)]
+    for request in requests:
+        for stop in request["stops"]:
+            stop["x"] += 20
+    service.http.post("/solve/batch", json={"requests": requests}).raise_for_status()
+    expect(page.locator("#drift-verdict")).to_have_text("New pattern")
+
+    with page.expect_response(lambda response: response.request.method == "POST") as registered:
+        button(page, "Learn this pattern").click()
+    task = service.http.get(f"/tasks/{registered.value.json()['task_id']}").json()
+    button(page, f"Cancel {task['name']}").click()
+    expect(page.locator("#drift-verdict")).to_have_text("Seen, not learned")
+    expect(button(page, "Learn this pattern")).to_be_hidden()
 
 
 def test_only_the_admin_key_rolls_back_and_the_keyboard_is_enough(page, service):

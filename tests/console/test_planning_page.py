@@ -1,13 +1,17 @@
 """A dispatcher's morning in Chromium, against a real service that has keys."""
 
+import csv
+import io
 import json
 import re
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 from tests.console.pages import (
+    DESKTOP,
     HTML,
     PHONE,
     button,
@@ -17,6 +21,7 @@ from tests.console.pages import (
     figure,
     file_of,
     find,
+    fits_the_screen,
     hold,
     sign_in,
 )
@@ -47,6 +52,119 @@ def drop(page, name, text):
 def centre(locator):
     box = locator.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_from_a_workbook_to_printed_sheets(page):
+    sign_in(page)
+    choose(page, file_of("monday.xlsx", downloaded(page, "Get a sample file")))
+    expect(page.locator("#reading-summary")).to_have_text("12 stops · depot at 51.2194, 4.4025, from the file")
+    expect(page.locator("#reading-error")).to_contain_text("needs a speed")
+    expect(page.get_by_label("Column Weight (kg)")).to_have_value("demand")
+    page.locator("#reading").get_by_label("Speed (km/h)").fill("30")
+    assert page.locator("#reading-body").evaluate("body => body.scrollWidth == body.clientWidth")
+    plan_routes(page, "monday.xlsx")
+    expect(figure(page, "Stops served")).to_have_text("12")
+    names = page.locator("#routes .group strong").all_inner_texts()
+    expect(page.locator("#timeline-rows button")).to_have_text(names)
+
+    find(page, "care HOME")
+    row = page.locator(".stop[aria-current]")
+    expect(row).to_contain_text("A-106")
+    expect(page.locator(".stop-card")).to_contain_text("Ring twice")
+    expect(page.locator("#map .selected")).to_have_text(row.locator(".stop-number").inner_text())
+    expect(page.locator("#map .arrow").first).to_be_attached()
+    time = row.locator("time").inner_text()
+    assert "13:00" <= time <= "15:00"
+    assert fits_the_screen(page)
+
+    page.context.add_init_script("window.print = () => { window.wasPrinted = true }")
+    with page.expect_popup() as popup:
+        button(page, "Print sheets").click()
+    sheets = popup.value
+    expect(sheets.locator("h1")).to_have_text(names)
+    expect(sheets.locator("tr", has_text="A-106")).to_contain_text(time)
+    assert sheets.evaluate("window.wasPrinted")
+    assert len(re.findall(rb"/Type /Page\b", sheets.pdf())) == len(names)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(downloaded(page, "Download workbook")))
+    assert set(names) <= set(workbook.sheet_names)
+
+
+def test_columns_depot_and_fleet_are_corrected_and_offered_for_the_next_file(page):
+    sign_in(page)
+    form = page.locator("#reading")
+    choose(page, file_of("monday.csv", ODD_COLUMNS))
+    expect(page.locator("#reading-summary")).to_have_text("2 stops")
+    page.get_by_label("Column zz1").select_option("demand")
+    page.get_by_label("Column zz2").select_option("service")
+    page.get_by_label("Unit of zz2").select_option("min")
+    form.get_by_label("Depot", exact=True).fill("52, 5")
+    form.get_by_label("Speed (km/h)").fill("36")
+    button(page, "Add vehicles").click()
+    for label, text in {"How many": "2", "Carries": "5", "Leaves from": "07:00", "Back by": "18:00"}.items():
+        form.get_by_label(label).fill(text)
+    expect(page.locator("#columns .understood", has_text="14:00\N{EN DASH}16:00")).to_be_visible()
+    plan_routes(page, "monday.csv")
+    routes = {route["stops"][0]: route for route in json.loads(downloaded(page, "JSON"))["routes"]}
+    assert 14 * HOUR <= routes["a"]["service_starts"][0] <= 16 * HOUR
+    assert routes["a"]["duration"] == pytest.approx(routes["a"]["distance"] / 10 + 600)
+
+    choose(page, file_of("tuesday.csv", ODD_COLUMNS))
+    expect(page.locator("#reading-reused")).to_contain_text("depot")
+    plan_routes(page, "tuesday.csv")
+    expect(figure(page, "Routes")).to_have_text("2")
+
+    choose(page, file_of("own-depot.csv", "id,lat,lon,window\ndepot,40,5,8:00-18:00\na,40.01,5,9:00-10:00\n"))
+    expect(page.locator("#reading-summary")).to_contain_text("depot at 40, 5, from the file")
+    expect(form.get_by_label("Depot", exact=True)).to_have_value("")
+    form.get_by_label("Distances").select_option("road")
+    button(page, "Plan routes").click()
+    expect(page.locator("#solve-error")).to_contain_text(re.compile("own-depot.csv was not planned: .*OSRM"))
+    button(page, "Back to its settings").click()
+    form.get_by_label("Distances").select_option("")
+    form.get_by_label("Speed (km/h)").fill("30")
+    plan_routes(page, "own-depot.csv")
+    expect(figure(page, "Distance")).to_have_text("2.2 km")
+    expect(page.locator("#routes .group strong")).to_have_text(["Route 1"])
+
+    button(page, "File settings").click()
+    choose(page, file_of("fleet.csv", "vehicle,shift\nbike,8:00-12:00\n"), with_button="From a file…")
+    plan_routes(page, "own-depot.csv")
+    expect(page.locator("#routes .group strong")).to_have_text(["bike"])
+
+    night = {"id": "van", "count": "1", "shiftStart": "22:00", "shiftEnd": "06:00"}
+    night |= {"breakMinutes": "30", "breakFrom": "01:00", "breakBy": "02:00"}
+    script = "async (row) => (await import('/console/static/reading/vehicles.js')).vehiclesOf([row])"
+    (van,) = page.evaluate(script, night)
+    assert (van["shift"], van["breaks"][0]["window"]) == ([22 * HOUR, 30 * HOUR], [25 * HOUR, 26 * HOUR])
+
+
+def test_a_dropped_files_text_stays_text_and_a_mended_file_is_asked_for_again(page, tmp_path, tile_server):
+    sign_in(page)
+    drop(page, "<b>monday.csv", STOPS)
+    page.locator("#reading").get_by_label("Capacity", exact=True).fill("4")
+    plan_routes(page, "<b>monday.csv")
+    expect(page.locator(".unassigned .group")).to_contain_text("1 too large")
+    find(page, "onerror")
+    expect(page.locator("#map-tip")).to_contain_text(HTML)
+    expect(page.locator(".stop-card")).to_contain_text("<i>1")
+    expect(page.locator("#map-credit")).to_have_text("<b>Grey maps</b>")
+    expect(page.locator(".leaflet-tile-loaded").first).to_have_attribute("src", re.compile(tile_server))
+    rows = csv.DictReader(io.StringIO(downloaded(page, "CSV").decode()))
+    assert {row["id"]: row["unassigned"] for row in rows} == {HTML: "", "b": "", "<b>sofa</b>": "exceeds_capacity"}
+
+    on_disk = tmp_path / "tuesday.csv"
+    on_disk.write_text(STOPS.replace("52.01", "<b>north"))
+    choose(page, on_disk)
+    expect(page.locator("#reading-error")).to_contain_text(re.compile("line 3.*<b>north"))
+    page.locator("#reading").get_by_label("Capacity", exact=True).fill("60")
+    on_disk.unlink()
+    on_disk.write_text(STOPS)
+    button(page, "Plan routes").click()
+    expect(page.locator("#reading-error")).to_contain_text("tuesday.csv has changed or moved")
+    choose(page, on_disk, with_button="Choose a file…")
+    plan_routes(page, "tuesday.csv")
+    expect(figure(page, "Stops served")).to_have_text("3")
 
 
 def test_a_move_says_what_it_costs_and_breaks_and_is_in_the_download(page):

@@ -40,9 +40,10 @@ def _time_windows(rng: Generator) -> Json:
     stops[0] |= {"id": "grand piano", "demand": 150}
     stops[1] |= {"id": "night bakery", "window": [4 * _HOUR, 5 * _HOUR]}
     shift = [8 * _HOUR, 16 * _HOUR]
+    breaks = [{"id": "lunch", "duration": _HOUR // 2, "window": [11 * _HOUR, 13 * _HOUR]}]
     vehicles = [
-        {"id": "van", "count": 4, "capacity": 60, "shift": shift},
-        {"id": "truck", "capacity": 100, "shift": shift},
+        {"id": "van", "count": 4, "capacity": 60, "shift": shift, "breaks": breaks},
+        {"id": "truck", "capacity": 100, "shift": shift, "breaks": breaks},
     ]
     return {"stops": stops, "vehicles": vehicles, "speed": 8}
 

@@ -69,17 +69,10 @@ def _route(request: Json, tour: Tour, axes: _Axes) -> Json:
         "hours": None if start is None else f"{clock(start)}–{clock(start + route['duration'])}",
         "stops": [_stop(stop, axes) | _visit(tour, position, axes) for position, stop in enumerate(tour.stops)],
         "pauses": sorted([*_breaks(tour), *_reloads(tour)], key=lambda pause: (pause["after"], pause["start"])),
-        "path": [_position(place, axes) for place in _path(request, tour)],
+        "path": [_position(place, axes) for place in tour.path],
         "returns": tour.end is not None,
         "line": route.get("line"),
     }
-
-
-def _path(request: Json, tour: Tour) -> list[Json]:
-    places = [tour.start, *tour.stops]
-    for reload in reversed(tour.route.get("reloads") or []):
-        places.insert(1 + reload["after"], request.get("depot") or {})
-    return places if tour.end is None else [*places, tour.end]
 
 
 def _load(load: float | list[float], capacity: float | list[float] | None) -> str:

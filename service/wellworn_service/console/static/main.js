@@ -69,7 +69,11 @@ async function keepFresh(refresh, { everyMs, patienceMs }, showFailure) {
 }
 
 for (const slot of document.querySelectorAll("[data-file-fields]")) {
+  const { elements } = slot.closest("form");
   slot.replaceWith(byId("file-fields").content.cloneNode(true));
+  elements.metric.addEventListener("change", () => {
+    if (elements.metric.value === "road") elements.speed_kmh.value = ""; // Roads bring their own travel times.
+  });
 }
 for (const button of document.querySelectorAll("[data-close]")) {
   button.addEventListener("click", () => button.closest("dialog").close());

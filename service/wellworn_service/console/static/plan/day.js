@@ -48,9 +48,10 @@ export function bodyOf(parts) {
   return `{${fields.join(",")}}`;
 }
 
-/** The tab keeps the day, but for its file and its earlier plans. Of one that is too large, it keeps the name. */
+/** The tab keeps the day, but for its files and its earlier plans. Of one that is too large, it keeps the name. */
 function remember(day) {
-  const kept = { ...day, file: null, edit: day.edit && { ...day.edit, before: null } };
+  const settings = { ...day.settings, fleetFile: null };
+  const kept = { ...day, file: null, settings, edit: day.edit && { ...day.edit, before: null } };
   try {
     sessionStorage.setItem(STORED, JSON.stringify(kept));
   } catch {

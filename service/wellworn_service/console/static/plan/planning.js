@@ -18,13 +18,20 @@ const form = byId("solve");
 let hasBegun = false;
 let hasTiles = false;
 
-const attempt = (action) => reporting("solve-error", action);
+/** The source that could not be planned, while its error is shown. */
+let failed = null;
+
+function attempt(action) {
+  byId("review-failed").hidden = true;
+  reporting("solve-error", action);
+}
 
 export function setUpPlanning() {
   setUpResult();
   byId("open-file").addEventListener("click", () => attempt(async () => openFile(await chooseFile())));
   byId("sample").addEventListener("click", () => attempt(saveSample));
-  byId("show-reading").addEventListener("click", () => attempt(reviewDay));
+  byId("show-reading").addEventListener("click", () => attempt(() => reviewAndSolve(state.day)));
+  byId("review-failed").addEventListener("click", () => attempt(() => reviewAndSolve(failed)));
   byId("cancel").addEventListener("click", cancelWork);
   for (const button of byId("examples").querySelectorAll("button")) {
     button.addEventListener("click", () => attempt(() => solveExample(button.value)));
@@ -62,8 +69,8 @@ async function openFile(file) {
   await solve(preview || error ? await review(source, { isNew: true }) : source);
 }
 
-async function reviewDay() {
-  await solve(await review(state.day));
+async function reviewAndSolve(source) {
+  await solve(await review(source));
 }
 
 /** From the file as it is on disk now. After a reload the page has only what it read from it then. */
@@ -92,10 +99,19 @@ async function solveExample(example) {
 async function solve(source) {
   if (!source || !(await mayReplacePlan())) return;
   const { name, file, settings, reading } = source;
-  await working({ kind: "solve", text: `Planning ${name}…` }, async (signal) => {
+  const plan = async (signal) => {
     const response = await post("console/solve", { time_limit: form.elements.time_limit.value }, reading.request, signal);
     setDay({ name, file, settings, reading, view: await response.json() });
-  });
+  };
+  try {
+    await working({ kind: "solve", text: `Planning ${name}…` }, plan);
+  } catch (error) {
+    if (error.name === "AbortError") return;
+    failed = source;
+    byId("review-failed").hidden = false;
+    error.message = `${name} was not planned: ${error.message}`;
+    throw error;
+  }
 }
 
 function mayReplacePlan() {

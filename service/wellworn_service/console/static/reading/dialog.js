@@ -3,11 +3,11 @@
 // Every setting that applies to the file is in view here, and each change has the file read again.
 
 import { events } from "../api.js";
-import { byId, say } from "../dom.js";
+import { byId, el, fill, say } from "../dom.js";
 import { chooseFile } from "../files.js";
 import { counted, joined } from "../words.js";
 import { showColumns } from "./columns.js";
-import { showFleet, typedFleet } from "./fleet.js";
+import { givenFleet, showFleet } from "./fleet.js";
 import { habitsFor, rememberHabits } from "./habits.js";
 import { FILE_FIELDS, NO_SETTINGS, linesOf, readFile, refusal, typedIn } from "./read.js";
 
@@ -37,6 +37,7 @@ export function review({ name, file, settings, reading }, { isNew = false } = {}
     dialog.showModal();
     if (isNew) show(reading);
     else reread();
+    (missingInput() ?? fields.plan).focus();
   });
 }
 
@@ -45,17 +46,20 @@ function begin(name, file, settings, isNew, resolve) {
   showSettings({ ...NO_SETTINGS, ...settings });
   say("reading-title", name);
   for (const id of ["summary", "error", "warnings", "reused"]) say(`reading-${id}`, "");
+  for (const name of FILE_FIELDS) fields[name].ariaInvalid = false;
   for (const id of ["sheet-field", "fleet-part", "columns-part"]) byId(id).hidden = true;
 }
 
 function showSettings(settings) {
   for (const name of FILE_FIELDS) if (name in settings) fields[name].value = settings[name];
-  if ("fleet" in settings) showFleet(settings.fleet);
+  if ("fleet" in settings) showFleet(settings.fleet, settings.fleetFile);
   if ("columns" in settings) draft.columns = settings.columns;
   if ("sheet" in settings) draft.sheet = settings.sheet;
 }
 
-const currentSettings = () => ({ ...typedIn(form), sheet: draft.sheet, columns: draft.columns, fleet: typedFleet() });
+const missingInput = () => form.querySelector("[aria-invalid=true]");
+
+const currentSettings = () => ({ ...typedIn(form), sheet: draft.sheet, columns: draft.columns, ...givenFleet() });
 
 /** Resolves to the reading, or to null if a newer one has taken its place. */
 async function reread() {
@@ -81,23 +85,22 @@ function show(reading) {
   const { preview, error, warnings } = reading;
   const [missingField, question] = QUESTIONS[error?.code] ?? [];
   say("reading-error", error ? (question ?? linesOf(error)) : "");
-  say("reading-warnings", warnings.join("\n"));
+  fill(byId("reading-warnings"), warnings.map((warning) => el("li", {}, warning)));
   for (const name of FILE_FIELDS) {
     fields[name].ariaInvalid = name === missingField;
     fields[name].placeholder = name === missingField ? "needed" : "as in the file";
   }
   if (preview) showPreview(preview);
   else say("reading-summary", "");
-  byId("fleet-part").hidden = !preview && typedFleet().length === 0;
-  byId("columns-part").hidden = !preview && Object.keys(draft.columns).length === 0;
   if (draft.takesHabits) offerHabits(reading);
 }
 
 function showPreview(preview) {
   const { stops, depot, sheets, sheet, vehicles } = preview;
-  const depotText = depot && `depot at ${depot.place}, ${depot.is_given ? "as given here" : "from the file"}`;
+  const depotText = depot?.place && `depot at ${depot.place}, ${depot.is_given ? "as given here" : "from the file"}`;
   say("reading-summary", joined(stops > 0 && counted(stops, "stop"), depotText));
   say("fleet-note", fleetNote(vehicles));
+  for (const id of ["fleet-part", "columns-part"]) byId(id).hidden = false;
   byId("sheet-field").hidden = sheets.length < 2;
   fields.sheet.replaceChildren(...sheets.map((name) => new Option(name, name, false, name === sheet)));
   showColumns(preview, (heading, meaning) => {
@@ -107,9 +110,13 @@ function showPreview(preview) {
 }
 
 function fleetNote(kindsInFile) {
-  if (typedFleet().length > 0) return "These vehicles are used, in place of any in the file.";
-  if (fields.capacity.value.trim()) return "As many vehicles as are needed, each with the capacity above.";
-  if (kindsInFile > 0) return `${counted(kindsInFile, "kind")} of vehicle, from the file.`;
+  const { fleet, fleetFile } = givenFleet();
+  const hasCapacity = fields.capacity.value.trim() !== "";
+  const each = hasCapacity ? ", each with the capacity above" : "";
+  if (fleet.length > 0) return `These vehicles are used in place of any in the file${each}.`;
+  if (fleetFile) return `The vehicles in ${fleetFile.name}${each}.`;
+  if (kindsInFile > 0) return `${counted(kindsInFile, "kind")} of vehicle, from the file${each}.`;
+  if (hasCapacity) return `As many vehicles as are needed${each}.`;
   return "None yet, so one vehicle visits every stop. Add vehicles, or give a capacity for as many as are needed.";
 }
 
@@ -138,7 +145,7 @@ async function submit(event) {
   if (!reading) return;
   if (reading.error) {
     byId("reading-error").scrollIntoView({ block: "nearest" });
-    form.querySelector("[aria-invalid=true]")?.focus();
+    missingInput()?.focus();
     return;
   }
   const settings = currentSettings();

@@ -1,6 +1,7 @@
-// The fleet that the user types in: a row for each kind of vehicle.
+// The fleet that the user gives: a typed row for each kind of vehicle, or a second file.
 
-import { byId, fill } from "../dom.js";
+import { byId, fill, say } from "../dom.js";
+import { chooseFile } from "../files.js";
 
 const BREAK_PARTS = ["breakMinutes", "breakFrom", "breakBy"];
 
@@ -8,13 +9,21 @@ const list = byId("fleet");
 
 const inputsOf = (item) => [...item.querySelectorAll("input")];
 
-export function typedFleet() {
+let fleetFile = null;
+
+export function givenFleet() {
   const rowOf = (item) => Object.fromEntries(inputsOf(item).map((input) => [input.dataset.part, input.value.trim()]));
-  return [...list.children].map(rowOf);
+  return { fleet: [...list.children].map(rowOf), fleetFile };
 }
 
-export function showFleet(rows) {
+export function showFleet(rows, file = null) {
   fill(list, rows.map(vehicleItem));
+  showFleetFile(file);
+}
+
+function showFleetFile(file) {
+  fleetFile = file;
+  say("fleet-file", file ? "Remove the file" : "From a file…");
 }
 
 function vehicleItem(row) {
@@ -39,8 +48,16 @@ function requireWholeBreak(item) {
 const tellForm = () => list.dispatchEvent(new Event("input", { bubbles: true }));
 
 byId("add-vehicle").addEventListener("click", () => {
+  showFleetFile(null);
   const kinds = list.children.length;
   list.append(vehicleItem(kinds ? { id: `kind ${kinds + 1}` } : {}));
   list.lastElementChild.querySelector("input").select();
+  tellForm();
+});
+
+byId("fleet-file").addEventListener("click", async () => {
+  const file = fleetFile ? null : await chooseFile().catch(() => null);
+  if (file) showFleet([], file);
+  else showFleetFile(null);
   tellForm();
 });

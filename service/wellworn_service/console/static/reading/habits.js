@@ -23,7 +23,14 @@ export function habitsFor({ preview, error }, alreadyOffered) {
   const lacking = {
     depot: error?.code === "needs_depot" && depot,
     speed_kmh: preview.needs_speed && preview.in_degrees && speed_kmh,
-    fleet: preview.vehicles === 0 && fleet,
+    fleet: fleet && lacksFleet(preview, error, fleet) && fleet,
   };
   return Object.fromEntries(Object.entries(lacking).filter(([name, value]) => value && !alreadyOffered.has(name)));
+}
+
+/** Whether the file is known to have no vehicles, and has loads if this fleet has capacities. */
+function lacksFleet({ vehicles, columns }, error, fleet) {
+  const wasReadWhole = !error || error.code === "needs_speed" || error.code === "needs_depot";
+  const hasLoads = columns.some((column) => column.field === "demand");
+  return wasReadWhole && vehicles === 0 && (hasLoads || fleet.every((row) => !row.capacity));
 }

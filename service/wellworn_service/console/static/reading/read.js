@@ -10,28 +10,36 @@ const KMH_IN_ONE_METRE_A_SECOND = 3.6;
 export const FILE_FIELDS = ["depot", "speed_kmh", "capacity", "metric"];
 
 /**
- * Each setting overrides the file, unless it is empty. `columns` has the user's corrections, by heading, and `fleet`
- * the rows that were typed in.
+ * Each setting overrides the file, unless it is empty. `columns` has the user's corrections, by heading. The vehicles
+ * are either the rows of `fleet`, which were typed in, or those in `fleetFile`.
  */
-export const NO_SETTINGS = { depot: "", speed_kmh: "", capacity: "", metric: "", sheet: "", columns: {}, fleet: [] };
+export const NO_SETTINGS = {
+  ...Object.fromEntries(FILE_FIELDS.map((name) => [name, ""])),
+  sheet: "",
+  columns: {},
+  fleet: [],
+  fleetFile: null,
+};
 
 export const typedIn = (form) => Object.fromEntries(FILE_FIELDS.map((name) => [name, form.elements[name].value.trim()]));
 
 export function queryFor(file, settings) {
-  const { speed_kmh, columns, fleet, ...others } = { ...NO_SETTINGS, ...settings };
+  const { speed_kmh, columns, fleet, fleetFile, ...others } = { ...NO_SETTINGS, ...settings };
   return {
     name: file.name,
     ...others,
     speed: speed_kmh && Number(speed_kmh) / KMH_IN_ONE_METRE_A_SECOND,
     columns: Object.keys(columns).length ? JSON.stringify(columns) : "",
     vehicles: fleet.length ? JSON.stringify(vehiclesOf(fleet)) : "",
+    vehicles_bytes: fleetFile?.size ?? "",
   };
 }
 
 /** A reading has `warnings`, a `preview` if the file is a table, and either a `request` or an `error`. */
 export async function readFile(file, settings, signal) {
   try {
-    const response = await post("console/read", queryFor(file, settings), await bytesOf(file), signal);
+    const contents = await Promise.all([file, settings.fleetFile].filter(Boolean).map(bytesOf));
+    const response = await post("console/read", queryFor(file, settings), new Blob(contents), signal);
     return await response.json();
   } catch (error) {
     if (!(error instanceof ChangedFileError) && error.status !== 422) throw error;
