@@ -54,7 +54,8 @@ def greedy_plans(service, solves):
 def parts_of_a_request(connection, file):
     """Milliseconds: in all, and for reading, for checking, and for writing with the transfer both ways.
 
-    The first and the last come from the exchange with the service. The other two are timed here, on the functions that the service calls.
+    The first and the last come from the exchange with the service. The other two are timed here, on the
+    functions that the service calls.
     """
     request = read(file.read_bytes(), file.name) | {"options": {"time_limit": TIME_LIMIT}}
     body = orjson.dumps(request)

@@ -52,7 +52,7 @@ def _units(count: int, vehicle: int, taken: set[tuple[int, int | None]]) -> Iter
 
 
 def _earlier_drivers(instance: Instance, routes: Sequence[Itinerary]) -> dict[int, tuple[int, int | None]]:
-    """By a route's position, the vehicle and unit of the earlier route with which it shares most. Kept ones go first."""
+    """By a route's position, the vehicle and unit of the earlier route that shares most. Kept ones go first."""
     hints = instance.hints
     hint_of = {stop: number for number, hint in enumerate(hints) if hint.vehicle is not None for stop in hint.stops}
     if not hint_of:
