@@ -17,6 +17,7 @@ class Doubt(Enum):
     SHORT = "a window lasts only {length}", _GIVE_THE_UNIT
     AFTERNOON = "an end before its start is taken for pm", "write am or pm"
     NIGHT = "a time with no am or pm lies in the night", "if it is pm, write so"
+    TWELVE_AM = "12 am may mean midnight or noon", "write midnight or noon"
     OVERNIGHT = "a window runs through the whole night", "if its ends are swapped, swap them back"
 
 

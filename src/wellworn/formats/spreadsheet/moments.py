@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from wellworn.formats.clock import DAY, HOUR, MINUTE
@@ -53,6 +53,8 @@ class Moment:
     """Seconds ahead of UTC."""
     unit: str | None = None
     """Of the number, as in `90 min`."""
+    may_be_noon: bool = False
+    """Like `12am`, which many write for noon."""
 
     @property
     def bare_number(self) -> str | None:
@@ -143,7 +145,7 @@ def _dated(text: str) -> Iterator[Moment]:
     for gap in _BEFORE_CLOCK.finditer(text):
         date, time = text[: gap.start()].removesuffix(" -"), text[gap.end() :]
         if is_date(date) and (clock := _clock(time)):
-            yield Moment(None, clock.seconds, clock.half, clock.may_be_afternoon, date, zone)
+            yield replace(clock, date=date, zone=zone)
 
 
 def _zone_offset(text: str) -> int:
@@ -175,8 +177,10 @@ def _clock(text: str) -> Moment | None:
         return None
     if half and (hours > 23 or (half == "a" and hours > 12)):
         return None
+    may_be_noon = (hours, half, days) == (12, "a", 0)
     if half:
         hours = hours % 12 + (12 if half == "p" else 0)
     is_plain = not (half or found["word"] or days or found["hours"].startswith("0"))
     may_be_afternoon = is_plain and hours <= 12 and (found["mark"] or ":") in ":.,"
-    return Moment(None, days * DAY + hours * HOUR + minutes * MINUTE + seconds, half, may_be_afternoon)
+    time = days * DAY + hours * HOUR + minutes * MINUTE + seconds
+    return Moment(seconds=time, half=half, may_be_afternoon=may_be_afternoon, may_be_noon=may_be_noon)

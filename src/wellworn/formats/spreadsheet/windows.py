@@ -44,8 +44,10 @@ class WindowReader:
     def window(self, span: WrittenSpan, row_date: str | None) -> Window:
         """With no start it opens at midnight, and with no end it stays open for a week."""
         opens, closes = self._on_the_clock(span)
-        is_pm_guessed = False
+        is_pm_guessed = is_twelve_am_unclear = False
         if opens and closes:
+            is_twelve_am_unclear = _is_twelve_am_unclear(opens, closes)
+            closes = _as_noon_if_meant(opens, closes)
             opens = _with_the_ends_half(opens, closes, span.is_one_cell)
             moved = _after_its_start(opens, closes)
             is_pm_guessed, closes = moved != closes and not opens.half, moved
@@ -61,6 +63,8 @@ class WindowReader:
             self.doubts.add(Doubt.SPELLING, span, window, unsure.unit)
         if latest - earliest < MINUTE and (spellings or latest > earliest or not latest):
             self.doubts.add(Doubt.SHORT, span, window)
+        if is_twelve_am_unclear:
+            self.doubts.add(Doubt.TWELVE_AM, span, window)
         if is_pm_guessed:
             self.doubts.add(Doubt.AFTERNOON, span, window)
         elif self._may_mean_afternoon(opens, closes):
@@ -124,6 +128,22 @@ class WindowReader:
         if first is None or not first.may_be_afternoon or (first.seconds or 0) >= _DAWN:
             return False
         return not self._has_24_hours or (closes is not None and (closes.seconds or 0) <= _DAWN)
+
+
+def _is_twelve_am_unclear(opens: Moment, closes: Moment) -> bool:
+    """As in `9am-12am` and `12am-2pm`. In `8pm-12am` and `12:00 AM-11:59 PM` it is midnight."""
+    if opens.seconds is None or closes.seconds is None or closes.date not in (None, opens.date):
+        return False
+    if closes.may_be_noon:
+        return HOUR <= opens.seconds < NOON
+    return opens.may_be_noon and _ONE_PM <= closes.seconds <= NOON + _LATEST_GUESSED_PM
+
+
+def _as_noon_if_meant(opens: Moment, closes: Moment) -> Moment:
+    """`9-12am` is the morning, as `9-11am` is."""
+    if closes.may_be_noon and not opens.half and _is_twelve_am_unclear(opens, closes):
+        return replace(closes, seconds=NOON + (closes.seconds or 0), half="p")
+    return closes
 
 
 def _with_the_ends_half(opens: Moment, closes: Moment, is_one_cell: bool) -> Moment:
