@@ -35,7 +35,8 @@ def test_the_story_tells_what_the_service_did(tmp_path, capsys):
         Story(client, seconds=0.1, day_seconds=0).play()
         judged, *cancelled = client.tasks()
     told = " ".join(capsys.readouterr().out.split())
-    assert f"Version 3: {judged['state']}. {judged['reason']}" in told
+    reason = " ".join(judged["reason"].split())
+    assert f"Version 3: {judged['state']}. {reason}" in told
     assert told.count("The update has ended as cancelled") == len(cancelled) == 3
     assert "A new pattern. Compared with tower blocks" in told
     assert re.search(r"A new pattern. Compared with [^:]*: with time windows", told)

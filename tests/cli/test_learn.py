@@ -26,7 +26,8 @@ def test_it_prints_the_gates_table_and_verdict(store, files):
     result = CliRunner().invoke(main, arguments, env=environment(store.settings))
     assert result.exit_code == 0, result.output
     (task,) = store.tasks.all()
-    head, north, *old, _, verdict = result.stdout.splitlines()
+    table, verdict = result.stdout.strip().split("\n\n")
+    head, north, *old = table.splitlines()
     assert head.split() == ["task", "before", "after", "best", "limit"]
     assert north.split()[:3] == ["north", f"{task.gate[0]['gap_before']:.2%}", f"{task.gate[0]['gap_after']:.2%}"]
     assert [line.split()[0] for line in old] == ["base-uniform", "base-ring"]

@@ -103,7 +103,9 @@ def _heading(text: str) -> None:
 
 
 def _say(text: str, outcome: str = "") -> None:
-    _block(textwrap.fill(text, min(100, shutil.get_terminal_size().columns) - 2), outcome)
+    width = min(100, shutil.get_terminal_size().columns) - 2
+    paragraphs = [textwrap.fill(line, width, break_on_hyphens=False) for line in text.splitlines()]
+    _block("\n".join(paragraphs), outcome)
 
 
 def _block(lines: str, outcome: str = "") -> None:
