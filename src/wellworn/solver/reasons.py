@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from wellworn.instance.instance import Instance
 from wellworn.instance.solution import Reason, Unassigned
 from wellworn.search.search import Search
 
@@ -24,5 +27,19 @@ def explain(search: Search, stops: Sequence[int], *, ran_out_of_time: bool) -> l
         return []
     by_obstacle: list[Reason] = [*_OBSTACLES, "out_of_time" if ran_out_of_time else "fleet_full"]
     reasons = [by_obstacle[obstacle] for obstacle in search.prospects.obstacles[stops].tolist()]
+    for position, stop in enumerate(stops):
+        if reasons[position] not in _OBSTACLES and _is_dead_end(search.instance, stop):
+            reasons[position] = "unreachable"
     ids = search.instance.ids
     return [Unassigned(ids[stop - 1], reason, _DETAILS[reason]) for stop, reason in zip(stops, reasons, strict=True)]
+
+
+def _is_dead_end(instance: Instance, stop: int) -> bool:
+    """Whether the only way to the stop and the only way on lead through one other stop, which is visited only once."""
+    if instance.geometry.kind != "matrix" or any(vehicle.end is None for vehicle in instance.vehicles):
+        return False
+    lengths = instance.geometry.values
+    is_joined = np.isfinite(lengths[stop]) | np.isfinite(lengths[:, stop])
+    is_joined[stop] = False
+    joined = np.flatnonzero(is_joined)
+    return len(joined) == 1 and 1 <= int(joined[0]) <= instance.size
