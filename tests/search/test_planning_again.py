@@ -66,6 +66,27 @@ def test_a_route_that_stays_mostly_the_same_stays_on_its_unit(new_order):
     assert all((old["vehicle"], old["unit"]) == (new["vehicle"], new["unit"]) for old, new in alike)
 
 
+def test_the_routes_of_an_answer_can_be_given_as_they_are():
+    request = on_a_line(None, {"capacity": 2, "max_trips": 2, "count": 1})
+    first = wellworn.solve(request)
+    assert first.routes[0].reloads
+    for routes in first.routes, [route.to_dict() | {"keep_order": True} for route in first.routes]:
+        again = wellworn.solve(request | {"initial_routes": routes, "options": {"effort": 0}})
+        assert (again.routes, again.warnings) == (first.routes, [])
+
+
+def test_routes_that_name_no_vehicle_get_vehicles_that_can_drive_them_all():
+    """The long route would take the cheap van, which alone can carry the short one."""
+    vans = [{"id": "cheap", "capacity": 9}, {"id": "dear", "capacity": 2, "fixed_cost": 50}]
+    request = on_a_line([["a", "b"], ["c"]], c={"demand": 9}) | {"vehicles": vans}
+    answer = solved(request, effort=0)
+    assert [(route["vehicle"], route["stops"]) for route in answer["routes"]] == [
+        ("cheap", ["c"]),
+        ("dear", ["a", "b"]),
+    ]
+    assert answer["warnings"] == []
+
+
 def test_a_route_keeps_a_unit_that_it_would_not_have_been_given():
     (route,) = solved(on_a_line([{"vehicle": "van", "unit": 4, "stops": ["a", "b"]}]))["routes"]
     assert (route["unit"], len(route["stops"])) == (4, 3)

@@ -1,7 +1,6 @@
 """The `routes` of a plan that is to be checked."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from wellworn.errors import Fault, TooLargeError
@@ -10,10 +9,8 @@ from wellworn.instance.instance import Instance
 from wellworn.instance.limits import Limits, default_limits
 from wellworn.instance.request import parse_request
 from wellworn.instance.schema import GivenRoutes, InitialRoute
-from wellworn.instance.solution import Route
-from wellworn.instance.validation import refusal, validate_as
+from wellworn.instance.validation import refusal, validate_as, without_figures
 
-_FIGURES = ({field.name for field in fields(Route)} | {"line"}) - InitialRoute.model_fields.keys()
 _VISITS_PER_STOP = 2
 
 
@@ -32,7 +29,7 @@ def parse_routes(routes: Any, limits: Limits | None = None) -> list[InitialRoute
     most = _VISITS_PER_STOP * (limits or default_limits()).max_stops
     if isinstance(routes, list | tuple):
         _refuse_above(most, len(routes), "entries")
-        routes = [_without_figures(route) for route in routes]
+        routes = [without_figures(route) for route in routes]
     parsed = checked_routes("routes", validate_as(GivenRoutes, {"routes": routes}).routes)
     _refuse_above(most, sum(len(route.stops) for route in parsed), "stops")
     return parsed
@@ -41,15 +38,3 @@ def parse_routes(routes: Any, limits: Limits | None = None) -> list[InitialRoute
 def _refuse_above(most: int, count: int, what: str) -> None:
     if count > most:
         raise TooLargeError(faults=[Fault("routes", f"has {count:,} {what}; the limit is {most:,}")])
-
-
-def _without_figures(route: Any) -> Any:
-    """An edit outdates a route's times and loads, so only its vehicle and its order are read."""
-    if isinstance(route, Route):
-        route = route.to_dict()
-    if not isinstance(route, Mapping):
-        return route
-    order = {field: value for field, value in route.items() if field not in _FIGURES}
-    if isinstance(reloads := order.get("reloads"), list):
-        order["reloads"] = [reload.get("after") if isinstance(reload, Mapping) else reload for reload in reloads]
-    return order

@@ -1,6 +1,7 @@
 """Holds a request to its limits and its schema, with errors that name the field and the stop."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
@@ -21,10 +22,12 @@ from wellworn.instance.schema import (
     Stop,
     VehicleEntry,
 )
+from wellworn.instance.solution import Route
 
 _Schema = TypeVar("_Schema", bound=BaseModel)
 
 _ID: TypeAdapter[str | int] = TypeAdapter(Id)
+_FIGURES = ({field.name for field in fields(Route)} | {"line"}) - InitialRoute.model_fields.keys()
 _PARTS: dict[str, type[BaseModel]] = {
     "stops": Stop,
     "vehicles": VehicleEntry,
@@ -64,6 +67,8 @@ def validate(data: Any, limits: Limits) -> Request:
         raise refusal("stops", "is required; a request in VROOM's format goes to POST /vroom, or to `wellworn solve`")
     if faults := list(_size_faults(data, limits)):
         raise TooLargeError(faults=faults)
+    if isinstance(earlier := data.get("initial_routes"), list | tuple):
+        data = {**data, "initial_routes": [without_figures(route) for route in earlier]}
     request = validate_as(Request, data)
     if (request.options.time_limit or 0) > limits.max_time_limit:
         raise refusal("options.time_limit", f"must be at most {limits.max_time_limit:g} seconds")
@@ -76,6 +81,18 @@ def validate_as(schema: type[_Schema], data: Mapping[str, Any]) -> _Schema:
     except ValidationError as error:
         found = error.errors(include_url=False, include_input=False)
         raise InputError(faults=[_fault(data, details) for details in found[:MAX_FAULTS]]) from None
+
+
+def without_figures(route: Any) -> Any:
+    """A route of an answer as an `InitialRoute`. Any change outdates its times and loads, so they are not read."""
+    if isinstance(route, Route):
+        route = route.to_dict()
+    if not isinstance(route, Mapping):
+        return route
+    order = {field: value for field, value in route.items() if field not in _FIGURES}
+    if isinstance(reloads := order.get("reloads"), list):
+        order["reloads"] = [reload.get("after") if isinstance(reload, Mapping) else reload for reload in reloads]
+    return order
 
 
 def _size_faults(data: Mapping[str, Any], limits: Limits) -> Iterator[Fault]:

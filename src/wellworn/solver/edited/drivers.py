@@ -12,9 +12,7 @@ from wellworn.instance.instance import Instance
 from wellworn.instance.validation import refusal
 from wellworn.solver.course import Course
 from wellworn.solver.edited.route import RouteChecker
-
-_MOST_TRIED_VISITS = 200_000
-_MOST_PAIRINGS = 2_000_000
+from wellworn.solver.matching import MOST_PAIRINGS, MOST_TRIED_VISITS, match_vehicles, penalties_of
 
 
 def choose_vehicles(instance: Instance, checker: RouteChecker, routes: dict[int, Hint]) -> dict[int, int]:
@@ -23,31 +21,26 @@ def choose_vehicles(instance: Instance, checker: RouteChecker, routes: dict[int,
     unnamed = {number: route for number, route in routes.items() if route.vehicle is None}
     if not unnamed or len(instance.vehicles) == 1:
         return chosen
-    from scipy.optimize import linear_sum_assignment  # It is slow to load, and seldom needed.
-
     used = Counter(route.vehicle for route in routes.values())
     free_counts = [
         np.clip(vehicle.count - used[kind], 0, len(unnamed)) for kind, vehicle in enumerate(instance.vehicles)
     ]
     visits = len(instance.vehicles) * sum(len(route.stops) for route in unnamed.values())
-    if visits > _MOST_TRIED_VISITS or len(unnamed) * sum(free_counts) > _MOST_PAIRINGS:
+    if visits > MOST_TRIED_VISITS or len(unnamed) * sum(free_counts) > MOST_PAIRINGS:
         raise refusal(f"routes[{next(iter(unnamed))}].vehicle", "is required with so many stops and vehicles")
     penalties = _penalties(instance, checker, list(unnamed.values()))
-    kinds = penalties.argmin(axis=1)  # A route for which no vehicle is left has to share one.
-    kind_of_free_unit = np.repeat(np.arange(len(instance.vehicles)), free_counts)
-    matched, free_units = linear_sum_assignment(penalties[:, kind_of_free_unit])
-    kinds[matched] = kind_of_free_unit[free_units]
-    return chosen | dict(zip(unnamed, kinds.tolist(), strict=True))
+    matched = match_vehicles(penalties, free_counts)
+    shared = penalties.argmin(axis=1).tolist()  # A route for which no vehicle is left has to share one.
+    return chosen | {number: matched.get(row, shared[row]) for row, number in enumerate(unnamed)}
 
 
 def _penalties(instance: Instance, checker: RouteChecker, routes: list[Hint]) -> np.ndarray:
-    """[routes, vehicles] of the number of violations, with the costs as a tie-break that sums to less than one."""
     fleet = list(enumerate(instance.vehicles))
     tried = checker.check([Course(*vehicle, route.stops, route.reloads) for route in routes for vehicle in fleet])
-    violations = np.array([len(checked.violations) for checked in tried])
-    costs = np.array([checked.route.cost for checked in tried])
-    tie_breaks = costs / (costs.max() * 2 * len(routes) or 1)
-    return np.reshape(violations + tie_breaks, (len(routes), len(fleet)))
+    shape = len(routes), len(fleet)
+    violations = np.reshape([len(checked.violations) for checked in tried], shape)
+    costs = np.array([checked.route.cost for checked in tried], dtype=float).reshape(shape)
+    return penalties_of(violations, costs)
 
 
 def choose_units(routes: dict[int, Hint], kinds: dict[int, int]) -> dict[int, int]:
