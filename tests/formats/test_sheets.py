@@ -85,6 +85,16 @@ def test_the_workbook_has_real_times_and_no_formula():
     assert b"<f>" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
 
 
+def test_an_edited_route_says_on_its_own_sheet_what_it_breaks():
+    overload = {"code": "capacity", "route": 1, "message": "it carries 6, and the capacity is 5"}
+    edited = PLAN | {"routes": [ROUTE, ROUTE], "violations": [overload]}
+    caution = "This route breaks 1 rule: it carries 6, and the capacity is 5."
+    assert [sheet.caution for sheet in driver_sheets(REQUEST, edited)] == ["", caution, ""]
+    assert write(REQUEST, edited, "html").count(caution) == 1
+    book = CalamineWorkbook.from_filelike(io.BytesIO(write_bytes(REQUEST, edited, "xlsx")))
+    assert book.get_sheet_by_index(1).to_python()[2][0] == caution
+
+
 def test_csv_has_clock_times_beside_its_seconds():
     first, *_, last, _piano = csv.DictReader(io.StringIO(write(REQUEST, PLAN, "csv").removeprefix("\ufeff")))
     assert (first["service_start"], first["time"], first["window"]) == ("32400", "09:00", "09:00–11:00")

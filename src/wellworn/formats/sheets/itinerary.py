@@ -37,6 +37,8 @@ class DriverSheet:
     name: str
     summary: str
     steps: list[Step]
+    caution: str = ""
+    """The rules that the route breaks, if it was edited."""
 
     @property
     def filled(self) -> set[str]:
@@ -48,7 +50,10 @@ class DriverSheet:
 def driver_sheets(request: Json, plan: Json) -> list[DriverSheet]:
     """A sheet for each route, and a last one for the stops that are on none, if there are any."""
     cargo = _Cargo(request)
-    sheets = [DriverSheet(tour.name, _summary(tour, plan), list(_steps(tour, cargo))) for tour in tours(request, plan)]
+    sheets = [
+        DriverSheet(tour.name, _summary(tour, plan), list(_steps(tour, cargo)), _caution(tour, plan))
+        for tour in tours(request, plan)
+    ]
     if stops := left_out(request, plan):
         steps = [Step("stop", remarks=(stop["detail"],), **_about(stop, cargo)) for stop in stops]
         sheets.append(DriverSheet("Unassigned", f"{counted(len(stops), 'stop')} on no route", steps))
@@ -157,6 +162,11 @@ def _summary(tour: Tour, plan: Json) -> str:
         end = route["start"] + route["duration"]
         parts.append(f"{clock(route['start'])} to {clock(end)} ({lasting(route['duration'])})")
     return " · ".join(parts)
+
+
+def _caution(tour: Tour, plan: Json) -> str:
+    messages = [broken["message"] for broken in plan.get("violations", ()) if broken["route"] == tour.number - 1]
+    return f"This route breaks {counted(len(messages), 'rule')}: {'; '.join(messages)}." if messages else ""
 
 
 def _place(place: Json) -> str:

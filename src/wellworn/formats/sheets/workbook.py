@@ -53,6 +53,7 @@ def _tab_name(name: str, taken: set[str]) -> str:
 def _fill(book: Any, tab: Any, sheet: DriverSheet) -> None:
     _write_text(tab, 0, 0, sheet.name, book.add_format({"bold": True, "font_size": 16}))
     _write_text(tab, 1, 0, sheet.summary, None)
+    _write_text(tab, 2, 0, sheet.caution, book.add_format({"bold": True}))
     ruled = {"valign": "top", "bottom": 1, "bottom_color": "#BBBBBB", "align": "left"}
     styles = {
         (is_stop, number_format): book.add_format(
