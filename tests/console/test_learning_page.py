@@ -77,7 +77,7 @@ def test_one_button_learns_the_new_pattern_in_recent_traffic(page, service):
     sign_in(page, "admin")
     expect(button(page, "Learn this pattern")).to_be_hidden()
     assert not service.metric("wellworn_drift_window_instances")  # The example was a trial, and no traffic.
-    requests = [solve_request(12, capacity=None, seed=seed, decode="greedy") for seed in range(20)]
+    requests = [solve_request(12, seed=seed, decode="greedy") for seed in range(20)]
     for request in requests:
         for stop in request["stops"]:
             stop["x"] += 20

@@ -90,6 +90,17 @@ def test_from_a_workbook_to_printed_sheets(page):
     assert set(names) <= set(workbook.sheet_names)
 
 
+def test_no_control_is_cut_off_at_any_width(page):
+    cut_off = """(card) => [...card.querySelectorAll("button, input, select")]
+        .filter((control) => control.getBoundingClientRect().right > card.getBoundingClientRect().right)
+        .map((control) => control.outerHTML)"""
+    sign_in(page)
+    for width in range(320, 1100, 35):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator("#result").evaluate(cut_off) == [], width
+        assert fits_the_screen(page), width
+
+
 def test_columns_depot_and_fleet_are_corrected_and_offered_for_the_next_file(page):
     sign_in(page)
     form = page.locator("#reading")
