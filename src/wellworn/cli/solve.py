@@ -1,7 +1,6 @@
 """`wellworn solve`: from a file to a plan, with no server."""
 
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
@@ -97,10 +96,7 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
 def _solve(instance: Instance) -> Solution:
     """Libraries load before the clock starts, so that they count in neither `elapsed_ms` nor the time limit."""
     model, version = local_model(instance.problem, instance.options.model_version)
-    if instance.is_plain and instance.options.time_limit is None:
-        import_module("wellworn.decoding.merge")
-    else:
-        warm_up()
+    warm_up()
     return solve(instance, model, model_version=version, device=Settings.load().device)
 
 

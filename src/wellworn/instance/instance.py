@@ -1,6 +1,5 @@
 """A validated routing problem with all its rules."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -125,12 +124,6 @@ class Instance:
     @cached_property
     def has_windows(self) -> bool:
         return bool((self.windows != ALWAYS).any())
-
-    @property
-    def has_route_limits(self) -> bool:
-        """Whether time or distance, and not only load, can end a route."""
-        limits = (min(vehicle.max_distance, vehicle.max_duration, vehicle.shift[1]) for vehicle in self.vehicles)
-        return self.has_windows or min(limits) < math.inf
 
     @property
     def is_plain(self) -> bool:
