@@ -1,6 +1,7 @@
-// The search, as `wellworn.search.day` calls it.
+// The search, as `wellworn.search.search` calls it.
 #include "bindings/day_binding.hpp"
-#include "search/search.hpp"
+#include "bindings/start_binding.hpp"
+#include "search/engine.hpp"
 
 namespace search {
 namespace {
@@ -47,9 +48,7 @@ py::object construct(const Day& day, const std::vector<PlainRoute>& routes, uint
     refuse_repeated_stops(day, given);
     try {
         return py::cast(watched(check, [&](Watch& watch) {
-            return with_rules_of(day.data, [&](auto rules) {
-                return Construction<decltype(rules)>(day.surveyed(), seed, watch).build(given, seconds);
-            });
+            return engine_for(day.data).construct(day.surveyed(), given, seed, seconds, watch);
         }));
     } catch (const KeptFault& fault) {
         return py::cast(fault);
@@ -61,10 +60,7 @@ Result improve(const Day& day, const Outcome& start, const py::object& settings,
     const Stages stages = read_stages(settings);
     const Budget budget = read_budget(limits);
     return watched(check, [&](Watch& watch) {
-        return with_rules_of(day.data, [&](auto rules) {
-            return Search<decltype(rules)>(day.surveyed(), stages, budget, seed, watch)
-                .improve(start, {parts, threads});
-        });
+        return engine_for(day.data).improve(day.surveyed(), start, stages, budget, seed, {parts, threads}, watch);
     });
 }
 
@@ -131,10 +127,16 @@ void bind_results(py::module_& module) {
 void bind_search(py::module_& module) {
     using namespace search;
     bind_results(module);
+    module.attr("START_FEATURES") = py::tuple(py::cast(START_FEATURE_NAMES));
+    module.attr("STEERING_FEATURES") = py::tuple(py::cast(STEERING_FEATURE_NAMES));
     py::class_<Day>(module, "Day")
         .def(py::init<const py::object&>())
         .def("prospects", &prospects)
         .def("survey", &survey)
+        .def("sketch", &sketch)
+        .def("sample_sketch", &sample_sketch)
+        .def("observe_sketch", &observe_sketch)
+        .def("observe_for_steering", &observe_for_steering)
         .def("construct", &construct)
         .def("improve", &improve)
         .def("schedules", &schedules)

@@ -6,24 +6,13 @@
 #include <numeric>
 #include <vector>
 
+#include "search/engine.hpp"
 #include "search/insertion.hpp"
 #include "search/outcome.hpp"
 #include "search/repair.hpp"
 #include "search/workshop.hpp"
 
 namespace search {
-
-// The kept stops of a given route break a rule by themselves.
-struct KeptFault {
-    int route = NONE;
-    Inspection inspection;
-};
-
-struct Start {
-    Outcome outcome;
-    std::vector<int> repaired;  // the given routes that did not keep all their stops
-    bool is_cut_short = false;  // by the clock
-};
 
 template <class Rules>
 class Construction {

@@ -33,6 +33,13 @@ public:
         return true;
     }
 
+    // Onto the spare vehicle that carries most cheaply.
+    bool open_thrifty_route(int order) {
+        const Opening opening = best_opening(order, ENDLESS, true);
+        if (opening.vehicle != NONE) open(opening.vehicle, order);
+        return opening.vehicle != NONE;
+    }
+
 private:
     static constexpr int VEHICLES_COMPARED = 12;
     static constexpr long LOOK_FOR_A_FIRST_PLAN = 1500;  // positions

@@ -19,10 +19,7 @@ public:
 
     Value& edit(int position) {
         Entry& entry = entries[position];
-        if (entry.saved_in != transaction) {
-            entry.saved_in = transaction;
-            saved.emplace_back(position, entry.value);
-        }
+        if (entry.saved_in != transaction) save(position);
         return entry.value;
     }
 
@@ -48,6 +45,11 @@ private:
     std::vector<Entry> entries;
     std::vector<Change> saved;
     uint64_t transaction = 1;
+
+    void save(int position) {
+        entries[position].saved_in = transaction;
+        saved.emplace_back(position, entries[position].value);
+    }
 };
 
 }  // namespace search

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
+#include <numeric>
 #include <vector>
 
 #include "search/problem_data.hpp"
@@ -26,43 +28,28 @@ public:
         const int* last;
         const int* begin() const { return first; }
         const int* end() const { return last; }
+        size_t size() const { return last - first; }
     };
 
     Neighbours(const ProblemData& data, Nearby nearby, Watch& watch)
         : width(std::max(0, std::min({MOST, data.size - 1, nearby.stops ? nearby.width : MOST}))),
           table(size_t(data.size + 1) * width),
           lengths(data.size + 1, 0) {
-        const VehicleType& vehicle = data.vehicles.front();
         const double cost_a_second = mean_cost_a_second(data);
-        std::vector<uint64_t> ranked;
+        std::vector<int> others;
         for (int stop = 1; stop <= data.size; ++stop) {
             if (stop % 64 == 0) watch.read();
             if (data.stops[stop].is_kept) continue;  // It is never put anywhere.
+            list_others(data, nearby, stop, others);
+            lengths[stop] = std::min(width, int(others.size()));
             int* row = table.data() + size_t(stop) * width;
-            const int32_t* offered = nearby.stops ? nearby.stops + size_t(stop) * nearby.width : nullptr;
-            if (offered && !data.has_windows) {
-                lengths[stop] = int(std::remove_copy(offered, offered + width, row, DEPOT) - row);
+            if (nearby.stops && !data.has_windows) {
+                std::copy_n(others.begin(), lengths[stop], row);
                 continue;
             }
-            // Ties go to the stops just after this one, so that many stops at one address do not all share a few.
-            const int count = offered ? nearby.width : data.size - 1;
-            const auto candidate = [&](int k) {
-                const int following = stop + 1 + k;
-                return offered ? offered[k] : following - (following > data.size ? data.size : 0);
-            };
-            ranked.clear();
-            for (int k = 0; k < count; ++k) {
-                const int other = candidate(k);
-                if (other == DEPOT) continue;
-                const double onward = remoteness(data, vehicle, stop, other, cost_a_second);
-                const double back = remoteness(data, vehicle, other, stop, cost_a_second);
-                ranked.push_back(sort_key(float(std::min({onward, back, 1e38})), k));
-            }
-            lengths[stop] = std::min(width, int(ranked.size()));
-            const auto kept = ranked.begin() + lengths[stop];
-            std::nth_element(ranked.begin(), kept, ranked.end());
-            std::sort(ranked.begin(), kept);
-            for (int k = 0; k < lengths[stop]; ++k) row[k] = candidate(int(uint32_t(ranked[k])));
+            rank(data, stop, others, cost_a_second);
+            sort_first(lengths[stop]);
+            for (int k = 0; k < lengths[stop]; ++k) row[k] = others[uint32_t(ranked[k])];
         }
     }
 
@@ -94,17 +81,67 @@ private:
     std::vector<int> table;
     std::vector<int> lengths;
 
-    // The cost of the leg, with the waiting or the lateness that no route could avoid on it.
-    static double remoteness(const ProblemData& data, const VehicleType& vehicle, int from, int to,
-                             double cost_a_second) {
-        const Leg leg = vehicle.leg(from, to);
-        if (!data.has_windows) return vehicle.full_cost(leg);
-        const Window here = data.stops[from].window;
-        const Window there = data.stops[to].window;
-        const double between = vehicle.services[from] + leg.seconds;
-        const double wait = std::max(0.0, there.opens - (here.closes + between));
-        const double lateness = std::max(0.0, here.opens + between - there.closes);
-        return vehicle.full_cost(leg) + cost_a_second * (WAIT_WEIGHT * wait + LATENESS_WEIGHT * lateness);
+    std::vector<uint64_t> ranked;
+    std::vector<uint64_t> likely;
+    float last_reach = 0;  // the remoteness of the last neighbour in the row before
+
+    // Ties go to the stops just after this one, so that many stops at one address do not all share a few.
+    static void list_others(const ProblemData& data, Nearby nearby, int stop, std::vector<int>& others) {
+        if (nearby.stops) {
+            const int32_t* offered = nearby.stops + size_t(stop) * nearby.width;
+            const auto is_other_stop = [&](int other) { return other > DEPOT && other <= data.size && other != stop; };
+            others.clear();
+            std::copy_if(offered, offered + nearby.width, std::back_inserter(others), is_other_stop);
+            return;
+        }
+        others.resize(data.size - 1);
+        const auto wrap = others.begin() + (data.size - stop);
+        std::iota(others.begin(), wrap, stop + 1);
+        std::iota(wrap, others.end(), 1);
+    }
+
+    // By the cost of the leg in the better direction, with the waiting or the lateness that no route could avoid on it.
+    void rank(const ProblemData& data, int stop, const std::vector<int>& others, double cost_a_second) {
+        const VehicleType& vehicle = data.vehicles.front();
+        const auto remoteness = [&](int from, int to, const Leg& leg) {
+            const Window here = data.stops[from].window;
+            const Window there = data.stops[to].window;
+            const double between = vehicle.services[from] + leg.seconds;
+            const double wait = above_zero(there.opens - (here.closes + between));
+            const double lateness = above_zero(here.opens + between - there.closes);
+            return vehicle.full_cost(leg) + cost_a_second * (WAIT_WEIGHT * wait + LATENESS_WEIGHT * lateness);
+        };
+        const bool is_symmetric = !vehicle.roads.is_table() && !vehicle.roads.tolls;
+        ranked.resize(others.size());
+        for (size_t k = 0; k < others.size(); ++k) {
+            const Leg onward = vehicle.leg(stop, others[k]);
+            const Leg back = is_symmetric ? onward : vehicle.leg(others[k], stop);
+            const double nearer = std::min(remoteness(stop, others[k], onward), remoteness(others[k], stop, back));
+            ranked[k] = sort_key(float(std::min(nearer, 1e38)), int(k));
+        }
+    }
+
+    // Without a branch, which would be mispredicted half of the time.
+    static double above_zero(double value) {
+        const double bounded = std::max(value, -1e300);
+        return 0.5 * (bounded + std::abs(bounded));
+    }
+
+    // Rows reach about equally far, so most of the stops can be set aside before any are compared with one another.
+    void sort_first(int count) {
+        if (count == 0) return;
+        const uint64_t bound = sort_key(1.25F * last_reach, 0);
+        likely.resize(ranked.size());
+        size_t found = 0;
+        for (uint64_t key : ranked) {
+            likely[found] = key;
+            found += key < bound;
+        }
+        if (found >= size_t(count)) ranked.assign(likely.begin(), likely.begin() + found);
+        std::nth_element(ranked.begin(), ranked.begin() + count, ranked.end());
+        std::sort(ranked.begin(), ranked.begin() + count);
+        const uint32_t bits = uint32_t(ranked[count - 1] >> 32);
+        std::memcpy(&last_reach, &bits, sizeof bits);
     }
 
     // Floats that are not negative sort as their bits do.

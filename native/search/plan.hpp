@@ -47,6 +47,7 @@ struct Route {
     int kept_stops = 0;
     int edits = 0;  // since its totals were last summed afresh
     Load load = 0;  // in the first dimension
+    Load room = 0;  // for one more stop's demand, or below zero if there may be no more stops
     Totals totals;
     double largest_sum = 0;  // that the totals have held since then
     double estimate = 0;     // its cost as the totals and the segments give it
@@ -67,10 +68,13 @@ public:
     Inspector inspector;
     long nodes_walked = 0;  // a measure of work, for the caller to read and reset
 
-    explicit Plan(const ProblemData& data) : data(data), inspector(data) {
+    // A sketch minds no rule that needs a timetable, and so may have to be repaired.
+    explicit Plan(const ProblemData& data, bool is_sketch = false)
+        : data(data), inspector(data), inspects(data.needs_inspection() && !is_sketch) {
         grow_nodes(data.size + 1);
         for (int stop = 1; stop <= data.size; ++stop) nodes.edit(stop).place = stop;
         nodes.commit();
+        add_slot();
         routes_by_vehicle.resize(data.vehicles.size());
         spare.grow(data.vehicles.size());
         for (size_t vehicle = 0; vehicle < data.vehicles.size(); ++vehicle)
@@ -80,7 +84,7 @@ public:
     // Reading.
 
     bool has_windows() const { return Rules::MAY_HAVE_WINDOWS && (Rules::SIMPLE_FLEET || data.has_windows); }
-    bool is_inspected() const { return !Rules::SIMPLE_FLEET && data.needs_inspection(); }
+    bool is_inspected() const { return !Rules::SIMPLE_FLEET && inspects; }
 
     const Node& node(int number) const { return nodes[number]; }
     const NodeTimes& times(int number) const { return node_times[number]; }
@@ -115,25 +119,19 @@ public:
     const TimeSegment& visit_at(int node) const { return node_visits[node]; }
     int first_of_trip(int node) const { return trip_firsts[node]; }
 
-    Leg leg(const VehicleType& vehicle, int from, int to) const {
+    [[gnu::always_inline]] Leg leg(const VehicleType& vehicle, int from, int to) const {
         if constexpr (!Rules::SIMPLE_FLEET) return vehicle.leg(from, to);
         const double length = vehicle.roads.length(from, to);
         return {length, Rules::MAY_HAVE_WINDOWS ? vehicle.roads.seconds(from, to, length) : 0, length};
     }
 
-    // Whether the route's vehicle may serve the stop, and has room for it as far as sums can tell.
-    bool has_room(int number, int stop) const {
-        const Route& route = routes[number];
-        const VehicleType& vehicle = vehicle_of(number);
-        if constexpr (Rules::SIMPLE_FLEET) return route.load + data.stops[stop].demand <= vehicle.capacity[0];
-        if (route.stops >= vehicle.max_stops || !data.may_serve(route.vehicle, stop)) return false;
-        if (data.has_changing_loads) return true;
-        if (route.load + data.stops[stop].demand > vehicle.capacity[0]) return false;
-        for (int dimension = 1; dimension < data.dimensions; ++dimension) {
-            const Load load = further_loads[number * data.dimensions + dimension];
-            if (load + data.demand(stop)[dimension] > vehicle.capacity[dimension]) return false;
-        }
-        return true;
+    // Whether there is such a route, and its vehicle may serve the stop and has room for it as far as sums can tell.
+    // It is asked of every neighbour, and the answers cannot be predicted, so it does without branches where it can.
+    [[gnu::always_inline]] bool has_room(int number, int stop) const {
+        const Route& route = routes[std::max(number, 0)];
+        const bool fits = (number != NONE) & (data.stops[stop].demand <= route.room);
+        if (Rules::SIMPLE_FLEET || (data.stops[stop].access == NONE && data.dimensions == 1)) return fits;
+        return fits && data.may_serve(route.vehicle, stop) && has_room_in_further_dimensions(number, stop);
     }
 
     double summed_legs(int route) const {
@@ -303,6 +301,7 @@ private:
         int stops = 0;
     };
 
+    const bool inspects;
     Journal<Node> nodes;
     Journal<NodeTimes> node_times;
     Journal<Route> routes;
@@ -326,6 +325,14 @@ private:
     Cargo cargo{data};
     double balance_target = 0;
     double balance_scale = 1;
+
+    bool has_room_in_further_dimensions(int number, int stop) const {
+        for (int dimension = 1; dimension < data.dimensions && !data.has_changing_loads; ++dimension) {
+            const Load load = further_loads[number * data.dimensions + dimension];
+            if (load + data.demand(stop)[dimension] > vehicle_of(number).capacity[dimension]) return false;
+        }
+        return true;
+    }
 
     void grow_nodes(size_t count) {
         nodes.grow(count);
@@ -371,9 +378,15 @@ private:
         sums.stops -= route.stops;
         route = Route{};
         route.vehicle = vehicle;
+        measure_room(route);
         for (int dimension = 1; dimension < data.dimensions; ++dimension) {
             further_loads.edit(number * data.dimensions + dimension) = 0;
         }
+    }
+
+    void measure_room(Route& route) const {
+        const VehicleType& vehicle = data.vehicles[route.vehicle];
+        route.room = route.stops < vehicle.max_stops ? vehicle.capacity[0] - route.load : -1;
     }
 
     void reset_node(int node, int route, int place) { nodes.edit(node) = {NONE, NONE, route, place, {}}; }
@@ -385,6 +398,7 @@ private:
         sums.route_change += route.stops > 0;
         sums.stops += sign;
         if (Rules::SIMPLE_FLEET || !data.has_changing_loads) route.load += sign * data.stops[stop].demand;
+        measure_room(route);
         if constexpr (Rules::SIMPLE_FLEET) return;
         ++route.edits;
         route.kept_stops += sign * data.stops[stop].is_kept;

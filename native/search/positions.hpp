@@ -1,6 +1,7 @@
 // Where an order is tried. A position is the node after which it would go.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "search/workshop.hpp"
@@ -11,16 +12,19 @@ namespace search {
 template <class Rules, class Try>
 void try_nearby(const Workshop<Rules>& shop, int stop, int neighbours, Try try_after) {
     const Plan<Rules>& plan = shop.plan;
+    std::array<int, Neighbours::MOST> with_room;
+    int found = 0;
     for (int beside : shop.survey.neighbours.of(stop)) {
-        const Node& node = plan.node(beside);
-        if (node.route == NONE || !plan.has_room(node.route, stop)) continue;
-        try_after(beside);
-        try_after(node.previous);
-        if (--neighbours == 0) break;
+        with_room[found] = beside;
+        found += plan.has_room(plan.node(beside).route, stop);
+        if (found == neighbours) break;
+    }
+    for (int k = 0; k < found; ++k) {
+        try_after(with_room[k]);
+        try_after(plan.node(with_room[k]).previous);
     }
     for (int cut : shop.cuts) {
-        const int route = plan.node(cut).route;
-        if (route != NONE && plan.has_room(route, stop)) try_after(cut);
+        if (plan.has_room(plan.node(cut).route, stop)) try_after(cut);
     }
     for (int route : shop.ruined) {
         if (!plan.has_room(route, stop)) continue;

@@ -93,7 +93,7 @@ struct VehicleType {
 
     bool minds_duration = false;  // waiting costs something, or can break `max_duration`
 
-    Leg leg(int from, int to) const {
+    [[gnu::always_inline]] Leg leg(int from, int to) const {
         if (from == NOWHERE || to == NOWHERE) return {};
         const double length = roads.length(from, to);
         if (length == ENDLESS) return {0, 0, closed_road_cost, 1, false};
@@ -102,8 +102,11 @@ struct VehicleType {
         return {length, seconds, distance_cost * length + driving_cost * seconds + toll, 0, false};
     }
 
-    Leg leg(int from, int to, bool reloads) const {
-        if (!reloads) return leg(from, to);
+    [[gnu::always_inline]] Leg leg(int from, int to, bool reloads) const {
+        return reloads ? leg_with_reload(from, to) : leg(from, to);
+    }
+
+    [[gnu::noinline]] Leg leg_with_reload(int from, int to) const {
         const Leg back = leg(from, DEPOT);
         const Leg out = leg(DEPOT, to);
         const double seconds = back.seconds + reload_time + out.seconds;

@@ -25,7 +25,7 @@ struct Roads {
 
     size_t cell(int from, int to) const { return size_t(from) * places + size_t(to); }
 
-    double length(int from, int to) const {
+    [[gnu::always_inline]] double length(int from, int to) const {
         if (kind == TABLE) return lengths[cell(from, to)];
         const double straight = straight_line(from, to);
         if (kind == PLANE) return straight;
@@ -53,11 +53,14 @@ private:
         return std::sqrt(x * x + y * y + z * z);
     }
 
-    // At a half, the last digit decides, and the check of a plan takes it from `hypot`.
     double rounded(double straight, int from, int to) const {
         const double raised = straight + 0.5;
-        const double whole = raised < 1e15 ? double(int64_t(raised)) : std::floor(raised);
-        if (std::abs(raised - whole - 0.5) < 0.5 - 1e-7) return whole;
+        const double whole = double(int64_t(std::min(raised, 1e15)));
+        return std::abs(raised - whole - 0.5) < 0.5 - 1e-7 ? whole : rounded_with_care(from, to);
+    }
+
+    // At a half, the last digit decides, and the check of a plan takes it from `hypot`.
+    [[gnu::noinline]] double rounded_with_care(int from, int to) const {
         const double* here = points + 3 * size_t(from);
         const double* there = points + 3 * size_t(to);
         return std::floor(std::hypot(here[0] - there[0], here[1] - there[1]) + 0.5);

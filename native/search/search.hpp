@@ -12,18 +12,6 @@
 
 namespace search {
 
-// The number of parts decides the plan, and the number of threads only how soon it is there.
-struct Crew {
-    int parts = 1;
-    int threads = 1;
-};
-
-struct Result {
-    Outcome outcome;
-    double iterations = 0;
-    bool ran_out_of_time = false;  // while it still hoped to serve more
-};
-
 // The mean cost of a leg between two stops. Matrices say "never" with huge numbers, which must not count.
 inline double usual_leg_of(const Survey& survey, const Outcome& outcome) {
     std::vector<double> costs;
@@ -275,13 +263,5 @@ private:
         return joined;
     }
 };
-
-// Calls `work` with a value of the narrowest rules that cover the day.
-template <class Work>
-auto with_rules_of(const ProblemData& data, Work work) {
-    if (!data.has_simple_fleet) return work(AllRules{});
-    if (data.has_windows) return work(WindowRules{});
-    return work(PlainRules{});
-}
 
 }  // namespace search

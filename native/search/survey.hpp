@@ -8,6 +8,7 @@
 #include "search/neighbours.hpp"
 #include "search/obstacles.hpp"
 #include "search/problem_data.hpp"
+#include "search/scales.hpp"
 #include "search/settings.hpp"
 
 namespace search {
@@ -23,6 +24,7 @@ struct Survey {
     std::vector<int> orders;                        // that some plan might serve
     std::vector<int> all_vehicles;                  // every type's number
     std::array<std::vector<float>, SORTINGS> keys;  // by order; the largest goes first
+    Scales scales;
 
     Survey(const ProblemData& data, std::vector<Prospect> of_stops, Nearby nearby, Watch& watch)
         : data(data),
@@ -35,6 +37,7 @@ struct Survey {
             if (data.order_of(stop) == stop && might_be_served) orders.push_back(stop);
         }
         fill_keys();
+        scales = Scales(data, neighbours, orders, keys[FARTHEST]);
     }
 
     bool is_small() const { return data.size <= SMALL_DAY; }

@@ -2,12 +2,13 @@
 
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import click
 from tqdm import tqdm
 
 from wellworn.cli.models import read_model
+from wellworn.envs.parts import Part
 from wellworn.errors import InputError
 from wellworn.experiment.cache import write
 from wellworn.instance.plain import PROBLEMS, Problem
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
     type=click.Path(exists=True, path_type=Path),
     metavar="MODEL",
     help="Go on from this model's file or folder, with its problem and policy.",
+)
+@click.option(
+    "--part",
+    type=click.Choice(get_args(Part)),
+    default="plain",
+    show_default=True,
+    help="What to train: the policy for plain days, the start of days with rules, or the steering with the start.",
 )
 @click.option(
     "--hidden",
@@ -60,6 +68,7 @@ def command(
     problem: Problem | None,
     policy: str | None,
     origin: Path | None,
+    part: Part,
     hidden: tuple[int, int] | None,
     steps: int,
     batch_stops: int | None,
@@ -77,15 +86,24 @@ def command(
     torch.set_num_threads(threads)
     start = _start(problem, policy, origin, seed)
     start = start if hidden is None else _widened(start, hidden, seed)
+    if part == "start" and start.problem == "tsp":
+        raise InputError("--part: the start policy is trained on days with a fleet, which are CVRPs")
     folder = out or Path(f"{start.architecture}-{start.problem}")
     # Another start or other options must not resume from this run's checkpoint.
-    run = blake2b(start.to_bytes() + repr((steps, seed, batch_stops)).encode(), digest_size=6).hexdigest()
+    run = blake2b(start.to_bytes() + repr((steps, seed, batch_stops, part)).encode(), digest_size=6).hexdigest()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         model = start
         if steps:
             trainer = base_trainer(
-                start, steps=steps, seed=seed, device=device, batch_stops=batch_stops, is_trained=origin is not None
+                start,
+                steps=steps,
+                seed=seed,
+                device=device,
+                batch_stops=batch_stops,
+                is_trained=origin is not None if part == "plain" else part in start.parts,
+                part=part,
+                threads=threads,
             )
             model = _train(trainer, steps, folder / f"checkpoint-{run}.safetensors")
         write(folder / "model.safetensors", model.to_bytes())

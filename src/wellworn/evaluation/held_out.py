@@ -8,11 +8,12 @@ from itertools import islice
 
 import numpy as np
 
-from wellworn.evaluation.sets import EvaluationSet, build_set, is_searched, reference_effort
+from wellworn.evaluation.sets import EvaluationSet, build_set, reference_effort
 from wellworn.evaluation.trials import OnProgress, run_trial
 from wellworn.instance.day import Day, RuledDay, instance_of
 from wellworn.instance.schema import Options
 from wellworn.policies.model import shipped_model
+from wellworn.tasks.options import is_searched
 
 _ITERATIONS_A_SECOND = 100_000
 _SHARE_OF_TRAINING, _LEAST_SECONDS, _MOST_SECONDS = 0.2, 40, 600

@@ -18,6 +18,7 @@ from wellworn.instance.plain import PlainInstance, Problem
 from wellworn.instance.schema import Options
 from wellworn.policies.model import Model, shipped_file, shipped_model
 from wellworn.search.reference import reference_routes
+from wellworn.tasks.options import is_searched
 
 REFERENCE_ITERATIONS = 20_000
 WORST_GAP = 1.0
@@ -144,11 +145,6 @@ def build_set(
         reference_routes=np.array([trials[position].routes for position in usable]),
         reference_drops=np.array([trials[position].dropped for position in usable]),
     )
-
-
-def is_searched(options: Options) -> bool:
-    """Whether these options ask for a search on a plain day too."""
-    return options.time_limit is not None or bool(options.effort)
 
 
 def reference_effort(day: Day, options: Options) -> float:

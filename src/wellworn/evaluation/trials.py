@@ -43,14 +43,13 @@ def run_trial(model: Model, day: Day, options: Options, seed: int) -> Trial:
 def as_requested(day: Day, options: Options, seed: int) -> Instance:
     """The day under the options, with their time limit as an effort. It keeps its own objective."""
     instance = instance_of(day)
-    size = max(1, day.size)
     efforts = [] if options.effort is None else [options.effort]
     if options.time_limit is not None:
-        efforts.append(effort_within(options.time_limit, size))
+        efforts.append(effort_within(options.time_limit, instance))
     trial_options = Options(
         objective=instance.options.objective,
         decode=options.decode,
-        effort=min(*efforts, effort_within(LONGEST_TRIAL, size)) if efforts else None,
+        effort=min(*efforts, effort_within(LONGEST_TRIAL, instance)) if efforts else None,
         seed=seed,
     )
     return replace(instance, options=trial_options)

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from statistics import mode
 
 import numpy as np
-from numpy.random import Generator
 
-from wellworn.instance.day import Day, RuledDay, plain_of
-from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.day import Day, RuledDay
 from wellworn.instance.schema import Options
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
@@ -39,15 +37,17 @@ def sources(store: Store, task: TaskRow) -> Sources:
     asked = None if task.options is None else Options.model_validate(task.options)
     if task.generator:
         options = asked or Options()
-        generator = TaskUnderOptions(named_task(**task.generator), options)
-        generated = [generator.sample(rng) for _ in range(count)]
-        return Sources(_WithoutRules(generator), generated, list(range(count)), _with_objective(options, generated))
+        generator = named_task(**task.generator)
+        generated = [under_options(generator.sample(rng), options) for _ in range(count)]
+        return Sources(
+            TaskUnderOptions(generator, options), generated, list(range(count)), _with_objective(options, generated)
+        )
     training_days, held_out_days = split_days(store.tasks.instances(task.id), rng)
     options = asked or usual_budget(map(_own_options, training_days + held_out_days)) or Options()
-    training = DaysTask([under_options(day, options) for day in training_days])
+    training = TaskUnderOptions(DaysTask(training_days), options)
     held_out_days = [under_options(day, options) for day in held_out_days]
     held_out = Variations(held_out_days, count, rng)
-    return Sources(_WithoutRules(training), held_out, held_out.origins, _with_objective(options, held_out_days))
+    return Sources(training, held_out, held_out.origins, _with_objective(options, held_out_days))
 
 
 def _own_options(day: Day) -> Options:
@@ -56,17 +56,3 @@ def _own_options(day: Day) -> Options:
 
 def _with_objective(options: Options, days: Sequence[Day]) -> Options:
     return options.model_copy(update={"objective": mode(_own_options(day).objective for day in days)})
-
-
-@dataclass(frozen=True)
-class _WithoutRules:
-    """For policies that see only places, demands and a capacity."""
-
-    task: Task
-
-    @property
-    def problem(self) -> Problem:
-        return self.task.problem
-
-    def sample(self, rng: Generator) -> PlainInstance:
-        return plain_of(self.task.sample(rng))

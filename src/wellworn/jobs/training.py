@@ -6,7 +6,7 @@ import numpy as np
 
 from wellworn.evaluation.trials import OnProgress
 from wellworn.jobs.sources import sources
-from wellworn.learning.base_model import base_tasks
+from wellworn.learning.base_model import base_tasks, searched_base_tasks
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.experience import collect
 from wellworn.learning.trainer import Budget, Trainer
@@ -42,6 +42,7 @@ class Training:
             budget=Budget(seconds=task.seconds),
             seed=task.position,
             device=self._device,
+            threads=store.settings.training_threads,
             state=store.files.read(parent.state_file) if parent.state_file else None,
         )
         self._run(trainer)
@@ -54,7 +55,8 @@ class Training:
 
         Its buffer is all its own: the live version's would pull later updates back to that version.
         """
-        task, learned, known = self._task, self._lineage.tasks, base_tasks(model.problem)
+        task, learned = self._task, self._lineage.tasks
+        known = base_tasks(model.problem) | searched_base_tasks(model.problem)
         names = [*(each.name for each in learned if each.base), *arriving_sets(self._store.files, task, self._lineage)]
         base = {name: known[name] for name in names if name in known}
         own = {each.name: sources(self._store, each).training for each in learned if not each.base}
@@ -70,6 +72,7 @@ class Training:
                 budget=Budget(seconds=task.seconds),
                 seed=task.position,
                 device=self._device,
+                threads=self._store.settings.training_threads,
             )
             self._run(trainer)
             model = trainer.model()

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wellworn.envs.parts import Part
 from wellworn.evaluation.sets import build_set, gaps, pack_sets
+from wellworn.instance.day import Day, RuledDay, instance_of
 from wellworn.instance.geometry import Geometry
 from wellworn.instance.plain import PlainInstance, Problem
 from wellworn.instance.schema import Options
@@ -16,31 +18,45 @@ from wellworn.learning.meta import SIZES, MetaTrainer
 from wellworn.learning.trainer import Budget, Trainer
 from wellworn.policies.backbone import Backbone
 from wellworn.policies.model import Model
-from wellworn.policies.registry import POLICIES, load_policy
+from wellworn.policies.registry import POLICIES, load_policy, recipe_of
 from wellworn.tasks.base import Task
-from wellworn.tasks.day_kinds import PATTERNS
+from wellworn.tasks.day_kinds import PATTERNS, log_uniform
 from wellworn.tasks.generators import PAPER_SIZES, GeneratedTask
-from wellworn.tasks.options import TaskUnderOptions
+from wellworn.tasks.options import TaskUnderOptions, under_options
 from wellworn.tasks.ruled import PatternTask, VariedRuledTask
 from wellworn.tasks.varied import VariedTask
 
 _SEED = 20_260_101
 _GRID = 10_000
 _STEPS_AN_EPOCH = 100
+_SEARCHED_SIZES = 80, 1000
+_SEARCH_SECONDS = 0.01, 0.4
+_PLAIN_SHARE = 0.25
 _SEARCHED_SHARE, _SEARCHED_SEEDS = 0.4, 3
 
 
 def base_trainer(
-    start: Model, *, steps: int, seed: int, device: str, batch_stops: int | None = None, is_trained: bool = False
+    start: Model,
+    *,
+    steps: int,
+    seed: int,
+    device: str,
+    batch_stops: int | None = None,
+    is_trained: bool = False,
+    part: Part = "plain",
+    threads: int = 1,
 ) -> Trainer:
-    """A model that `is_trained` already goes on at the gentler learning rate of an update."""
-    architecture, problem = start.architecture, start.problem
+    """A part that `is_trained` already goes on at the gentler learning rate of an update.
+
+    The start policy goes on learning beside the steering.
+    """
+    architecture = start.architecture
     recipe = POLICIES[architecture].recipe
-    rate = recipe.update_learning_rate if is_trained else recipe.learning_rate
-    is_backbone = issubclass(POLICIES[architecture], Backbone)  # They read coordinates, and learn on small instances.
-    return (MetaTrainer if architecture == "omni" else Trainer)(
+    own = recipe_of(part, recipe)
+    rate = own.update_learning_rate if is_trained else own.learning_rate
+    return (MetaTrainer if architecture == "omni" and part == "plain" else Trainer)(
         start,
-        VariedTask(problem, sizes=SIZES, road_share=0) if is_backbone else VariedTask(problem),
+        _training_task(start, part),
         name="base",
         method="fine-tuning",
         buffer=MemoryBuffer(),
@@ -48,7 +64,17 @@ def base_trainer(
         seed=seed,
         device=device,
         recipe=replace(recipe, update_learning_rate=rate, batch_stops=batch_stops or recipe.batch_stops),
+        threads=threads,
     )
+
+
+def _training_task(model: Model, part: Part) -> Task:
+    if part == "start":
+        return TaskUnderOptions(VariedRuledTask(sizes=(50, 1000), further_share=0.1), Options(effort=0))
+    if part == "steering":
+        return _UnderVariedEffort(model.problem)
+    is_backbone = issubclass(POLICIES[model.architecture], Backbone)  # They learn on small instances of coordinates.
+    return VariedTask(model.problem, sizes=SIZES, road_share=0) if is_backbone else VariedTask(model.problem)
 
 
 def base_tasks(problem: Problem) -> dict[str, Task]:
@@ -73,7 +99,7 @@ def searched_base_tasks(problem: Problem) -> dict[str, TaskUnderOptions]:
 
 def base_buffer(model: Model) -> bytes:
     policy, buffer, rng = load_policy(model), MemoryBuffer(), np.random.default_rng([_SEED, 0])
-    for name, task in base_tasks(model.problem).items():
+    for name, task in (base_tasks(model.problem) | searched_base_tasks(model.problem)).items():
         buffer.offer(collect(policy, task, name, rng), rng)
     return buffer.to_bytes()
 
@@ -86,7 +112,7 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object],
     sets, mean_gaps, rng = {}, {}, np.random.default_rng([_SEED, 1])
 
     def add(name: str, task: Task, count: int, options: Options, seeds: int) -> None:
-        days = [task.sample(rng) for _ in range(count)]
+        days = [under_options(task.sample(rng), options) for _ in range(count)]
         sets[name] = build_set(days, np.arange(count), options=options, seeds=seeds, threads=threads)
         mean_gaps[name] = float(gaps(model, sets[name], threads=threads).mean())
         on_task()
@@ -94,7 +120,7 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object],
     for name, task in base_tasks(model.problem).items():
         add(name, task, instances, Options(), seeds=1)
     for name, searched in searched_base_tasks(model.problem).items():
-        add(name, searched, math.ceil(_SEARCHED_SHARE * instances), searched.options, _SEARCHED_SEEDS)
+        add(name, searched.task, math.ceil(_SEARCHED_SHARE * instances), searched.options, _SEARCHED_SEEDS)
     return pack_sets(sets, mean_gaps)
 
 
@@ -112,3 +138,18 @@ class _OnGrid:
         instance = self.task.sample(rng)
         geometry = Geometry("euclidean", np.round(instance.geometry.values * _GRID))
         return PlainInstance(geometry, instance.demands, instance.capacity)
+
+
+@dataclass(frozen=True)
+class _UnderVariedEffort:
+    """Plain days and days with rules, each with a search of another length."""
+
+    problem: Problem
+
+    def sample(self, rng: np.random.Generator) -> Day:
+        task: Task = VariedRuledTask(sizes=_SEARCHED_SIZES)
+        if self.problem == "tsp" or rng.random() < _PLAIN_SHARE:
+            task = VariedTask(self.problem, sizes=_SEARCHED_SIZES, paper_share=0)
+        day = RuledDay(instance_of(task.sample(rng)))
+        seconds = log_uniform(*_SEARCH_SECONDS, rng)
+        return under_options(day, Options(time_limit=seconds, decode="greedy"))

@@ -8,9 +8,11 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import NO_ACTION, Rollouts, Steps
+from wellworn.instance.day import Day
 from wellworn.learning.divergence import kl
 from wellworn.learning.experience import some
 from wellworn.policies.base import Policy
+from wellworn.policies.scoring import score
 
 
 class Teacher:
@@ -25,15 +27,15 @@ class Teacher:
     def become(self, policy: Policy) -> None:
         self._policy.load_state_dict(policy.state_dict())
 
-    def distance(self, student: Policy, batch: Sequence[Rollouts], count: int, rng: Generator) -> Tensor | None:
+    def distance(self, student: Policy, batch: Sequence[Rollouts[Day]], count: int, rng: Generator) -> Tensor | None:
         """The mean of KL(teacher ‖ student) over about `count` steps at which the student had a choice."""
         if not (steps := _some_steps(batch, count, rng)):
             return None
-        taught, scores = self._policy.score(steps), student.score(steps)
+        taught, scores = score(self._policy, steps), score(student, steps)
         return kl(taught.log_probs, scores.log_probs, scores.actions != NO_ACTION).mean()
 
 
-def _some_steps(batch: Sequence[Rollouts], count: int, rng: Generator) -> list[Steps]:
+def _some_steps(batch: Sequence[Rollouts[Day]], count: int, rng: Generator) -> list[Steps[Day]]:
     """From as few instances as may be, since encoding one costs more than scoring many of its steps."""
     picked, left = [], count
     for position in rng.permutation(len(batch)):

@@ -4,13 +4,21 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 
+from wellworn.decoding import start
 from wellworn.decoding.plans import draw_noise, roll_out
-from wellworn.envs.steps import NO_ACTION, Steps
-from wellworn.instance.plain import PlainInstance
+from wellworn.envs.parts import by_part
+from wellworn.envs.steering import KNOWN_EFFORTS, SETTINGS
+from wellworn.envs.steps import NO_ACTION, Rollouts, Steps
+from wellworn.instance.day import Day, RuledDay
 from wellworn.learning.buffer import Experience
+from wellworn.learning.ruled_rollouts import draw_settings, is_started, is_steered, requested_effort, start_noise
 from wellworn.policies.base import MASKED, Policy
+from wellworn.policies.model import Model
+from wellworn.policies.scoring import score
+from wellworn.policies.start import StartPolicy
 from wellworn.tasks.base import Task
 
 INSTANCES = 64
@@ -19,6 +27,8 @@ STEPS_AN_INSTANCE = 32
 
 TYPICAL_SIZE = 50
 """The number of stops at which an option that scales with a task's size changes nothing."""
+
+_SHARES_OF_A_MATRIX_DAY = 4  # A day's matrices are large, so fewer such days are stored, with more steps of each.
 
 
 @torch.no_grad()
@@ -33,20 +43,53 @@ def collect(
 ) -> list[Experience]:
     """Steps at which the policy had a choice: drawn evenly from its sampled plans, or all of one plan an instance."""
     model, experiences = policy.to_model(), []
-    samples = 1 if whole_plans else policy.recipe.remembered_plans
-    for _ in range(instances):
-        instance = task.sample(rng)
-        rollouts = roll_out(model, instance, draw_noise(model, instance, samples, rng), str(policy.device))
-        choices = np.argwhere(rollouts.doubts > 0).astype(np.int32)
-        if len(choices) == 0:
-            continue
-        plans, times = (choices if whole_plans else some(choices, STEPS_AN_INSTANCE, rng)).T
-        scores = policy.score([Steps(instance, rollouts.decisions, plans, times)])
-        all_actions, all_probs = scores.actions.int().cpu().numpy(), scores.log_probs.exp().cpu().numpy()
-        for plan, time, actions, probs in zip(plans, times, all_actions, all_probs, strict=True):
-            feasible = actions != NO_ACTION
-            decisions = rollouts.decisions[plan, :time].copy()
-            experiences.append(Experience(name, instance, decisions, actions[feasible], probs[feasible]))
+    days_left = instances
+    while days_left > 0:
+        day = task.sample(rng)
+        shares = _SHARES_OF_A_MATRIX_DAY if isinstance(day, RuledDay) and _has_tables(day) else 1
+        all_rollouts = _sampled_plans(policy, model, day, rng, whole_plans=whole_plans)
+        for rollouts in all_rollouts:
+            count = None if whole_plans else shares * STEPS_AN_INSTANCE // len(all_rollouts)
+            experiences += _experiences(policy, rollouts, name, count, rng)
+        days_left -= shares
+    return experiences
+
+
+def _has_tables(day: RuledDay) -> bool:
+    return day.instance.geometry.kind == "matrix" or day.instance.durations is not None
+
+
+def _sampled_plans(policy: Policy, model: Model, day: Day, rng: Generator, *, whole_plans: bool) -> list[Rollouts[Day]]:
+    """Of each part that has a say in the day. The steering is asked about other efforts too, so that those are held."""
+    if not isinstance(day, RuledDay):
+        noise = draw_noise(model, day, 1 if whole_plans else policy.recipe.remembered_plans, rng)
+        return [roll_out(model, day, noise, str(policy.device))]
+    found = []
+    if "start" in model.parts and is_started(day):
+        noise = start_noise(day, 1 if whole_plans else StartPolicy.recipe.remembered_plans, rng)
+        found.append(start.roll_out(model, day, noise))
+    if "steering" in model.parts and is_steered(day):
+        draws = rng.random((1, len(SETTINGS)))
+        runs = [draw_settings(model, day, effort, draws) for effort in (requested_effort(day), *KNOWN_EFFORTS)]
+        decisions, doubts = np.vstack([run.decisions for run in runs]), np.vstack([run.doubts for run in runs])
+        found.append(Rollouts(day, decisions, doubts, np.zeros(len(runs))))
+    return found
+
+
+def _experiences(
+    policy: Policy, rollouts: Rollouts[Day], name: str, count: int | None, rng: Generator
+) -> list[Experience]:
+    choices = np.argwhere(rollouts.doubts > 0).astype(np.int32)
+    if len(choices) == 0:
+        return []
+    plans, times = (choices if count is None else some(choices, count, rng)).T
+    scores = score(policy, [Steps(rollouts.instance, rollouts.decisions, plans, times)])
+    all_actions, all_probs = scores.actions.int().cpu().numpy(), scores.log_probs.exp().cpu().numpy()
+    experiences = []
+    for plan, time, actions, probs in zip(plans, times, all_actions, all_probs, strict=True):
+        feasible = actions != NO_ACTION
+        decisions = rollouts.decisions[plan, :time].copy()
+        experiences.append(Experience(name, rollouts.instance, decisions, actions[feasible], probs[feasible]))
     return experiences
 
 
@@ -56,10 +99,14 @@ def some(choices: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarra
 
 
 def by_instance(experiences: Iterable[Experience]) -> list[list[Experience]]:
-    groups: dict[str, list[Experience]] = {}
-    for experience in experiences:
-        groups.setdefault(experience.instance.key, []).append(experience)
-    return list(groups.values())
+    """The steps of each day and part."""
+    groups: list[list[Experience]] = []
+    for of_a_part in by_part(experiences).values():
+        of_a_day: dict[str, list[Experience]] = {}
+        for experience in of_a_part:
+            of_a_day.setdefault(experience.instance.key, []).append(experience)
+        groups += of_a_day.values()
+    return groups
 
 
 def recall(policy: Policy, experiences: Sequence[Experience]) -> tuple[Tensor, Tensor, Tensor]:
@@ -69,7 +116,7 @@ def recall(policy: Policy, experiences: Sequence[Experience]) -> tuple[Tensor, T
     processor may offer other actions at a step: both distributions are then over those that they share.
     """
     groups = by_instance(experiences)
-    scores = policy.score([_as_steps(group[0].instance, group) for group in groups])
+    scores = score(policy, [_as_steps(group[0].instance, group) for group in groups])
     ordered = [experience for group in groups for experience in group]
     actions = torch.from_numpy(_padded([step.actions for step in ordered], NO_ACTION)).to(policy.device)
     probs = torch.from_numpy(_padded([step.probs for step in ordered], 0)).to(policy.device)
@@ -79,7 +126,7 @@ def recall(policy: Policy, experiences: Sequence[Experience]) -> tuple[Tensor, T
     return log_probs, torch.nn.functional.normalize(stored, p=1, dim=1), shared
 
 
-def _as_steps(instance: PlainInstance, group: Sequence[Experience]) -> Steps:
+def _as_steps(instance: Day, group: Sequence[Experience]) -> Steps[Day]:
     times = np.array([len(step.decisions) for step in group], dtype=np.int32)
     decisions = _padded([step.decisions for step in group], NO_ACTION)
     return Steps(instance, decisions, np.arange(len(group), dtype=np.int32), times)

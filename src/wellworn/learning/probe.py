@@ -3,6 +3,9 @@
 import numpy as np
 
 from wellworn.decoding.plans import decode
+from wellworn.evaluation.trials import run_trial
+from wellworn.instance.day import Day, RuledDay
+from wellworn.instance.schema import Options
 from wellworn.policies.model import Model
 from wellworn.policies.registry import untrained_model
 from wellworn.tasks.base import Task
@@ -11,12 +14,12 @@ _STOPS = 200
 
 
 class Probe:
-    """A few instances of the task, each with the length of the savings prior's plan."""
+    """A few days of the task, each with the length of the plan that an untrained policy makes greedily."""
 
     def __init__(self, task: Task, rng: np.random.Generator) -> None:
-        self._instances = [task.sample(rng)]
-        while sum(each.size for each in self._instances) < _STOPS:
-            self._instances.append(task.sample(rng))
+        self._days = [task.sample(rng)]
+        while sum(each.size for each in self._days) < _STOPS:
+            self._days.append(task.sample(rng))
         self._prior = self._length(untrained_model("merge", task.problem))
 
     def ratio(self, model: Model) -> float:
@@ -24,4 +27,10 @@ class Probe:
         return self._length(model) / max(self._prior, 1e-30)
 
     def _length(self, model: Model) -> float:
-        return sum(each.length(decode(model, each, mode="greedy", device="cpu")) for each in self._instances)
+        return sum(_greedy_length(model, day) for day in self._days)
+
+
+def _greedy_length(model: Model, day: Day) -> float:
+    if isinstance(day, RuledDay):
+        return run_trial(model, day, Options(decode="greedy"), seed=0).objective
+    return day.length(decode(model, day, mode="greedy", device="cpu"))

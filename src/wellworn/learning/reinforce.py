@@ -9,8 +9,10 @@ import torch
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts, Steps
+from wellworn.instance.day import Day
 from wellworn.instance.geometry import Floats
 from wellworn.policies.base import Policy, Recipe
+from wellworn.policies.scoring import score
 
 _LARGEST_SPREAD = 4.0  # points: an instance whose plans differ by more must not drown the rest of its batch
 
@@ -37,7 +39,7 @@ def _runner_up_odds(plans: int, best_of: int) -> Floats:
 
 
 def reinforce_loss(
-    policy: Policy, batch: Sequence[Rollouts], recipe: Recipe, rng: np.random.Generator
+    policy: Policy, batch: Sequence[Rollouts[Day]], recipe: Recipe, rng: np.random.Generator
 ) -> Tensor | None:
     """A loss with the policy gradient, or None if no plan differs from another.
 
@@ -59,7 +61,7 @@ def reinforce_loss(
             taken.append(rollouts.decisions[plans, times])
     if not picked:
         return None
-    scores = policy.score(picked)
+    scores = score(policy, picked)
     weight, action = (torch.from_numpy(np.concatenate(parts)).to(policy.device) for parts in (weights, taken))
     log_likelihood = (scores.log_probs * (scores.actions == action[:, None])).sum(dim=1)
     return -(weight.float() * log_likelihood).sum() / len(batch)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -9,9 +10,11 @@ import numpy as np
 import torch
 
 from wellworn.decoding.plans import draw_noise, roll_out_for_training
+from wellworn.envs.parts import by_part
 from wellworn.envs.steps import Job, Rollouts
 from wellworn.errors import Fault, InputError, TrainingError
 from wellworn.instance.archive import pack, unpack
+from wellworn.instance.day import Day, RuledDay
 from wellworn.learning.buffer import Buffer, Experience
 from wellworn.learning.experience import TYPICAL_SIZE, collect
 from wellworn.learning.methods.base import Method
@@ -19,10 +22,11 @@ from wellworn.learning.names import METHODS
 from wellworn.learning.optimiser import Soap
 from wellworn.learning.options import Options
 from wellworn.learning.reinforce import reinforce_loss
+from wellworn.learning.ruled_rollouts import has_ruled_days, roll_out_ruled
 from wellworn.learning.state import read_state, write_state
 from wellworn.policies.base import Recipe
 from wellworn.policies.model import Model
-from wellworn.policies.registry import load_policy
+from wellworn.policies.registry import load_policy, recipe_of, with_parts
 from wellworn.tasks.base import Task
 
 _WARM_UP_STEPS = 20
@@ -59,7 +63,7 @@ def method_class(name: str) -> type[Method]:
 class Trainer:
     """Trains a copy of `model` on `task`. With a budget of steps, a resumed run equals an unbroken one.
 
-    `state` is what `remember` returned for `model`.
+    `state` is what `remember` returned for `model`. Starts and searches run on `threads`.
     """
 
     def __init__(
@@ -77,8 +81,10 @@ class Trainer:
         options: Options | None = None,
         state: bytes | None = None,
         old_tasks: Sequence[Task] = (),
+        threads: int = 1,
     ) -> None:
-        self._policy = load_policy(model, device)
+        self._policy = load_policy(with_parts(model) if has_ruled_days(task) else model, device)
+        self._threads = threads
         self._recipe, self._options = recipe or self._policy.recipe, options or Options()
         self._task, self._name, self._method_name, self._budget, self._seed = task, name, method, budget, seed
         self._method = method_class(method)(
@@ -164,8 +170,14 @@ class Trainer:
             method.begin_second_phase()
         rng, method_rng = (np.random.default_rng([self._seed, stream, self.steps]) for stream in (_INSTANCES, _METHOD))
         batch = self._roll_out_batch(rng, method_rng)
-        reward = reinforce_loss(self._policy, batch, self._recipe, rng) if method.rewarded else None
-        losses = [loss for loss in (reward, method.penalty(batch, method_rng)) if loss is not None]
+        parts = by_part(batch)
+        method.trained_parts = list(parts)
+        rewards = [
+            reinforce_loss(self._policy, rollouts, recipe_of(part, self._recipe), rng)
+            for part, rollouts in parts.items()
+            if method.rewarded
+        ]
+        losses = [loss for loss in (*rewards, method.penalty(batch, method_rng)) if loss is not None]
         self._policy.zero_grad()
         if losses:
             torch.stack(losses).sum().backward()
@@ -173,7 +185,8 @@ class Trainer:
         tensors = [tensor for p in self._policy.parameters() for tensor in (p, p.grad) if tensor is not None]
         if not torch.nn.utils.get_total_norm([*losses, *tensors]).isfinite():
             raise TrainingError(f"the loss is not a number (NaN) at training step {self.steps + 1}")
-        self.last_length = float(np.mean([each.lengths for each in batch]))
+        if batch:
+            self.last_length = float(np.mean([each.lengths.mean() for each in batch]))
         self._optimiser.step(self._recipe.update_learning_rate * self._schedule())
         method.after_step()
 
@@ -185,10 +198,17 @@ class Trainer:
         warmth = max((int(self._optimiser.state["steps"]) + 1) / _WARM_UP_STEPS, done / _LONGEST_WARM_UP)
         return min(1, warmth) * (1 - done)
 
-    def _roll_out_batch(self, rng: np.random.Generator, method_rng: np.random.Generator) -> list[Rollouts]:
-        model, jobs, stops = self.model(), [], 0
+    def _roll_out_batch(self, rng: np.random.Generator, method_rng: np.random.Generator) -> list[Rollouts[Day]]:
+        model, jobs, ruled_days, stops = self.model(), [], [], 0
         while stops < self._recipe.batch_stops:
-            instance = self._method.source(method_rng).sample(rng)
-            jobs.append(Job(instance, draw_noise(model, instance, self._recipe.samples, rng)))
-            stops += instance.size
-        return roll_out_for_training(model, jobs, str(self._policy.device))
+            day = self._method.source(method_rng).sample(rng)
+            if isinstance(day, RuledDay):
+                ruled_days.append(day)
+            else:
+                jobs.append(Job(day, draw_noise(model, day, self._recipe.samples, rng)))
+            stops += day.size
+        batch: list[Rollouts[Day]] = [*roll_out_for_training(model, jobs, str(self._policy.device))]
+        if ruled_days:
+            with ThreadPoolExecutor(self._threads) as pool:
+                batch += roll_out_ruled(model, ruled_days, rng, pool)
+        return batch

@@ -41,7 +41,10 @@ class Recipe:
 
 
 class Policy(nn.Module, ABC):
-    """A stateless scorer of actions. A subclass takes the problem, then its `config` as keywords."""
+    """A stateless scorer of actions on plain days. A subclass takes the problem, then its `config` as keywords.
+
+    `load_policy` gives it `parts`: the networks that serve the search, as far as its model has them.
+    """
 
     architecture: ClassVar[str]
     recipe: ClassVar[Recipe]
@@ -50,6 +53,7 @@ class Policy(nn.Module, ABC):
         super().__init__()
         self.problem: Problem = problem
         self.config = config
+        self.parts: nn.ModuleDict
 
     @property
     def device(self) -> torch.device:

@@ -1,7 +1,7 @@
 """A policy's weights as plain arrays, so that serving needs no torch."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -12,6 +12,10 @@ from wellworn.instance.plain import Problem
 FEATURE_VERSIONS = {"merge": 1, "next-node": 1, "pomo": 1, "omni": 1, "invit": 1}
 """Each architecture, and the version of the features that this release computes for it."""
 
+PART_FEATURE_VERSIONS = {"start": 1, "steering": 1}
+"""The same for the parts that serve the search. A model of any architecture may have them, or lack them."""
+
+PARTS_PREFIX = "parts."
 SERVED_ARCHITECTURE = "merge"
 
 
@@ -24,6 +28,16 @@ class Model:
     config: dict[str, Any]
     weights: Arrays = field(repr=False)
 
+    @cached_property
+    def parts(self) -> dict[str, Arrays]:
+        """The weights of each part that serves the search, under their names within the part."""
+        found: dict[str, Arrays] = {}
+        for name, value in self.weights.items():
+            if name.startswith(PARTS_PREFIX):
+                part, own_name = name.removeprefix(PARTS_PREFIX).split(".", 1)
+                found.setdefault(part, {})[own_name] = value
+        return found
+
     def to_bytes(self) -> bytes:
         header = {
             "architecture": self.architecture,
@@ -31,15 +45,18 @@ class Model:
             "problem": self.problem,
             "config": self.config,
         }
+        if self.parts:
+            header["parts"] = {part: PART_FEATURE_VERSIONS[part] for part in sorted(self.parts)}
         return pack("model", header, self.weights)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         header, weights = unpack("model", data)
-        architecture, features = header["architecture"], header["features"]
-        if FEATURE_VERSIONS.get(architecture) != features:
-            raise CorruptError(f"this release has no {architecture!r} policy with features of version {features}")
-        return cls(architecture, header["problem"], header["config"], weights)
+        known = FEATURE_VERSIONS | PART_FEATURE_VERSIONS
+        for policy, features in {header["architecture"]: header["features"], **header.get("parts", {})}.items():
+            if known.get(policy) != features:
+                raise CorruptError(f"this release has no {policy!r} policy with features of version {features}")
+        return cls(header["architecture"], header["problem"], header["config"], weights)
 
 
 def shipped_file(problem: Problem, part: str, architecture: str = SERVED_ARCHITECTURE) -> bytes:

@@ -2,26 +2,36 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
 
+from wellworn.envs.parts import Part
 from wellworn.errors import InputError
 from wellworn.instance.plain import Problem
-from wellworn.policies.base import Policy
+from wellworn.policies.base import Policy, Recipe
 from wellworn.policies.invit import InvitPolicy
 from wellworn.policies.merge import MergePolicy
-from wellworn.policies.model import Model
+from wellworn.policies.model import PARTS_PREFIX, Model
 from wellworn.policies.next_node import NextNodePolicy
 from wellworn.policies.omni import OmniPolicy
 from wellworn.policies.pomo import PomoPolicy
+from wellworn.policies.start import StartPolicy
+from wellworn.policies.steering import SteeringPolicy
 
 POLICIES: dict[str, type[Policy]] = {
     policy.architecture: policy for policy in (MergePolicy, NextNodePolicy, PomoPolicy, OmniPolicy, InvitPolicy)
 }
+PARTS: dict[str, type[StartPolicy | SteeringPolicy]] = {"start": StartPolicy, "steering": SteeringPolicy}
 
 _loaded: WeakKeyDictionary[Model, dict[str, Policy]] = WeakKeyDictionary()
+
+
+def recipe_of(part: Part, plain: Recipe) -> Recipe:
+    """How a part is trained, in a model whose plain part follows `plain`. All share its learning rate and optimiser."""
+    return plain if part == "plain" else PARTS[part].recipe
 
 
 def untrained_model(architecture: str, problem: Problem, seed: int = 0, **config: Any) -> Model:
@@ -30,11 +40,20 @@ def untrained_model(architecture: str, problem: Problem, seed: int = 0, **config
         return POLICIES[architecture](problem, **config).to_model()
 
 
+def with_parts(model: Model) -> Model:
+    """The model with an untrained start and steering where it has none. It makes the same plans as before."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        missing = torch.nn.ModuleDict({part: network() for part, network in PARTS.items() if part not in model.parts})
+    added = {PARTS_PREFIX + name: value.numpy() for name, value in missing.state_dict().items()}
+    return replace(model, weights=model.weights | added)
+
+
 def widened(model: Model, hidden: Sequence[int], seed: int) -> Model:
     """A merge model with more hidden units that makes the same decisions: no old unit reads a new one yet."""
     wide = untrained_model(model.architecture, model.problem, seed, **{**model.config, "hidden": hidden})
     for name, old in model.weights.items():
-        new = wide.weights[name]
+        new = wide.weights.setdefault(name, old.copy())
         new[..., : old.shape[-1]] = 0
         new[tuple(map(slice, old.shape))] = old
     return wide
@@ -42,6 +61,7 @@ def widened(model: Model, hidden: Sequence[int], seed: int) -> Model:
 
 def load_policy(model: Model, device: str = "cpu") -> Policy:
     policy = POLICIES[model.architecture](model.problem, **model.config)
+    policy.parts = torch.nn.ModuleDict({part: PARTS[part]() for part in PARTS if part in model.parts})
     policy.load_state_dict({name: torch.tensor(value) for name, value in model.weights.items()})
     return policy.to(torch_device(device))
 

@@ -5,14 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wellworn.instance.instance import Instance
+from wellworn.search.rules import Rules
+
 DEFAULT_EFFORT = 30
-"""Iterations for each stop of a day with rules. A tenth of it with the greedy decode."""
+"""Iterations for each stop of a day with rules."""
+
+GREEDY_EFFORT = 3
+"""The same with the greedy decode."""
 
 STAGES = 3
 SORTINGS = ("shuffled", "largest", "farthest", "nearest", "narrowest", "earliest", "latest")
 """Which of the removed orders is put back first."""
 
-_ITERATIONS_A_SECOND = 100_000  # Of one core, roughly.
+_ITERATIONS_A_SECOND = 150_000  # Of one core, roughly, on a day with one type of vehicle.
 _SMALL_DAY_ITERATIONS = 3000  # A small day's optimum is within reach, and takes more than so many a stop.
 _PATIENCE_A_STOP = 30
 _LEAST_PATIENCE = 5000
@@ -53,18 +59,29 @@ class Budget:
             iterations = math.inf if effort is None else effort * stops
             return cls(math.inf if seconds is None else seconds, iterations, patience, 0)
         iterations = max(DEFAULT_EFFORT * stops, min(_SMALL_DAY_ITERATIONS, 80 * stops**2))
-        return cls(math.inf, iterations / 10 if is_greedy else iterations, patience, _PATIENCES * patience)
+        if is_greedy:
+            iterations *= GREEDY_EFFORT / DEFAULT_EFFORT
+        return cls(math.inf, iterations, patience, _PATIENCES * patience)
 
-    def effort(self, stops: int, threads: int = 1) -> float:
-        """About how many iterations each stop will get."""
-        if self.iterations < math.inf and self.seconds * _ITERATIONS_A_SECOND > self.iterations / 4:
+    def effort(self, stops: int, speed: float = _ITERATIONS_A_SECOND) -> float:
+        """About how many iterations each stop will get, at so many a second."""
+        if self.iterations < math.inf and self.seconds * speed > self.iterations / 4:
             return self.iterations / stops
-        return effort_within(max(0, self.seconds) * threads, stops)
+        return max(0, self.seconds) * speed / stops
 
 
-def effort_within(time_limit: float, size: int) -> float:
+def usual_speed(instance: Instance) -> float:
+    """About how many iterations one core makes in a second. Some rules need a pass along the route."""
+    rules = Rules.of(instance)
+    slowdown = 2 if len(instance.vehicles) > 1 else 1
+    if rules.needs_timetable or rules.has_changing_loads:
+        slowdown = 20 if rules.needs_timetable and rules.has_pairs else 6
+    return _ITERATIONS_A_SECOND / slowdown
+
+
+def effort_within(time_limit: float, instance: Instance) -> float:
     """About the effort that one core reaches in this time."""
-    return time_limit * _ITERATIONS_A_SECOND / max(1, size)
+    return time_limit * usual_speed(instance) / max(1, instance.size)
 
 
 def fixed_stages(effort: float, *, has_windows: bool, has_mixed_fleet: bool, warmth: float = 1) -> list[Stage]:

@@ -2,19 +2,25 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from wellworn.decoding.start import sketch
+from wellworn.decoding.steering import mean_levels
+from wellworn.envs.start import can_start
+from wellworn.envs.steering import can_steer, steered
 from wellworn.instance import cores
 from wellworn.instance.geometry import Ints
 from wellworn.instance.instance import PlanWarning
 from wellworn.instance.solution import SearchSummary, Solver
 from wellworn.policies.model import Model
-from wellworn.search.search import Itinerary, Search, Start, itineraries
-from wellworn.search.settings import Budget
+from wellworn.search.search import Itinerary, Outcome, Search, Start, itineraries
+from wellworn.search.settings import Budget, usual_speed
 from wellworn.solver.earlier_plan import repair_earlier_plan
 from wellworn.solver.policy_start import MergeStart, likely_served
+from wellworn.tasks.options import is_searched
 
 _ANSWER_S_A_STOP = 8e-6  # Kept back from `time_limit` for the schedules and the check.
 _DECODING_SHARE = 0.1
@@ -39,13 +45,15 @@ class _Candidate:
 
 
 class Planning:
-    """The `time_limit` counts from `started`, a `time.monotonic()`."""
+    """The `time_limit` counts from `started`, a `time.monotonic()`. With no such time it does not hold."""
 
-    def __init__(self, search: Search, model: Model | None, device: str, started: float) -> None:
+    def __init__(self, search: Search, model: Model | None, device: str, started: float | None) -> None:
         self._search, self._model, self._device = search, model, device
         self._instance = instance = search.instance
         self._options = instance.options
-        self._deadline = started + (instance.options.time_limit or math.inf) - _ANSWER_S_A_STOP * instance.size
+        self._deadline = math.inf
+        if started is not None and instance.options.time_limit is not None:
+            self._deadline = started + instance.options.time_limit - _ANSWER_S_A_STOP * instance.size
         self._warnings: list[PlanWarning] = []
 
     def run(self) -> Planned:
@@ -53,11 +61,14 @@ class Planning:
         if instance.size == 0:
             return Planned([], "search" if self._model is None else "policy")
         merged = self._merge_start()
-        wants_search = options.effort != 0 if options.time_limit is not None else bool(options.effort)
-        if merged is not None and instance.is_plain and not wants_search and not merged.uses_closed_road:
+        if merged is not None and instance.is_plain and not is_searched(options) and not merged.uses_closed_road:
             return Planned([route._replace(kind=0) for route in merged.routes], "policy")
         self._search.survey(merged and merged.nearby)
         return self._improve(self._best_start(merged))
+
+    def first_plan(self) -> Outcome:
+        """The plan from which the search would begin."""
+        return self._best_start(self._merge_start()).start.outcome
 
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -84,38 +95,53 @@ class Planning:
 
     def _best_start(self, merged: MergeStart | None) -> _Candidate:
         """Of equal starts the earlier plan wins, since it changes least."""
-        search, seed = self._search, self._options.seed
-        candidates = []
-        if self._instance.hints:
-            earlier = repair_earlier_plan(search, seed, self._seconds_left() + _GRACE_S)
-            self._warnings += earlier.warnings
-            candidates.append(_Candidate(earlier.start, is_earlier_plan=True))
-            if search.data.stops.kept:
-                return candidates[0]
-        if merged is not None:
-            start = search.construct(merged.routes, seed, self._seconds_left() + _GRACE_S)
-            candidates.append(_Candidate(start, is_learned=True))
-        if merged is None or (candidates[-1].start.repaired and self._seconds_left() > 0):
-            candidates.append(_Candidate(search.construct([], seed, self._seconds_left() + _GRACE_S)))
-        best = candidates[0]
-        for candidate in candidates[1:]:
-            if search.is_better(candidate.start.outcome, best.start.outcome):
+        best = None
+        for candidate in self._starts(merged):
+            if best is None or self._search.is_better(candidate.start.outcome, best.start.outcome):
                 best = candidate
+        assert best is not None
         return best
 
+    def _starts(self, merged: MergeStart | None) -> Iterator[_Candidate]:
+        """Plain insertion is the last resort: it makes long routes, but takes the hardest orders first."""
+        search, model = self._search, self._model
+        if self._instance.hints:
+            earlier = repair_earlier_plan(search, self._options.seed, self._seconds_left() + _GRACE_S)
+            self._warnings += earlier.warnings
+            yield _Candidate(earlier.start, is_earlier_plan=True)
+            if search.data.stops.kept:
+                return
+        start = None
+        if merged is not None:
+            start = self._construct(merged.routes)
+            yield _Candidate(start, is_learned=True)
+        wants_another = start is None or (self._seconds_left() > 0 and (start.repaired or not self._instance.is_plain))
+        if wants_another and can_start(search):
+            start = self._construct(sketch(model, search))
+            yield _Candidate(start, is_learned=model is not None and "start" in model.parts)
+        if start is None or (self._seconds_left() > 0 and (start.repaired or start.outcome.waiting)):
+            yield _Candidate(self._construct([]))
+
+    def _construct(self, routes: list[Itinerary]) -> Start:
+        return self._search.construct(routes, self._options.seed, self._seconds_left() + _GRACE_S)
+
     def _improve(self, candidate: _Candidate) -> Planned:
-        search, options, start = self._search, self._options, candidate.start.outcome
+        search, model, options, start = self._search, self._model, self._options, candidate.start.outcome
         seconds = None if options.time_limit is None else self._seconds_left()
         budget = Budget.of(search.movable, effort=options.effort, seconds=seconds, is_greedy=options.decode == "greedy")
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
+        is_steered = False
         with cores.claim(search.parts_wanted(start, budget)) as threads:
-            effort = budget.effort(max(1, search.movable), threads)
+            effort = budget.effort(max(1, search.movable), threads * usual_speed(self._instance))
             stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
+            if model is not None and "steering" in model.parts and can_steer(search) and not is_gentle:
+                levels = mean_levels(model, search, effort)
+                stages, is_steered = steered(stages, levels), bool(levels.any())
             result = search.improve(start, stages, budget, options.seed, threads)
 
-        solver: Solver = "search"
-        if candidate.is_learned:
-            solver = "policy+search" if result.iterations else "policy"
+        solver: Solver = "policy" if candidate.is_learned else "search"
+        if result.iterations and (candidate.is_learned or is_steered):
+            solver = "policy+search"
         summary = SearchSummary(math.ceil(result.iterations), search.day.distance(start)) if result.iterations else None
         ran_out_of_time = result.ran_out_of_time or candidate.start.is_cut_short
         return Planned(itineraries(result.outcome), solver, summary, ran_out_of_time, self._warnings)

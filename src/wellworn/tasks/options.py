@@ -35,6 +35,11 @@ def check_objective(days: Sequence[Day], asked: Options | None) -> None:
         raise InputError(faults=[Fault("options.objective", message)])
 
 
+def is_searched(options: Options) -> bool:
+    """Whether these options ask for a search on a plain day too."""
+    return bool(options.effort) or (options.time_limit is not None and options.effort is None)
+
+
 def under_options(day: Day, asked: Options) -> Day:
     """The day as it is solved under `asked`. It keeps its own objective, unless `asked` names one."""
     names_objective = "objective" in asked.model_fields_set
@@ -47,6 +52,8 @@ def under_options(day: Day, asked: Options) -> Day:
 
 @dataclass(frozen=True)
 class TaskUnderOptions:
+    """To learn from. Where the options ask for a search, a plain day carries them as a day with rules does."""
+
     task: Task
     options: Options
 
@@ -55,4 +62,5 @@ class TaskUnderOptions:
         return self.task.problem
 
     def sample(self, rng: Generator) -> Day:
-        return under_options(self.task.sample(rng), self.options)
+        day = self.task.sample(rng)
+        return under_options(RuledDay(instance_of(day)) if is_searched(self.options) else day, self.options)

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from wellworn.envs.parts import Part, by_part
 from wellworn.envs.steps import Rollouts
 from wellworn.instance.archive import Arrays
+from wellworn.instance.day import Day
 from wellworn.learning.buffer import Buffer, Experience
 from wellworn.learning.experience import by_instance
 from wellworn.learning.options import Options
 from wellworn.policies.base import Policy, Recipe
 from wellworn.policies.model import Model
+from wellworn.policies.registry import recipe_of
 from wellworn.tasks.base import Task
 
 
@@ -45,6 +49,7 @@ class Method:
         self.extra: dict[str, nn.Parameter] = {}  # trained beside the policy's own parameters
         self.second_phase_at = 1.0  # the share of the budget after which the optimiser and its schedule begin anew
         self.second_phase = False
+        self.trained_parts: list[Part] = ["plain"]  # those that have rollouts in the present step
 
     @property
     def has_past(self) -> bool:
@@ -57,16 +62,27 @@ class Method:
         return True
 
     def stored_steps(self, rng: Generator, count: int | None = None) -> list[Experience]:
-        """About `count` steps from the buffer, by default |E|."""
-        count, together = count or self.recipe.experiences, self.recipe.together
+        """Steps from the buffer for each part that this step trains: about |E|, or `count` of the plain part."""
+        steps = []
+        for part in self.trained_parts:
+            recipe = recipe_of(part, self.recipe)
+            wanted = count if part == "plain" and count else recipe.experiences
+            steps += self._stored_steps_of(part, wanted, recipe.together, rng)
+        return steps
+
+    def _stored_steps_of(self, part: Part, count: int, together: int, rng: Generator) -> list[Experience]:
         if together == 1 or self.options.buffer_level == "instance":
-            return self.buffer.sample(count, rng)
-        groups = [self._siblings[step.instance.key] for step in self.buffer.sample(-(-count // together), rng)]
-        return [group[at] for group in groups for at in rng.permutation(len(group))[:together]][:count]
+            return by_part(self.buffer.sample(count, rng)).get(part, [])
+        groups = self._stored_days.get(part, [])
+        if not groups:
+            return []
+        sizes = np.array([len(group) for group in groups])
+        drawn = [groups[at] for at in rng.choice(len(groups), -(-count // together), p=sizes / sizes.sum())]
+        return [group[at] for group in drawn for at in rng.permutation(len(group))[:together]][:count]
 
     @cached_property
-    def _siblings(self) -> dict[str, list[Experience]]:
-        return {steps[0].instance.key: steps for steps in by_instance(self.buffer.experiences())}
+    def _stored_days(self) -> dict[Part, list[list[Experience]]]:
+        return {part: by_instance(steps) for part, steps in by_part(self.buffer.experiences()).items()}
 
     def start(self, rng: Generator) -> None:
         """Called with the weights that the task begins with, also before a checkpoint is restored."""
@@ -75,7 +91,7 @@ class Method:
         """Where the batch's next instance comes from."""
         return self.task
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         """What to add to the reinforcement loss of this step."""
         return None
 

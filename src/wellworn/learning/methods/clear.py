@@ -7,7 +7,8 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts
-from wellworn.instance.plain import PlainInstance, Problem
+from wellworn.instance.day import Day
+from wellworn.instance.plain import Problem
 from wellworn.learning.buffer import Buffer
 from wellworn.learning.divergence import cloning_loss
 from wellworn.learning.experience import recall
@@ -25,7 +26,7 @@ class CLEAR(Method):
     def source(self, rng: Generator) -> Task:
         return _Stored(self.task.problem, self.buffer) if self.has_past and rng.random() < REPLAYED else self.task
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         if not (experiences := self.stored_steps(rng)):
             return None
         return self.strength * cloning_loss(*recall(self.policy, experiences))
@@ -36,5 +37,5 @@ class _Stored:
     problem: Problem
     buffer: Buffer
 
-    def sample(self, rng: Generator) -> PlainInstance:
+    def sample(self, rng: Generator) -> Day:
         return self.buffer.sample(1, rng)[0].instance

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts
+from wellworn.instance.day import Day
 from wellworn.learning.divergence import LEAST_PROBABILITY, logarithm
 from wellworn.learning.experience import recall
 from wellworn.learning.methods.base import Method
@@ -16,7 +17,7 @@ LABEL_WEIGHT = 0.5
 class DERPlusPlus(Method):
     default_strength = 0.3
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         if not (experiences := self.stored_steps(rng)):
             return None
         return self.strength * dark_loss(*recall(self.policy, experiences))

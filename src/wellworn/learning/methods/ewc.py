@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts
 from wellworn.instance.archive import Arrays
+from wellworn.instance.day import Day
 from wellworn.learning.buffer import Experience
 from wellworn.learning.importance import fisher, weights
 from wellworn.learning.methods.base import Method
@@ -23,14 +25,17 @@ class EWC(Method):
     def start(self, rng: Generator) -> None:
         """After another method, or a base model, the buffer stands for all earlier tasks."""
         if self.kept:
+            # The state may be from before the model had its last parts, which then have no springs.
+            new_weights = len(weights(self.policy)) - len(self.kept["anchor"])
             self.stiffness, self.anchor = (
-                torch.tensor(self.kept[name], device=self.policy.device) for name in ("stiffness", "anchor")
+                torch.tensor(np.pad(self.kept[name], (0, new_weights)), device=self.policy.device)
+                for name in ("stiffness", "anchor")
             )
         else:
             self.stiffness = self.importance(self.buffer.sample(_STEPS_FOR_A_START, rng), rng)
             self.anchor = weights(self.policy).detach()
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         if not self.stiffness.any():
             return None
         return self.strength / 2 * (self.stiffness * (weights(self.policy) - self.anchor).square()).sum()

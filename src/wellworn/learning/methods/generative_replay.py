@@ -12,12 +12,15 @@ _STEPS_TO_FIT = 512
 
 
 class GenerativeReplay(Method):
-    """The models are fitted to the buffer's instances and never stored, so a deleted task leaves no places behind."""
+    """The models are fitted to the buffer's instances and never stored, so a deleted task leaves no places behind.
+
+    They make plain days only.
+    """
 
     def start(self, rng: Generator) -> None:
         examples: dict[str, dict[str, PlainInstance]] = {}
         for step in self.buffer.sample(_STEPS_TO_FIT, rng):
-            if step.instance.geometry.kind != "matrix":
+            if isinstance(step.instance, PlainInstance) and step.instance.geometry.kind != "matrix":
                 examples.setdefault(step.task, {})[step.instance.key] = step.instance
         self._fitted = [FittedTask(list(instances.values()), rng) for instances in examples.values()]
 

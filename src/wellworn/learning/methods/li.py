@@ -6,6 +6,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts
+from wellworn.instance.day import Day
 from wellworn.learning.methods.base import total
 from wellworn.learning.methods.lwf import LwF
 from wellworn.tasks.base import Task
@@ -31,7 +32,7 @@ class LiIntra(LiInter):
         super().start(rng)
         self.working |= self.teacher.tensors
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         return total((self.strength, self.teacher.distance(self.policy, batch, self.recipe.experiences, rng)))
 
     def after_epoch(self) -> None:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts
+from wellworn.instance.day import Day
 from wellworn.learning.distillation import Teacher
 from wellworn.learning.methods.base import total
 from wellworn.learning.methods.ewc import EWC
@@ -24,7 +25,7 @@ class LiBOG(EWC):
         self._best = torch.tensor(torch.inf, dtype=torch.float64)
         self.working |= {"best": self._best, **self._elite.tensors}
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         steps = self.recipe.experiences if self._best.isfinite() else 0
         astray = self._elite.distance(self.policy, batch, steps, rng)
         return total((1, super().penalty(batch, rng)), (ELITE_WEIGHT, astray))

@@ -7,24 +7,28 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from wellworn.envs.parts import by_part
 from wellworn.envs.steps import Rollouts
+from wellworn.instance.day import Day
 from wellworn.learning.divergence import kl, logarithm
 from wellworn.learning.experience import TYPICAL_SIZE, recall
-from wellworn.learning.methods.base import Method
+from wellworn.learning.methods.base import Method, total
 from wellworn.learning.options import Options
 from wellworn.policies.base import MASKED
+from wellworn.policies.registry import recipe_of
 
 _DEFAULTS = Options()
 
 
 class LLRBC(Method):
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
-        experiences = self.stored_steps(rng, self.experiences_for(batch))
-        if not experiences:
-            return None
-        return self.recipe.alpha * consolidation_loss(*recall(self.policy, experiences), self.options)
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
+        terms = []
+        for part, experiences in by_part(self.stored_steps(rng, self.experiences_for(batch))).items():
+            loss = consolidation_loss(*recall(self.policy, experiences), self.options)
+            terms.append((recipe_of(part, self.recipe).alpha, loss))
+        return total(*terms)
 
-    def experiences_for(self, batch: Sequence[Rollouts]) -> int:
+    def experiences_for(self, batch: Sequence[Rollouts[Day]]) -> int:
         """|E|."""
         if not self.options.adaptive_experiences:
             return self.recipe.experiences

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts
+from wellworn.instance.day import Day
 from wellworn.learning.distillation import Teacher
 from wellworn.learning.methods.base import Method, total
 
@@ -16,7 +17,7 @@ class LwF(Method):
     def start(self, rng: Generator) -> None:
         self.teacher = Teacher(self.policy)
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         if not self.has_past:
             return None
         return total((self.strength, self.teacher.distance(self.policy, batch, self.recipe.experiences, rng)))

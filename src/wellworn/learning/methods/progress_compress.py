@@ -6,6 +6,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.envs.steps import Rollouts
+from wellworn.instance.day import Day
 from wellworn.learning.distillation import Teacher
 from wellworn.learning.importance import set_weights, weights
 from wellworn.learning.methods.base import total
@@ -34,7 +35,7 @@ class ProgressCompress(OnlineEWC):
         self._active.become(self.policy)
         set_weights(self.policy, self._knowledge)
 
-    def penalty(self, batch: Sequence[Rollouts], rng: Generator) -> Tensor | None:
+    def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
         if not self.second_phase:
             return None
         return total(

@@ -1,0 +1,37 @@
+"""The decoder of the start policy."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.envs.start import HIDDEN
+from wellworn.envs.steps import NO_ACTION, Rollouts
+from wellworn.envs.surveyed import surveyed
+from wellworn.instance.day import Day
+from wellworn.instance.graph import Singles
+from wellworn.policies.model import Model
+from wellworn.search.search import Itinerary, Search
+
+
+def sketch(model: Model | None, search: Search) -> list[Itinerary]:
+    """The greedy routes, by the prior alone if the model has no start policy. They may still lack a break's time."""
+    search.survey()
+    layers = _layers(model) if model is not None and "start" in model.parts else None
+    return [Itinerary(*route) for route in search.day.sketch(layers, search.check)]
+
+
+def roll_out(model: Model, day: Day, noise: NDArray[np.float32]) -> Rollouts[Day]:
+    """One plan for each row of noise. A plan's length is its cost, with a price for each order that it leaves out."""
+    search, layers = surveyed(day), _layers(model)
+    plans = [search.day.sample_sketch(layers, row, search.check) for row in noise]
+    shape = len(plans), max(len(decisions) for decisions, _, _ in plans)
+    all_decisions, all_doubts = np.full(shape, NO_ACTION, dtype=np.int32), np.zeros(shape, dtype=np.float32)
+    for position, (decisions, doubts, _) in enumerate(plans):
+        all_decisions[position, : len(decisions)] = decisions
+        all_doubts[position, : len(doubts)] = doubts
+    return Rollouts(day, all_decisions, all_doubts, np.array([cost for _, _, cost in plans]))
+
+
+def _layers(model: Model) -> list[Singles]:
+    weights = model.parts["start"]
+    hidden = [weights[f"{kind}.{depth}"] for depth in range(len(HIDDEN)) for kind in ("weights", "biases")]
+    return [*hidden, weights["last"]]

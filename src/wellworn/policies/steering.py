@@ -1,0 +1,67 @@
+"""The steering policy: from a day's features and the effort, a mean level for each setting of the search."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from wellworn.envs import steering
+from wellworn.envs.steps import Steps
+from wellworn.envs.surveyed import surveyed
+from wellworn.instance.day import Day
+from wellworn.policies.base import Recipe, Scores
+
+_HIDDEN = 24
+
+
+class SteeringPolicy(nn.Module):
+    """Its last layers start at zero, so a new policy gives the fixed settings.
+
+    `decoding/steering.py` computes the same means without torch.
+    """
+
+    recipe = Recipe(
+        learning_rate=4e-3,
+        update_learning_rate=2e-3,
+        batch_stops=200,
+        samples=8,
+        best_of=1,
+        replayed=1.0,
+        alpha=10.0,
+        experiences=256,
+        together=8,
+        remembered_plans=1,
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        inputs = len(steering.FEATURES)
+        self.weights = nn.Parameter(torch.randn(inputs, _HIDDEN) / inputs**0.5)
+        self.biases = nn.Parameter(torch.zeros(_HIDDEN))
+        shape = len(steering.KNOWN_EFFORTS), len(steering.SETTINGS)
+        self.last_weights = nn.Parameter(torch.zeros(shape[0], _HIDDEN, shape[1]))
+        self.last_biases = nn.Parameter(torch.zeros(shape))
+
+    def forward(self, features: Tensor, shares: Tensor) -> Tensor:
+        """Mean levels [days, settings], from features [days, features] and shares [days, known efforts]."""
+        hidden = (features @ self.weights + self.biases).tanh()
+        by_effort = torch.einsum("dh,ehs->des", hidden, self.last_weights) + steering.BIAS_GAIN * self.last_biases
+        unbounded = torch.einsum("de,des->ds", shares, by_effort)
+        return steering.HIGHEST_MEAN * (unbounded / steering.HIGHEST_MEAN).tanh()
+
+    def score(self, batch: Sequence[Steps[Day]]) -> Scores:
+        device = self.weights.device
+        observed, rows, settings = [], [], []
+        for steps in batch:
+            effort_actions, row_of_step = np.unique(steps.decisions[steps.plans, 0], return_inverse=True)
+            rows.append(len(observed) + row_of_step)
+            settings.append(steps.times - 1)
+            search = surveyed(steps.instance)
+            observed += [steering.observe(search, steering.effort_named_by(each)) for each in effort_actions.tolist()]
+        features, shares = (torch.from_numpy(np.stack(parts)).to(device) for parts in zip(*observed, strict=True))
+        means = self(features, shares)[np.concatenate(rows), np.concatenate(settings)]
+        distances = torch.tensor(steering.LEVELS, dtype=means.dtype, device=device) - means[:, None]
+        log_probs = (-0.5 * (distances / steering.SPREAD).square()).log_softmax(dim=1)
+        actions = torch.arange(len(steering.LEVELS), dtype=torch.int32, device=device)
+        return Scores(actions.expand_as(log_probs), log_probs)
