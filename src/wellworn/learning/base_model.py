@@ -70,7 +70,7 @@ def base_trainer(
 
 def _training_task(model: Model, part: Part) -> Task:
     if part == "start":
-        return TaskUnderOptions(VariedRuledTask(sizes=(50, 1000), further_share=0.1), Options(effort=0))
+        return TaskUnderOptions(VariedRuledTask(sizes=(40, 500), further_share=0.1), Options(effort=0))
     if part == "steering":
         return _UnderVariedEffort(model.problem)
     is_backbone = issubclass(POLICIES[model.architecture], Backbone)  # They learn on small instances of coordinates.

@@ -17,10 +17,10 @@ class StartPolicy(nn.Module):
     """Its last layer starts at zero, so a new policy is the prior alone."""
 
     recipe = Recipe(
-        learning_rate=4e-3,
-        update_learning_rate=2e-3,
+        learning_rate=8e-3,
+        update_learning_rate=4e-3,
         batch_stops=800,
-        samples=24,
+        samples=12,
         best_of=1,
         replayed=0.3,
         alpha=20.0,
