@@ -14,6 +14,7 @@ ADMIN_ONLY = {
     ("post", "/tasks/{id}/cancel"),
     ("delete", "/tasks/{id}"),
     ("post", "/models/{version}/promote"),
+    ("post", "/drift"),  # With no body, it registers recent traffic.
 }
 
 
