@@ -235,6 +235,11 @@ def test_3000_stops_with_hundreds_unassigned_stay_in_reach_and_survive_a_reload(
     expect(page.locator("#map .selected")).to_be_in_viewport()
     assert page.locator("#plan *").count() < len(stops) / 2
 
+    page.locator("#listing").evaluate("listing => listing.scrollTop = 100")
+    button(page, "Parcels").click()
+    expect_plan(page, "example-parcels.json")
+    assert page.locator("#listing").evaluate("listing => listing.scrollTop") == 0
+
 
 @pytest.mark.parametrize("screen", [PHONE], ids=["phone"])
 def test_the_map_zooms_by_wheel_and_by_pinch(page):

@@ -94,6 +94,10 @@ def test_an_edited_route_says_on_its_own_sheet_what_it_breaks():
     book = CalamineWorkbook.from_filelike(io.BytesIO(write_bytes(REQUEST, edited, "xlsx")))
     assert book.get_sheet_by_index(1).to_python()[2][0] == caution
 
+    late = {"code": "time_window", "route": 1, "message": "stop 'a' is reached 5 min late"}
+    _, sheet, _ = driver_sheets(REQUEST, edited | {"violations": [*[late] * 20, overload]})
+    assert sheet.caution == f"This route breaks 21 rules: {overload['message']}; 20 stops are reached late."
+
 
 def test_csv_has_clock_times_beside_its_seconds():
     first, *_, last, _piano = csv.DictReader(io.StringIO(write(REQUEST, PLAN, "csv").removeprefix("\ufeff")))

@@ -22,6 +22,7 @@ WINDOW = {"window": [32400, 36000]}
         (("Deliver after", "Deliver by"), ("9:00", "10:00"), WINDOW),
         (("deliveryWindowStart", "deliveryWindowEnd"), ("9:00", "10:00"), WINDOW),
         (("Zeitfenster von", "Zeitfenster bis"), ("9:00", "10:00"), WINDOW),
+        (("Anlieferung von", "Anlieferung bis"), ("9:00", "10:00"), WINDOW),
         (("TW open", "TW close"), ("9:00", "10:00"), WINDOW),
         (("Time From", "Time To"), ("9:00", "10:00"), WINDOW),
         ("Opening hours", "9-10am", WINDOW),
@@ -191,3 +192,11 @@ def test_the_preview_shows_how_far_a_refused_file_was_understood():
     assert columns["Phone"]["field"] == "notes"
     assert reading.preview["depot"] == {"id": "depot", "place": "51.2, 4.4", "is_given": False}
     assert (reading.preview["stops"], reading.preview["needs_speed"], reading.request) == (2, True, None)
+
+
+@pytest.mark.parametrize("cells", [("8:00-12:00", "2-4pm"), ("10:30", "14h00")])
+def test_times_under_an_unknown_heading_get_a_warning_of_their_own(cells):
+    warning = "'Okno' holds times, which the plan does not keep"
+    assert warning in accepted(orders("Okno", *cells))[1]
+    assert warning not in accepted(orders("Okno", *cells), columns={"Okno": "notes"})[1]
+    assert warning not in accepted(orders("Okno", cells[0], "12 Mill Lane"))[1]

@@ -23,7 +23,7 @@ export function elapsed(ms) {
 
 function hours(seconds) {
   const minutes = Math.round(seconds / 60);
-  return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")} h`;
+  return `${Math.floor(minutes / 60)} h ${String(minutes % 60).padStart(2, "0")} min`;
 }
 
 /** Minutes below an hour, and seconds below a minute. */

@@ -12,6 +12,7 @@ from wellworn.formats.tours import Tour, by_id, counted, left_out, length, plain
 from wellworn.instance.geometry import Floats
 
 _NOTICEABLE_WAIT = 60
+_MOST_LATE_STOPS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -165,8 +166,16 @@ def _summary(tour: Tour, plan: Json) -> str:
 
 
 def _caution(tour: Tour, plan: Json) -> str:
-    messages = [broken["message"] for broken in plan.get("violations", ()) if broken["route"] == tour.number - 1]
-    return f"This route breaks {counted(len(messages), 'rule')}: {'; '.join(messages)}." if messages else ""
+    """Many late stops are only counted, since each one's row says how late it is."""
+    violations = [broken for broken in plan.get("violations", ()) if broken["route"] == tour.number - 1]
+    if not violations:
+        return ""
+    messages = [broken["message"] for broken in violations]
+    others = [broken["message"] for broken in violations if broken["code"] != "time_window"]
+    late_stops = len(violations) - len(others)
+    if late_stops > _MOST_LATE_STOPS_NAMED:
+        messages = [*others, f"{late_stops:,} stops are reached late"]
+    return f"This route breaks {counted(len(violations), 'rule')}: {'; '.join(messages)}."
 
 
 def _place(place: Json) -> str:

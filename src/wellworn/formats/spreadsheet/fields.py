@@ -90,7 +90,7 @@ STOP_FIELDS = {
     "lat": Field("Latitude", _LATITUDE),
     "lon": Field("Longitude", _LONGITUDE),
     "place": Field(
-        "Latitude and longitude",
+        "Coordinates",
         _COORDINATES,
         "place location coordinates coordinate coords coord position gps geo geolocation geocode geometry geom wkt"
         " point geopoint koordinaten standort locatie coordinaten coordonnees coordenadas maplink",
@@ -268,7 +268,7 @@ _TOO_GENERAL = {"amount", "date", "order", "stop", "customer", "client", "number
 _STOP_FILLERS = (
     "order customer cust client delivery deliver stop job task visit shipment total gross requested preferred promised"
     " estimated est dest destination drop dropoff off ship shipping consignee recipient address location site geo gps"
-    " wgs84 decimal dd number num no nr of the to liefer gesamt totaal de"
+    " wgs84 decimal dd number num no nr of the to liefer lieferung anlieferung levering livraison entrega gesamt totaal de"
 )
 _VEHICLE_FILLERS = "vehicle van truck driver route total number no of the loading"
 

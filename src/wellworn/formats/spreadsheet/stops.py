@@ -22,6 +22,7 @@ from wellworn.instance.schema import MAX_NOTE_LENGTH, MAX_NOTES
 _PLACE_FIELDS = ("lat", "lon", "x", "y", "place")
 _TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|totaal|totale|sum|summe|gesamt|gesamtsumme|zwischensumme):?", re.I)
 _TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d.*")
+_CLOCK_TIME = re.compile(r"(\d\d? ?[-–] ?)?\d\d?([:h]\d\d| ?[ap]m)\b", re.I)
 _PRIORITIES = {"low": 0, "normal": 1, "medium": 1, "standard": 1, "high": 2, "urgent": 3, "critical": 3}
 
 
@@ -55,6 +56,15 @@ def drop_totals(table: Table) -> None:
         del table.rows[row]
 
 
+def _doubt_notes_with_times(table: Table) -> None:
+    """Windows under an unknown heading would otherwise be one name among the notes, and the plan would ignore them."""
+    for column in table.columns_of(NOTES):
+        cells = table.values(column).values()
+        if column.certainty == Certainty.GUESS and cells and all(map(_CLOCK_TIME.match, cells)):
+            advice = "if they say when to deliver, give the column its field with --column"
+            warn(f"{quoted(column.heading)} holds times, which the plan does not keep: {advice}", "unused_times")
+
+
 class StopColumns:
     """Times are read in two steps, because the first date of the file may be on another sheet."""
 
@@ -74,6 +84,8 @@ class StopColumns:
         }
         releases = self._releases.windows(calendar, is_real_day)
         self._set_dates_aside(has_windows=bool(windows))
+        if not windows:
+            _doubt_notes_with_times(table)
         by_field: dict[str, Mapping[int, object]] = {
             "demand": read_loads(table, "demand", dimensions),
             "collect": read_loads(table, "collect", dimensions),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from wellworn.formats.clock import MINUTE, lasting
 from wellworn.instance.checked_plan import Violation
 from wellworn.instance.instance import Instance
 from wellworn.instance.solution import Reload, Route
@@ -186,4 +187,5 @@ def _figure(value: float) -> str:
 
 
 def _lasting(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds < 120 else f"{seconds / 60:,.0f} min"
+    """As on the sheets, but a hundredth of a second is not rounded to nothing."""
+    return f"{seconds:.3g} s" if seconds < MINUTE else lasting(seconds)

@@ -19,13 +19,15 @@ let groups = new Map();
 let opened = { route: null, rows: new Map() };
 let dragged = null;
 
-export function showList(newPlan) {
+/** With `keepView`, as after an edit, the list stays where it was scrolled to. */
+export function showList(newPlan, { keepView }) {
   plan = newPlan;
   opened = { route: null, rows: new Map() };
   groups = new Map(plan.unassigned.length ? [[NO_ROUTE, unassignedGroup()]] : []);
   plan.routes.forEach((route, position) => groups.set(position, routeGroup(route, position)));
   fill(byId("routes"), [...groups.values()]);
   endSearch();
+  if (!keepView) listing.scrollTop = 0;
 }
 
 function unassignedGroup() {

@@ -17,6 +17,14 @@ export function pin(place, element) {
   return L.marker(place, { icon, interactive: false, keyboard: false });
 }
 
+/** Whether too many addresses are in view to tell them apart. */
+export const isCrowded = (map, sites) => sitesInView(map, sites).length > MOST_SITES_TO_NUMBER;
+
+function sitesInView(map, sites) {
+  const view = map.getBounds();
+  return sites.filter((site) => view.contains(site.place));
+}
+
 /** For the selected route, or for all routes once few enough stops are in view. The selected stop always has one. */
 export function marksInView(map, { plan, project, sites, lines }) {
   const view = map.getBounds();
@@ -32,10 +40,9 @@ export function marksInView(map, { plan, project, sites, lines }) {
   };
 
   if (selection.stop) addIfRoom(project(selection.stop.at), () => stopNumber(selection.stop));
-  const visible = sites.filter((site) => view.contains(site.place));
-  if (selection.route === NO_ROUTE && visible.length > MOST_SITES_TO_NUMBER) return marks;
+  if (selection.route === NO_ROUTE && isCrowded(map, sites)) return marks;
   taken.push(...plan.depots.map((depot) => map.latLngToLayerPoint(project(depot))));
-  for (const { stops, place } of visible) {
+  for (const { stops, place } of sitesInView(map, sites)) {
     const stop = stops.find((each) => isWanted(each.route));
     if (stop) addIfRoom(place, () => stopNumber(stop));
   }

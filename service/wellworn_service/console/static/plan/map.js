@@ -3,13 +3,14 @@
 import { byId, el, say } from "../dom.js";
 import { joined } from "../words.js";
 import { L } from "./leaflet.js";
-import { marksInView, pin } from "./map-marks.js";
+import { isCrowded, marksInView, pin } from "./map-marks.js";
 import { NO_ROUTE, colour } from "./plan.js";
 import { projectionFor } from "./projection.js";
 import { onSelection, selectRoute, selectStop, selection } from "./selection.js";
 
 const REACH_PIXELS = 16;
-const FITTING = { padding: [28, 28], maxZoom: 17, animate: false };
+/** The zoom buttons are on the right. */
+const FITTING = { paddingTopLeft: [28, 28], paddingBottomRight: [68, 28], maxZoom: 17, animate: false };
 const UNASSIGNED_COLOUR = "#e0402f";
 const MOST_LARGE_DOTS = 800;
 const MOST_NAMES_IN_TIP = 5;
@@ -99,8 +100,10 @@ function showSelection() {
   scene.lines.forEach((lines, route) => {
     for (const line of lines) line.getElement().classList.toggle("dimmed", isDimmed(route));
   });
+  for (const line of scene.lines[selection.route] ?? []) line.bringToFront();
+  const dimmedOpacity = scene.sites.length > MOST_LARGE_DOTS ? 0.15 : 0.3;
   for (const { stops, dot } of scene.sites) {
-    const opacity = stops.every((stop) => isDimmed(stop.route)) ? 0.3 : 1;
+    const opacity = stops.every((stop) => isDimmed(stop.route)) ? dimmedOpacity : 1;
     if (dot.options.fillOpacity !== opacity) dot.setStyle({ opacity, fillOpacity: opacity });
   }
   showTip(selection.stop?.site);
@@ -114,12 +117,13 @@ function showMarks() {
 }
 
 function bringSelectionIntoView() {
-  if (selection.stop) {
-    map.panInside(scene.project(selection.stop.at), FITTING);
-  } else if (selection.route === NO_ROUTE) {
-    map.fitBounds(scene.bounds, FITTING);
+  const { route, stop } = selection;
+  if (stop && !isCrowded(map, scene.sites)) {
+    map.panInside(scene.project(stop.at), FITTING);
+  } else if (route !== NO_ROUTE) {
+    map.fitBounds(scene.plan.routes[route].path.map(scene.project), FITTING);
   } else {
-    map.fitBounds(scene.plan.routes[selection.route].path.map(scene.project), FITTING);
+    map.fitBounds(stop ? [scene.project(stop.at)] : scene.bounds, FITTING);
   }
 }
 

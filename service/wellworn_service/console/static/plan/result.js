@@ -53,7 +53,7 @@ function showPlan(day, isEdit) {
   showWarnings([...day.reading.warnings, ...plan.warnings]);
   showEdit(day);
   showDownloads(plan);
-  showList(plan);
+  showList(plan, { keepView: isEdit });
   showTimeline(plan);
   if (plan.hasMap) drawMap(plan, { keepView: isEdit });
   else clearMap("This file has distances but no coordinates, so there is no map.");

@@ -9,6 +9,7 @@ const HOUR = 3600;
 const DAY = 24 * HOUR;
 const TICK_SECONDS = [60, 120, 300, 600, 900, 1800, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY];
 const LEAST_TICK_PIXELS = 70;
+const LABEL_PIXELS = 40;
 const KINDS = { drive: "driving", visit: "visit", wait: "waiting", break: "break", reload: "reloading", late: "late" };
 
 const rows = byId("timeline-rows");
@@ -83,7 +84,8 @@ function showAxis() {
   const step = TICK_SECONDS.find((seconds) => seconds >= leastStep) ?? Math.ceil(leastStep / DAY) * DAY;
   const first = Math.ceil(span.start / step) * step;
   const ticks = Array.from({ length: Math.floor((span.end - first) / step) + 1 }, (_, at) => first + at * step);
-  fill(axis, ticks.map((time) => el("span", { "--at": fractionAt(time) }, timeOfDay(time))));
+  const labelled = ticks.filter((time) => (1 - fractionAt(time)) * axis.clientWidth >= LABEL_PIXELS);
+  fill(axis, labelled.map((time) => el("span", { "--at": fractionAt(time) }, timeOfDay(time))));
 }
 
 function timeOfDay(time) {

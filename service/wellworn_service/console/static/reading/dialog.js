@@ -88,11 +88,18 @@ function show(reading) {
   fill(byId("reading-warnings"), warnings.map((warning) => el("li", {}, warning)));
   for (const name of FILE_FIELDS) {
     fields[name].ariaInvalid = name === missingField;
-    fields[name].placeholder = name === missingField ? "needed" : "as in the file";
+    fields[name].placeholder = name === missingField ? "needed" : meaningOfEmpty(name, preview);
   }
   if (preview) showPreview(preview);
   else say("reading-summary", "");
   if (draft.takesHabits) offerHabits(reading);
+}
+
+/** A table has no speed of its own, and a capacity only in its vehicles. */
+function meaningOfEmpty(name, preview) {
+  if (preview && name === "speed_kmh") return preview.needs_speed && fields.metric.value !== "road" ? "needed" : "not needed";
+  if (preview && name === "capacity") return "as in the fleet";
+  return "as in the file";
 }
 
 function showPreview(preview) {
