@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,14 @@ def run(*command, **options):
 def built_wheel(folder):
     """By way of the source distribution, so that a file missing from either shows."""
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, CHECKOUT)
-    return next(folder.glob("*.whl"))
+    wheel = next(folder.glob("*.whl"))
+    assert files_of_the_console() <= set(zipfile.ZipFile(wheel).namelist())
+    return wheel
+
+
+def files_of_the_console():
+    root = CHECKOUT / "service"
+    return {path.relative_to(root).as_posix() for path in root.glob("*/console/static/**/*.*")}
 
 
 def git_url(_folder):
