@@ -91,19 +91,14 @@ def test_cells_that_mean_never_cost_no_precision(problem):
     assert huge.length(decode(model, huge)) < 1.15 * instance.length(decode(model, instance))
 
 
-def run_python(code):
-    setup = "from wellworn.decoding.plans import decode; from wellworn.policies.model import shipped_model\n"
-    setup += "from wellworn.tasks.generators import GeneratedTask; import numpy\n"
-    setup += (
-        "print(decode(shipped_model('cvrp'), GeneratedTask('cvrp', 'ring', 12).sample(numpy.random.default_rng(0))))"
-    )
-    script = f"import sys\n{code}\n{setup}\nprint('torch' in sys.modules)"
-    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-
-
-def test_without_the_extension_torch_decodes_and_warns():
-    native, fallback = run_python(""), run_python("sys.modules['wellworn._native'] = None")
-    (native_plan, native_used_torch), (plan, used_torch) = native.stdout.splitlines(), fallback.stdout.splitlines()
-    assert (plan, used_torch, native_used_torch) == (native_plan, "True", "False")
-    assert "native extension is missing" in fallback.stderr
-    assert not native.stderr
+def test_decoding_needs_no_torch():
+    script = """
+import sys, numpy
+from wellworn.decoding.plans import decode
+from wellworn.policies.model import shipped_model
+from wellworn.tasks.generators import GeneratedTask
+decode(shipped_model("cvrp"), GeneratedTask("cvrp", "ring", 12).sample(numpy.random.default_rng(0)))
+print("torch" in sys.modules)
+"""
+    finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert (finished.stdout, finished.stderr) == ("False\n", "")

@@ -24,6 +24,9 @@ def day(request):
     return day_of(parse_request(request))
 
 
+SLOTS = parse_request(slots())
+
+
 @pytest.mark.parametrize("objective", ["distance", "duration"])
 def test_a_trial_is_the_plan_that_the_request_gets(objective):
     plan = wellworn.solve(slots(objective=objective, effort=5, seed=7))
@@ -36,10 +39,10 @@ def test_a_trial_is_the_plan_that_the_request_gets(objective):
     ("asked", "effort"),
     [
         ({}, None),
-        ({"time_limit": 0.5}, effort_within(0.5, 15)),
+        ({"time_limit": 0.5}, effort_within(0.5, SLOTS)),
         ({"time_limit": 0.5, "effort": 3}, 3),
-        ({"time_limit": 3600}, effort_within(LONGEST_TRIAL, 15)),
-        ({"effort": 1e6}, effort_within(LONGEST_TRIAL, 15)),
+        ({"time_limit": 3600}, effort_within(LONGEST_TRIAL, SLOTS)),
+        ({"effort": 1e6}, effort_within(LONGEST_TRIAL, SLOTS)),
     ],
 )
 def test_no_trial_reads_the_clock_or_runs_for_long(asked, effort):

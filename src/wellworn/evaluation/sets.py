@@ -36,7 +36,7 @@ class EvaluationSet:
     `reference_routes` and `reference_drops`, the reference counts as one route that serves every stop.
     """
 
-    instances: list[Day]
+    instances: Sequence[Day]
     references: Floats
     days: Ints
     options: Options = field(default_factory=Options)
@@ -166,7 +166,7 @@ def measure(
         repeat, position = job
         return run_trial(model, instances[position], evaluation_set.options, seed=repeat * len(instances) + position)
 
-    trials = run_all(trial, list(product(*map(range, shape))), threads, on_progress)
+    trials = run_all(trial, list(product(range(evaluation_set.seeds), range(len(instances)))), threads, on_progress)
     objectives = np.reshape([each.objective for each in trials], shape)
     drops = np.reshape([each.dropped for each in trials], shape)
     routes = 1 if evaluation_set.reference_routes is None else evaluation_set.reference_routes

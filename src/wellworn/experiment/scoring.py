@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from zlib import crc32
 
 import numpy as np
@@ -74,7 +74,7 @@ class Scorer:
 
     def _total_length(self, task: GeneratedTask, share: Share) -> float:
         def measure() -> bytes:
-            instances = self._set(task).instances
+            instances = cast(Sequence[PlainInstance], self._set(task).instances)
             lengths = (plan_length(share.model, instances[i], self._plans, i, self._device) for i in share.positions)
             return repr(sum(lengths)).encode()
 

@@ -10,6 +10,7 @@ from wellworn.envs import steering
 from wellworn.envs.steps import Steps
 from wellworn.envs.surveyed import surveyed
 from wellworn.instance.day import Day
+from wellworn.instance.graph import Singles
 from wellworn.policies.base import Recipe, Scores
 
 _HIDDEN = 24
@@ -52,7 +53,8 @@ class SteeringPolicy(nn.Module):
 
     def score(self, batch: Sequence[Steps[Day]]) -> Scores:
         device = self.weights.device
-        observed, rows, settings = [], [], []
+        observed: list[tuple[Singles, Singles]] = []
+        rows, settings = [], []
         for steps in batch:
             effort_actions, row_of_step = np.unique(steps.decisions[steps.plans, 0], return_inverse=True)
             rows.append(len(observed) + row_of_step)

@@ -63,7 +63,7 @@ class Planning:
         merged = self._merge_start()
         if merged is not None and instance.is_plain and not is_searched(options) and not merged.uses_closed_road:
             return Planned([route._replace(kind=0) for route in merged.routes], "policy")
-        self._search.survey(merged and merged.nearby)
+        self._search.survey(None if merged is None else merged.nearby)
         return self._improve(self._best_start(merged))
 
     def first_plan(self) -> Outcome:

@@ -45,7 +45,7 @@ def _visits(mean: float, demands: Ints, rng: Generator) -> Floats:
     by_load = 0.5 + 0.5 * demands / demands.mean()
     scattered = rng.gamma(4, 1 / 4, len(demands))
     factors = [np.ones(len(demands)), by_load, scattered][rng.integers(3)]
-    return np.round(mean * factors)
+    return np.asarray(np.round(mean * factors), dtype=np.float64)
 
 
 def _windows(kind: DayKind, size: int, rng: Generator) -> Floats:

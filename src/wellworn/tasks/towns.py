@@ -58,4 +58,5 @@ def _road_times(lengths: Floats, rng: Generator) -> Floats:
     way_out, way_in = rng.exponential(rng.uniform(100, 1000), (2, len(lengths)))
     slow_metres = np.minimum(lengths, way_out[:, None] + way_in)
     slow_speed, quick_speed = 0.6 * SPEED, rng.uniform(1.1, 1.8) * SPEED
-    return np.round(slow_metres / slow_speed + (lengths - slow_metres) / quick_speed)
+    seconds: Floats = slow_metres / slow_speed + (lengths - slow_metres) / quick_speed
+    return seconds.round()
