@@ -122,6 +122,13 @@ inline void read_fleet(const py::handle& source, ProblemData& data) {
     }
 }
 
+inline void read_earlier_routes(const py::handle& source, ProblemData& data) {
+    for (const auto& [vehicle, stops] : source.cast<std::vector<std::pair<int, std::vector<int>>>>()) {
+        for (int stop : stops) data.stops.at(stop).earlier_route = int(data.earlier_routes.size());
+        data.earlier_routes.push_back({vehicle, int(stops.size())});
+    }
+}
+
 inline ProblemData read_problem(const py::handle& source) {
     ProblemData data;
     data.size = value_of<int>(source, "size");
@@ -132,6 +139,7 @@ inline ProblemData read_problem(const py::handle& source) {
     data.time_tolerance = value_of<double>(source, "time_tolerance");
     read_stops(source.attr("stops"), data);
     read_fleet(source.attr("fleet"), data);
+    read_earlier_routes(source.attr("earlier_routes"), data);
     const py::object rules = source.attr("rules");
     data.balances = value_of<bool>(rules, "balances");
     data.has_windows = value_of<bool>(rules, "has_windows");

@@ -7,6 +7,7 @@
 
 #include "search/best_plan.hpp"
 #include "search/insertion.hpp"
+#include "search/loyalty.hpp"
 #include "search/outcome.hpp"
 #include "search/route_moves.hpp"
 #include "search/ruin.hpp"
@@ -18,7 +19,7 @@ namespace search {
 enum class Aim {
     SHORTEN,
     SERVE,  // an order that has often been left out may push out easier ones
-    MEND,   // the plan uses closed roads, and is to be rid of them
+    MEND,   // on a `LenientDay`, waiting orders and closed roads only cost their penalties
 };
 
 // Routes, the vehicles that they may take on, and orders that they may serve. Parts can be searched side by side.
@@ -46,6 +47,7 @@ public:
         }
         movable.insert(movable.end(), waiting.orders().begin(), waiting.orders().end());
         best.note_changes();
+        loyalty.note_changes();
         plan.commit();
         plan.nodes_walked = 0;
         measure_price();
@@ -55,6 +57,7 @@ public:
 
     bool can_move() const { return !movable.empty(); }
     bool serves_all() const { return waiting.orders().empty(); }
+    int defects() const { return plan.closed_roads() + int(waiting.orders().size()); }
     const Price& best_price() const { return lowest_price; }
 
     Outcome current_outcome() { return {plan.itineraries(), waiting.orders(), price}; }
@@ -77,7 +80,7 @@ public:
         invited.clear();
         placed = 0;
         const double allowed = temperature * random.exponential();
-        if (tear_down(aim) && rebuild(allowed) && is_acceptable(aim, allowed)) {
+        if (tear_down(aim) && rebuild(aim, allowed) && is_acceptable(aim, allowed)) {
             accept();
         } else {
             plan.undo();
@@ -89,8 +92,10 @@ public:
 private:
     static constexpr double DETOUR_CHANCE = 0.3;  // a closed road may be used, in the hope that a later stop opens it
     static constexpr double WAITING_CHANCE = 0.1;
+    static constexpr double DEFECT_CHANCE = 0.5;
     static constexpr double VEHICLE_CHANCE = 0.1;
     static constexpr double EMPTYING_CHANCE = 0.01;
+    static constexpr double PENALTIES_TO_MAKE_UP = 2;  // by later insertions, which may open closed roads
     static constexpr size_t MOST_INVITED = 6;
     static constexpr size_t MOST_PUSHED_OUT = 3;  // beyond the fewest that have been waiting
 
@@ -101,6 +106,7 @@ private:
     RouteMoves<Rules> moves{shop};
     Insertion<Rules> insertion{shop};
     BestPlan<Rules> best{plan};
+    Loyalty<Rules> loyalty{plan};
     Waiting waiting;
     Shortfall beyond_best{data};
     Shortfall beyond_current{data};
@@ -113,9 +119,7 @@ private:
     int placed = 0;
 
     bool tear_down(Aim aim) {
-        int centre = aim == Aim::MEND ? beside_closed_road() : random.pick(movable);
-        if (!serves_all() && random.chance(aim == Aim::SERVE ? 0.7 : WAITING_CHANCE))
-            centre = random.pick(waiting.orders());
+        int centre = choose_centre(aim);
         const bool is_waiting = !shop.is_served(centre);
         if (is_waiting) centre = data.order_of(centre);
         if (!serves_all()) invite(centre, aim);
@@ -140,12 +144,21 @@ private:
         return true;
     }
 
+    int choose_centre(Aim aim) {
+        if (aim == Aim::MEND && random.chance(DEFECT_CHANCE)) {
+            const bool is_at_road = int(random.below(defects())) < plan.closed_roads();
+            return is_at_road ? beside_closed_road() : random.pick(waiting.orders());
+        }
+        const int any = random.pick(movable);
+        const bool is_at_waiting = !serves_all() && random.chance(aim == Aim::SERVE ? 0.7 : WAITING_CHANCE);
+        return is_at_waiting ? random.pick(waiting.orders()) : any;
+    }
+
     int beside_closed_road() {
         const size_t first = random.below(movable.size());
         for (size_t k = 0; k < movable.size() && random.chance(0.999); ++k) {
             const int stop = movable[(first + k) % movable.size()];
-            const Node& node = plan.node(stop);
-            if (node.route != NONE && node.onward.closed + plan.node(node.previous).onward.closed > 0) return stop;
+            if (plan.closed_roads_at(stop) > 0) return stop;
         }
         return movable[first];
     }
@@ -160,23 +173,25 @@ private:
         for (int beside : shop.survey.neighbours.of(centre)) {
             if (waiting.has(beside) && random.chance(0.7)) add(beside);
         }
-        if (aim == Aim::SERVE) add(random.pick(waiting.orders()));
+        if (aim != Aim::SHORTEN) add(random.pick(waiting.orders()));
     }
 
     // Gives up as soon as the result cannot be accepted.
-    bool rebuild(double allowed) {
+    bool rebuild(Aim aim, double allowed) {
         std::vector<int>& orders = shop.removed;
         const size_t removed = orders.size();
         orders.insert(orders.end(), invited.begin(), invited.end());
         sort_orders(orders);
         const bool may_give_up = invited.empty() && !shop.survey.is_small();
+        if (aim == Aim::MEND && data.has_closed_roads) allowed += PENALTIES_TO_MAKE_UP * data.penalties[DEPOT];
         for (int order : orders) {
             const bool opens_route = placed++ == 0 && random.chance(shop.stage.new_route_chance);
             const bool is_placed = (opens_route && insertion.open_any_route(order)) || insertion.insert(order);
-            if (!is_placed && invited.empty()) return false;
+            if (!is_placed && invited.empty() && aim != Aim::MEND) return false;
             if (is_placed && waiting.has(order)) waiting.served.push_back(order);
             if (!is_placed && !waiting.has(order)) waiting.dropped.push_back(order);
-            if (may_give_up && steered_change() - shop.shortcuts_lost > allowed) return false;
+            if (may_give_up && steered_change() + penalty_of(waiting.dropped) - shop.shortcuts_lost > allowed)
+                return false;
         }
         return removed > 0 || !waiting.served.empty();
     }
@@ -215,14 +230,29 @@ private:
     double steered_change() const { return plan.cost_change() + shop.route_price() * plan.route_change(); }
 
     bool is_acceptable(Aim aim, double allowed) {
-        if (aim != Aim::MEND && plan.closed_roads() > 0) return false;
-        if (!waiting.would_change()) return steered_change() <= allowed;
+        if (aim == Aim::MEND) {
+            const bool is_mended = plan.closed_roads() == 0 && waiting.size_after() == 0;
+            return is_mended || steered_change() + penalty_of(waiting.dropped) - penalty_of(waiting.served) <= allowed;
+        }
+        if (plan.closed_roads() > 0) return false;
+        if (!waiting.would_change()) return is_affordable(aim, allowed);
         beyond_current.clear();
         beyond_current.add(waiting.dropped, +1);
         beyond_current.add(waiting.served, -1);
         if (beyond_current.is_less()) return true;
-        if (aim != Aim::SERVE) return beyond_current.is_even() && steered_change() <= allowed;
+        if (aim != Aim::SERVE) return beyond_current.is_even() && is_affordable(aim, allowed);
         return waiting.would_ease() && waiting.size_after() <= lowest_waiting + MOST_PUSHED_OUT;
+    }
+
+    bool is_affordable(Aim aim, double allowed) const {
+        return steered_change() <= allowed && (aim == Aim::SERVE || !loyalty.is_broken());
+    }
+
+    // Only a lenient day has penalties. On any other, there must be no orders.
+    double penalty_of(const std::vector<int>& orders) const {
+        double sum = 0;
+        for (int order : orders) sum += data.penalties[order];
+        return sum;
     }
 
     void accept() {
@@ -231,6 +261,7 @@ private:
         beyond_best.add(waiting.dropped, +1);
         beyond_best.add(waiting.served, -1);
         best.note_changes();
+        loyalty.note_changes();
         plan.commit();
         waiting.commit();
         if (data.balances || largest_sum > 1000 * price.sum) measure_price();

@@ -36,7 +36,7 @@ public:
         return start;
     }
 
-    // Also serves the waiting orders of a valid plan, where need be over closed roads.
+    // Also serves the waiting orders of a valid plan that fit, where need be over closed roads.
     Outcome force_in(const Outcome& outcome, double seconds) {
         for (const Itinerary& route : outcome.routes) shop.add_route(route);
         plan.commit();

@@ -1,5 +1,8 @@
 // Finds an order's cheapest placement where only a pass along a route can judge it: with pairs, collections, trips,
 // releases, breaks, setups, lateness or several windows. Quick tests make a shortlist, and the inspector decides.
+//
+// A position first enters the shortlist with its detour alone. Most are never looked at again, since a placement that
+// keeps the rules is found before their turn comes.
 #pragma once
 
 #include <algorithm>
@@ -30,40 +33,40 @@ public:
         if (tried_in[after] == attempt) return;
         tried_in[after] = attempt;
         const Node& from = plan.node(after);
+        if (!is_within_hours(after, from.next)) return;
         const Route& route = plan.route(from.route);
-        if (plan.is_stop(from.next) && data.stops[from.next].is_leading) return;
+        if (route.kept_stops > 0 && plan.is_stop(from.next) && data.stops[from.next].is_leading) return;
         vehicle = &data.vehicles[route.vehicle];
         if (delivery != NONE && (route.stops + 2 > vehicle->max_stops || !data.may_serve(route.vehicle, delivery)))
             return;
-        if (vehicle->max_trips == 1) {
-            try_in_a_row(after, false, false);
-            if (delivery != NONE) try_apart(after, false);
-        } else {
-            try_with_reloads(after);
-        }
+        Placement rough{least_added_after(from), after};
+        rough.is_rough = true;
+        shortlist.push_back(rough);
     }
 
     // What the best placement so far adds; endless if there is none.
     double least_added() {
-        const auto is_dearer = [](const Placement& one, const Placement& other) {
-            return one.estimate > other.estimate;
-        };
-        std::make_heap(shortlist.begin(), shortlist.end(), is_dearer);
+        std::make_heap(shortlist.begin(), shortlist.end());
         const bool tries_all = shop.survey.is_small();
-        for (int inspected = 0; !shortlist.empty(); ++inspected) {
+        for (int inspected = 0; !shortlist.empty();) {
             const Placement placement = shortlist.front();
             const bool has_enough =
                 placement.estimate >= least || inspected >= (least < ENDLESS ? ENOUGH : MOST_INSPECTED);
             if (has_enough && !tries_all) break;
-            std::pop_heap(shortlist.begin(), shortlist.end(), is_dearer);
+            std::pop_heap(shortlist.begin(), shortlist.end());
             shortlist.pop_back();
+            if (placement.is_rough) {
+                work_out(placement.after);
+                continue;
+            }
             if (!shop.blinks()) inspect(placement);
+            ++inspected;
         }
         shortlist.clear();
         return least;
     }
 
-    void place() { plan.rewrite(chosen_route, chosen, chosen_cost); }
+    void place() { plan.extend(chosen_route, chosen, chosen_cost); }
 
 private:
     static constexpr int ENOUGH = 6;
@@ -77,6 +80,10 @@ private:
         int delivery_after = NONE;  // none if the order's stops are in a row
         bool reloads_before = false;
         bool reloads_after = false;
+        bool is_rough = false;  // only the position is known, and the estimate is the least that it can add
+
+        // A heap has the cheapest on top.
+        bool operator<(const Placement& other) const { return estimate > other.estimate; }
     };
 
     // A route's head that has been led on to the order, and perhaps beyond it.
@@ -105,6 +112,40 @@ private:
     Itinerary chosen;
     Itinerary trial;
 
+    bool is_within_hours(int after, int before) const {
+        if (!plan.has_windows()) return true;
+        const bool is_reached =
+            plan.times(after).prefix.earliest_end <= data.stops[order].window.closes + data.time_tolerance;
+        return is_reached && may_precede(order, before);
+    }
+
+    // It needs no leg. A stop at the same site may spare the next one its setup.
+    bool may_precede(int stop, int next) const {
+        if (!plan.has_windows()) return true;
+        const double spared = data.has_setups && plan.is_stop(next) ? plan.visit_at(next).busy : 0;
+        return data.stops[stop].window.opens <= plan.times(next).suffix.latest_start + spared + data.time_tolerance;
+    }
+
+    // The detour to the order's first stop, where that is a fair bound.
+    double least_added_after(const Node& from) const {
+        if (shop.survey.is_small() || from.onward.reloads || plan.route(from.route).stops == 0) return -ENDLESS;
+        const Leg in = vehicle->leg(from.place, order);
+        const Leg out = vehicle->leg(order, plan.node(from.next).place);
+        if (delivery != NONE && from.onward.closed + out.closed > 0) return -ENDLESS;
+        const double service = vehicle->services[order];
+        const double delay = in.seconds + service + out.seconds - from.onward.seconds;
+        const double longer_by = plan.has_windows() ? std::min(0.0, delay) : delay;
+        return in.cost + out.cost - from.onward.cost + vehicle->visit_cost * service + vehicle->time_cost * longer_by;
+    }
+
+    // Shortlists the placements that begin at a position.
+    void work_out(int after) {
+        vehicle = &plan.vehicle_of(plan.node(after).route);
+        if (vehicle->max_trips > 1) return try_with_reloads(after);
+        try_in_a_row(after, false, false);
+        if (delivery != NONE) try_apart(after, false);
+    }
+
     void try_with_reloads(int after) {
         const Node& from = plan.node(after);
         const bool has_head = plan.is_stop(after);
@@ -125,7 +166,8 @@ private:
     }
 
     void try_in_a_row(int after, bool reloads_before, bool reloads_after) {
-        if (!might_carry(after, reloads_before, reloads_after)) return;
+        if (!may_precede(last_stop, plan.node(after).next) || !might_carry(after, reloads_before, reloads_after))
+            return;
         Head head;
         if (!lead_to_order(head, after, reloads_before)) return;
         if (delivery != NONE && !lead_to(head, delivery, false)) return;
@@ -139,6 +181,8 @@ private:
         if (!plan.is_stop(passed) || !lead_to_order(head, after, reloads_before)) return;
         Leg leg = vehicle->leg(order, passed);
         head.totals.add(leg);
+        // On a small day it is worth seeing whether the delivery makes up the time, as a shortcut can.
+        if (!shop.survey.is_small() && is_late_for_tail(head, leg, passed, false)) return;
         for (int on_board = 0; on_board < MOST_STOPS_ON_BOARD; ++on_board) {
             if (plan.has_windows()) {
                 const TimeSegment visit = visit_after(head.place, passed);
@@ -149,15 +193,18 @@ private:
             if (!reloads_before && !has_room_on_leaving(passed)) return;
             const Node& node = plan.node(passed);
             head.place = passed;
-            Head delivered = head;
-            delivered.totals.subtract(node.onward);
-            if (lead_to(delivered, delivery, false)) {
-                finish(delivered, passed, {0, after, passed, reloads_before, node.onward.reloads});
+            if (may_precede(delivery, node.next)) {
+                deliver(head, {0, after, passed, reloads_before, node.onward.reloads});
             }
             if (!plan.is_stop(node.next) || node.onward.reloads) return;
             leg = node.onward;
             passed = node.next;
         }
+    }
+
+    void deliver(Head head, const Placement& placement) {
+        head.totals.subtract(plan.node(placement.delivery_after).onward);
+        if (lead_to(head, delivery, false)) finish(head, placement.delivery_after, placement);
     }
 
     bool lead_to_order(Head& head, int after, bool reloads) const {
@@ -210,6 +257,19 @@ private:
         return TimeSegment::visit(data.stops[stop].window, data.visit_seconds(*vehicle, place, stop));
     }
 
+    // The leg from the head to a node of the route, less the setup that the node is then spared.
+    double seconds_to_tail(const Head& head, const Leg& leg, int tail, bool reloads) const {
+        if (!data.has_setups || !plan.is_stop(tail)) return leg.seconds;
+        const double visit = data.visit_seconds(*vehicle, reloads ? DEPOT : head.place, tail);
+        return leg.seconds - std::max(0.0, plan.visit_at(tail).busy - visit);
+    }
+
+    bool is_late_for_tail(const Head& head, const Leg& leg, int tail, bool reloads) const {
+        if (!plan.has_windows()) return false;
+        const double seconds = seconds_to_tail(head, leg, tail, reloads);
+        return head.time.lateness_for(seconds, plan.times(tail).suffix) > data.time_tolerance;
+    }
+
     // Leads the head back into the route after a node, and shortlists the placement unless that rules it out.
     void finish(Head& head, int after, Placement placement) {
         const Node& from = plan.node(after);
@@ -217,21 +277,17 @@ private:
         const Leg leg = vehicle->leg(head.place, plan.node(from.next).place, placement.reloads_after);
         head.totals.add(leg);
         if (head.totals.closed > route.totals.closed && !shop.may_use_closed_roads) return;
+        if (is_late_for_tail(head, leg, from.next, placement.reloads_after)) return;
         double duration = head.totals.busy();
-        if (plan.has_windows()) {
-            const TimeSegment& tail = plan.times(from.next).suffix;
-            double drive = leg.seconds;
-            if (data.has_setups && plan.is_stop(from.next)) {
-                const int origin = placement.reloads_after ? DEPOT : head.place;
-                drive -= std::max(0.0, plan.visit_at(from.next).busy - visit_after(origin, from.next).busy);
-            }
-            if (head.time.lateness_for(drive, tail) > data.time_tolerance) return;
-            if (vehicle->minds_duration) duration = head.time.then(drive, tail).shortest_duration();
+        if (plan.has_windows() && vehicle->minds_duration) {
+            const double seconds = seconds_to_tail(head, leg, from.next, placement.reloads_after);
+            duration = head.time.then(seconds, plan.times(from.next).suffix).shortest_duration();
         }
         if (!head.totals.keep_limits(*vehicle, head.totals.busy())) return;
         const double cost = route.cost + head.totals.cost(*vehicle, duration) - route.estimate + head.lateness_cost;
         placement.estimate = added_by(route, cost);
         shortlist.push_back(placement);
+        std::push_heap(shortlist.begin(), shortlist.end());
     }
 
     double added_by(const Route& route, double cost) const {

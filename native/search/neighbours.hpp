@@ -54,6 +54,8 @@ public:
     }
 
     // Nearest first.
+    Nearby all() const { return {table.data(), width}; }
+
     Row of(int stop) const {
         const int* first = table.data() + size_t(stop) * width;
         return {first, first + lengths[stop]};

@@ -58,14 +58,18 @@ private:
         const Obstacle direct =
             obstacle_to(order, [&](const VehicleType& vehicle, int from, int to) { return vehicle.leg(from, to); });
         if (direct == NO_OBSTACLE || direct == NO_VEHICLE) return {direct, direct == NO_OBSTACLE};
-        const bool is_about_time = direct == TIME_WINDOW || direct == ROUTE_LIMIT;
-        if (is_about_time && may_share_setup(order)) return {direct, true};
+        if (is_about_time(direct) && may_be_helped(order)) return {direct, true};
         if (direct == EXCEEDS_CAPACITY && !is_carried_by_any(order)) return {direct, false};
         const Obstacle at_best = obstacle_to(
             order, [&](const VehicleType& vehicle, int from, int to) { return best_leg(vehicle, from, to); });
-        if (at_best != NO_OBSTACLE) return {at_best, false};
-        return {is_about_time ? direct : NO_OBSTACLE, true};
+        if (at_best != NO_OBSTACLE) return {at_best, is_about_time(at_best) && may_be_helped(order)};
+        return {is_about_time(direct) ? direct : NO_OBSTACLE, true};
     }
+
+    static bool is_about_time(Obstacle obstacle) { return obstacle == TIME_WINDOW || obstacle == ROUTE_LIMIT; }
+
+    // Whether it may be easier to serve with other stops than alone.
+    bool may_be_helped(int order) const { return may_share_setup(order) || may_take_later_trip(order); }
 
     // The first rule that bars every vehicle. Where different rules bar different ones, that of the last to drop out.
     template <class LegBetween>
@@ -126,6 +130,18 @@ private:
         for (int other = DEPOT; other <= data.size; ++other) {
             if (other != order && data.is_one_site(vehicle, other, order)) return true;
             if (other != last && data.is_one_site(vehicle, other, last)) return true;
+        }
+        return false;
+    }
+
+    // A first trip waits for its goods at the start. A later one does so at the depot, and with breaks behind it.
+    bool may_take_later_trip(int order) const {
+        const double release = std::max(data.stops[order].release, data.stops[data.last_stop_of(order)].release);
+        if (release == -ENDLESS || release > data.stops[order].window.closes + data.time_tolerance) return false;
+        for (size_t type = 0; type < data.vehicles.size(); ++type) {
+            const VehicleType& vehicle = data.vehicles[type];
+            const bool gains = vehicle.start != DEPOT || !vehicle.breaks.empty();
+            if (vehicle.max_trips > 1 && gains && data.can_carry(int(type), order)) return true;
         }
         return false;
     }

@@ -104,6 +104,9 @@ public:
 
     int spare_vehicles(int vehicle) const { return spare[vehicle]; }
     int closed_roads() const { return sums.closed; }
+    int closed_roads_at(int stop) const {
+        return nodes[stop].route == NONE ? 0 : nodes[nodes[stop].previous].onward.closed + nodes[stop].onward.closed;
+    }
     int served_stops() const { return sums.stops; }
 
     // Since the last commit.
@@ -215,7 +218,7 @@ public:
         if (!is_inspected() && !has_drifted(route)) return reprice(number);
         copy_itinerary(number, scratch);
         const Inspection inspection = inspector.inspect(scratch);
-        if (inspection.keeps_rules()) rewrite(number, scratch, inspection.cost);
+        if (inspection.keeps_rules()) extend(number, scratch, inspection.cost);
         return inspection.keeps_rules();
     }
 
@@ -235,13 +238,28 @@ public:
             last = visit.stop;
         }
         link(number, last, end_of(number));
-        nodes_walked += itinerary.visits.size();
-        if (is_inspected()) describe_trips(number, itinerary);
-        if (has_windows()) time_afresh(number);
-        if constexpr (Rules::SIMPLE_FLEET) return;
         routes.edit(number).edits = 0;
-        const double estimate = estimate_of(number);
-        set_cost(number, estimate, is_inspected() ? cost : estimate);
+        describe(number, itinerary, cost);
+    }
+
+    // The same, and quicker, for an itinerary that has all the route's stops in their order, and its vehicle.
+    void extend(int number, const Itinerary& itinerary, double cost) {
+        if (has_drifted(routes[number])) return rewrite(number, itinerary, cost);
+        int last = start_of(number);
+        int trips = 1;
+        for (const Visit& visit : itinerary.visits) {
+            if (nodes[visit.stop].route != number) {
+                reset_node(visit.stop, number, visit.stop);
+                count_stop(number, visit.stop, +1);
+            }
+            const bool is_linked = nodes[last].next == visit.stop && nodes[last].onward.reloads == visit.reloads;
+            if (!is_linked) link(number, last, visit.stop, visit.reloads);
+            trips += visit.reloads;
+            last = visit.stop;
+        }
+        if (nodes[last].next != end_of(number)) link(number, last, end_of(number));
+        routes.edit(number).trips = trips;
+        describe(number, itinerary, cost);
     }
 
     void commit() {
@@ -461,6 +479,16 @@ private:
         sums.cost_change += burden(cost) - burden(route.cost);
         route.estimate = estimate;
         route.cost = cost;
+    }
+
+    // Works out the loads, the times and the cost of a route that has just been linked.
+    void describe(int number, const Itinerary& itinerary, double cost) {
+        nodes_walked += itinerary.visits.size();
+        if (is_inspected()) describe_trips(number, itinerary);
+        if (has_windows()) time_afresh(number);
+        if constexpr (Rules::SIMPLE_FLEET) return;
+        const double estimate = estimate_of(number);
+        set_cost(number, estimate, is_inspected() ? cost : estimate);
     }
 
     TimeSegment visit_of(int node) const {

@@ -36,6 +36,8 @@ struct Stop {
     int delivery = NONE;  // if it is a pair's pickup
     int access = NONE;    // a row of `ProblemData::admitted`, unless every vehicle may serve it
 
+    int earlier_route = NONE;  // a position in `ProblemData::earlier_routes`
+
     bool is_kept = false;     // it stays on its route, in its order among the other kept stops
     bool is_leading = false;  // one of its route's first stops, before which nothing may be put
 
@@ -60,8 +62,14 @@ struct Leg {
     double length = 0;
     double seconds = 0;
     double cost = 0;
-    int closed = 0;        // closed roads on it, each of which has a high cost, no length and no time
+    int closed = 0;        // closed roads on it, each of which has a high cost
     bool reloads = false;  // it passes the depot
+};
+
+// What a closed road is taken to be on a `LenientDay`.
+struct WayRound {
+    float length = 0;
+    float seconds = 0;
 };
 
 // `count` vehicles that no rule tells apart. The costs are those of the objective, and not always the caller's.
@@ -93,10 +101,14 @@ struct VehicleType {
 
     bool minds_duration = false;  // waiting costs something, or can break `max_duration`
 
+    // Only on a `LenientDay`.
+    const WayRound* ways_round = nullptr;  // [places, places]
+    const double* penalties = nullptr;     // [places]
+
     [[gnu::always_inline]] Leg leg(int from, int to) const {
         if (from == NOWHERE || to == NOWHERE) return {};
         const double length = roads.length(from, to);
-        if (length == ENDLESS) return {0, 0, closed_road_cost, 1, false};
+        if (length == ENDLESS) return closed_leg(from, to);
         const double seconds = roads.seconds(from, to, length) / speed_factor;
         const double toll = roads.tolls ? roads.tolls[roads.cell(from, to)] : 0;
         return {length, seconds, distance_cost * length + driving_cost * seconds + toll, 0, false};
@@ -104,6 +116,13 @@ struct VehicleType {
 
     [[gnu::always_inline]] Leg leg(int from, int to, bool reloads) const {
         return reloads ? leg_with_reload(from, to) : leg(from, to);
+    }
+
+    [[gnu::noinline]] Leg closed_leg(int from, int to) const {
+        if (!ways_round) return {0, 0, closed_road_cost, 1, false};
+        const WayRound way = ways_round[roads.cell(from, to)];
+        const double penalty = (penalties[from] + penalties[to]) / 2;
+        return {way.length, way.seconds / speed_factor, way.length + penalty, 1, false};
     }
 
     [[gnu::noinline]] Leg leg_with_reload(int from, int to) const {
@@ -164,10 +183,17 @@ struct Itinerary {
 
 using Itineraries = std::vector<Itinerary>;
 
+// A route of an earlier plan, which is to stay on its type of vehicle.
+struct EarlierRoute {
+    int vehicle = NONE;
+    int stops = 0;
+};
+
 struct ProblemData {
     int size = 0;
     std::vector<Stop> stops;  // by place, so that the first entry is unused
     std::vector<VehicleType> vehicles;
+    std::vector<EarlierRoute> earlier_routes;
 
     int dimensions = 1;
     const Load* demands = nullptr;   // [places, dimensions]; a pair's is in its delivery's row
@@ -179,6 +205,8 @@ struct ProblemData {
 
     double time_tolerance = 0;  // for rounding errors; the limits of vehicles include theirs
     bool balances = false;      // the dearest route counts first, and only then the sum
+
+    const double* penalties = nullptr;  // [places], only on a `LenientDay`
 
     // Which rules are in use. They choose the code path.
     bool has_windows = false;

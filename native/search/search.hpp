@@ -7,32 +7,11 @@
 
 #include "search/annealer.hpp"
 #include "search/construction.hpp"
+#include "search/mending.hpp"
 #include "search/parts.hpp"
-#include "search/repair.hpp"
+#include "search/usual_leg.hpp"
 
 namespace search {
-
-// The mean cost of a leg between two stops. Matrices say "never" with huge numbers, which must not count.
-inline double usual_leg_of(const Survey& survey, const Outcome& outcome) {
-    std::vector<double> costs;
-    size_t stops = 1;
-    for (const Itinerary& route : outcome.routes) {
-        const VehicleType& vehicle = survey.data.vehicles[route.vehicle];
-        stops += route.visits.size();
-        for (size_t k = 1; k < route.visits.size(); ++k) {
-            const Leg leg = vehicle.leg(route.visits[k - 1].stop, route.visits[k].stop);
-            if (!leg.closed && vehicle.full_cost(leg) > 0) costs.push_back(vehicle.full_cost(leg));
-        }
-    }
-    const double cost_a_stop = outcome.price.sum / double(stops);
-    if (costs.empty()) return cost_a_stop;
-    const auto middle = costs.begin() + costs.size() / 2;
-    std::nth_element(costs.begin(), middle, costs.end());
-    double sum = 0;
-    for (double cost : costs) sum += std::min(cost, 20 * *middle);
-    const double mean = sum / double(costs.size());
-    return survey.is_small() ? std::max(mean, cost_a_stop) : mean;
-}
 
 template <class Rules>
 class Search {
@@ -43,8 +22,7 @@ public:
     Result improve(const Outcome& start, Crew crew) {
         result.outcome = start;
         usual_leg = usual_leg_of(survey, start);
-        if (data.has_closed_roads && !result.outcome.waiting.empty()) mend_closed_roads();
-        if (!result.outcome.waiting.empty()) serve();
+        if (!serves_all()) serve_most();
         // What serving has taken beyond the extra iterations is missing here.
         const double iterations = budget.iterations - std::max(0.0, result.iterations - budget.extra_iterations);
         const Stretch whole{0, 1, watch.read(), budget.seconds, iterations};
@@ -60,10 +38,14 @@ public:
 
 private:
     static constexpr double MOST_FOR_SERVING = 0.9;  // shares of the budget
+    static constexpr double MOST_FOR_MENDING_ROADS = 0.8;
+    static constexpr double MOST_FOR_MENDING = 0.7;
     static constexpr double LEAST_PATIENCE = 0.35;
     static constexpr double BETWEEN_READINGS = 8;  // of the watch, in iterations
     static constexpr double SERVING_HEAT = 0.6;
-    static constexpr double MENDING_HEAT = 0.12;  // in closed roads
+    static constexpr double PATIENCES_FOR_ROADS = 4;
+    static constexpr double PATIENCES_FOR_ROOM = 2;
+    static constexpr int FEW_WAITING = 5;  // orders, and one more in twenty
     static constexpr int MOST_ROUNDS = 32;
 
     // A piece of the annealing: from one progress to another, within its own time and iterations.
@@ -111,11 +93,9 @@ private:
     static void iterate_a_while(Annealer<Rules>& annealer, Aim aim, double temperature, double most) {
         const double until = std::min(annealer.iterations + BETWEEN_READINGS, most);
         const bool seeks_everyone = aim == Aim::SERVE;
-        const bool seeks_open_roads = aim == Aim::MEND;
         while (annealer.iterations < until) {
             annealer.iterate(aim, temperature);
             if (seeks_everyone && annealer.serves_all()) return;
-            if (seeks_open_roads && annealer.shop.plan.closed_roads() == 0) return;
         }
     }
 
@@ -123,30 +103,30 @@ private:
         return std::max(budget.extra_iterations, MOST_FOR_SERVING * budget.iterations) - result.iterations;
     }
 
-    // Where stops can be reached only through one another, no single one can be inserted. So all are, and the closed
-    // roads are then searched away.
-    void mend_closed_roads() {
-        const double seconds = budget.seconds * MOST_FOR_SERVING / 2;
-        const double most = serving_iterations() / 2;
-        const Outcome forced = Construction<Rules>(survey, random.bits(), watch).force_in(result.outcome, seconds);
-        Annealer<Rules> annealer(survey, whole_plan(data, forced), usual_leg, random.bits());
-        const double temperature = MENDING_HEAT * data.vehicles.front().closed_road_cost;
-        int fewest = annealer.shop.plan.closed_roads();
-        double last_progress = 0;
-        while (fewest > 0 && annealer.iterations < std::min(most, last_progress + budget.patience) &&
-               watch.read() < seconds) {
-            set_stage(annealer, 0);
-            iterate_a_while(annealer, Aim::MEND, temperature, most);
-            if (annealer.shop.plan.closed_roads() < fewest) last_progress = annealer.iterations;
-            fewest = std::min(fewest, annealer.shop.plan.closed_roads());
-        }
-        result.iterations += annealer.iterations;
-        const Outcome mended = fewest == 0 ? annealer.current_outcome() : annealer.best_outcome();
+    // `serve` keeps to the priorities, and `mend` is better at finding room for everyone.
+    void serve_most() {
+        if (data.has_closed_roads) mend(MOST_FOR_MENDING_ROADS, PATIENCES_FOR_ROADS);
+        if (!serves_all()) serve();
+        if (serves_all() || data.has_closed_roads || survey.is_small()) return;
+        const bool is_nearly_served = int(result.outcome.waiting.size()) <= FEW_WAITING + data.size / 20;
+        if (is_nearly_served) mend(MOST_FOR_MENDING, PATIENCES_FOR_ROOM);
+    }
+
+    bool serves_all() const { return result.outcome.waiting.empty(); }
+
+    // It ends at that share of the budget, or after so many times the patience.
+    void mend(double share, double patiences) {
+        const Budget own{share * budget.seconds, share * serving_iterations(), patiences * budget.patience};
+        if (own.iterations < 1 || watch.read() >= own.seconds) return;
+        Mending<Rules> mending(survey, random.bits(), watch);
+        const Itineraries mended = mending.mend(result.outcome, stages.stage_at(0), own);
+        result.iterations += mending.iterations;
         try {
-            offer(Construction<Rules>(survey, random.bits(), watch).build(mended.routes, ENDLESS).outcome);
+            offer(Construction<Rules>(survey, random.bits(), watch).build(mended, budget.seconds).outcome);
         } catch (const KeptFault&) {
             // The stops that led round a closed road between two kept ones have gone, so the plan from before stands.
         }
+        result.ran_out_of_time |= !serves_all() && watch.read() >= own.seconds;
         usual_leg = usual_leg_of(survey, result.outcome);
     }
 
@@ -162,7 +142,7 @@ private:
                 now - progress_at > LEAST_PATIENCE * budget.seconds || fruitless > LEAST_PATIENCE * budget.iterations;
             if (fruitless > budget.patience && has_had_its_share) break;
             if (now > MOST_FOR_SERVING * budget.seconds) {
-                result.ran_out_of_time = fruitless <= budget.patience;
+                result.ran_out_of_time |= fruitless <= budget.patience;
                 break;
             }
             set_stage(annealer, 0);

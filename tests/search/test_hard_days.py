@@ -5,7 +5,8 @@ import random
 import pytest
 
 from benchmarks.generated import mixed_fleet_day, plain_day, windowed_day
-from tests.support.built_days import ALL_RULES, day_around_a_plan
+from tests.support.built_days import ALL_RULES, DISPATCH_RULES, day_around_a_plan
+from tests.support.cases import CASES
 from tests.support.solving import reasons, solved
 
 NOON = 1_790_000_000
@@ -105,6 +106,24 @@ def test_an_earlier_plan_that_drives_against_the_ring_is_mended():
     answer = solved({"stops": [{}] * 20, "matrix": ring(order), "initial_routes": [order[::-1]]})
     assert [route["stops"] for route in answer["routes"]] == [order]
     assert [warning["code"] for warning in answer["warnings"]] == ["initial_route_repaired"]
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_a_tight_day_with_half_its_roads_closed_is_served_from_any_seed(seed):
+    assert solved(CASES["tight/closed-roads-small"]["request"], seed=seed)["unassigned"] == []
+
+
+@pytest.mark.parametrize(("seed", "size", "rules"), [(57, 83, ALL_RULES), (73, 211, DISPATCH_RULES)])
+def test_a_day_with_most_roads_closed_and_stops_tied_to_vehicles_is_served(seed, size, rules):
+    assert solved(day_around_a_plan(seed, size, 0.2, rules))["unassigned"] == []
+
+
+@pytest.mark.parametrize("van", [{"breaks": [{"duration": 5, "window": [20, 30]}]}, {"start": {"x": 50, "y": 0}}])
+def test_goods_that_only_a_second_trip_can_wait_for_are_delivered(van):
+    """A first trip would leave after the break, or too far from the stop."""
+    stops = {"id": "first"}, {"id": "later", "release": 100, "window": [0, 110]}
+    (route,) = solved(on_a_line(*stops, speed=1, vehicles=[van | {"max_trips": 2}]))["routes"]
+    assert (route["stops"], route["reloads"][0]["after"]) == (["first", "later"], 1)
 
 
 def test_only_a_stop_with_no_way_there_and_back_is_unreachable():

@@ -52,6 +52,14 @@ def test_the_first_stops_stay_first(new_order):
     assert [stops_of[route["vehicle"], route["unit"]][:2] for route in kept] == [route["stops"][:2] for route in kept]
 
 
+@pytest.mark.parametrize(("size", "driver"), [(4, "cheap"), (5, "dear"), (20, "dear")])
+def test_only_a_short_route_changes_to_a_cheaper_vehicle(size, driver):
+    request = {"depot": {"x": 0, "y": 0}, "stops": [{"x": k, "y": 0} for k in range(size)]}
+    request["vehicles"] = [{"id": "dear", "fixed_cost": 100}, {"id": "cheap"}]
+    request["initial_routes"] = [{"vehicle": "dear", "stops": list(range(1, size + 1))}]
+    assert [route["vehicle"] for route in solved(request)["routes"]] == [driver]
+
+
 def test_a_route_that_stays_mostly_the_same_stays_on_its_unit(new_order):
     day, before = new_order
     count_of = {vehicle["id"]: vehicle["count"] for vehicle in day["vehicles"]}

@@ -1,7 +1,7 @@
 """An instance as the native search reads it. `native/search/problem_data.hpp` says what each field means."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,8 @@ from wellworn.instance.instance import Instance
 from wellworn.search.fleet import TOLERANCE, Fleet, Prices, fleet_of
 from wellworn.search.loads import whole_loads
 from wellworn.search.rules import Rules, time_origin
+
+_FEWEST_STOPS_TO_STAY = 5  # A shorter route of an earlier plan may change to a vehicle that makes the plan better.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class ProblemData:
     demands: Ints
     collects: Ints | None
     sites: Ints | None
+    earlier_routes: list[tuple[int, Sequence[int]]]
     time_tolerance: float = TOLERANCE
 
     @classmethod
@@ -49,7 +52,8 @@ class ProblemData:
         fleet = fleet_of(instance, rules, loads, origin)
         stops = _stops(instance, fleet.accesses, origin)
         sites = None if instance.sites is None else np.ascontiguousarray(instance.sites, dtype=np.int64)
-        return cls(instance.size, origin, rules, stops, fleet, loads.demands, loads.collects, sites)
+        earlier_routes = _earlier_routes(instance, fleet)
+        return cls(instance.size, origin, rules, stops, fleet, loads.demands, loads.collects, sites, earlier_routes)
 
     @property
     def has_simple_fleet(self) -> bool:
@@ -94,6 +98,17 @@ def _stops(instance: Instance, accesses: Ints, origin: float) -> Stops:
         kept=_kept_stops(instance),
         leading=[stop for hint in instance.hints for stop in hint.stops[: hint.keep_first]],
     )
+
+
+def _earlier_routes(instance: Instance, fleet: Fleet) -> list[tuple[int, Sequence[int]]]:
+    """The type and the stops of each route that is to stay on its type. VROOM's `steps` are only a start."""
+    if len(fleet.types) == 1 or instance.sums_priorities:
+        return []
+    return [
+        (fleet.type_of[hint.vehicle], hint.stops)
+        for hint in instance.hints
+        if hint.vehicle is not None and len(hint.stops) >= _FEWEST_STOPS_TO_STAY
+    ]
 
 
 def _column(values: Mapping[int, float], rows: int, default: float) -> Floats:
