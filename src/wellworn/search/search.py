@@ -1,6 +1,7 @@
 """The calls into the native search. They run off the interpreter's lock, and can be stopped."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -117,7 +118,22 @@ class Search:
         return self.day.improve(start, stages, budget, seed % 2**64, parts, threads, self.check)
 
     def is_better(self, one: Outcome, other: Outcome) -> bool:
+        """A lower cost does not make up for taking an earlier plan's routes off their vehicles."""
+        if len(one.waiting) == len(other.waiting) and self._moved_routes(one) > self._moved_routes(other):
+            return False
         return self.day.is_better(one, other)
+
+    def _moved_routes(self, outcome: Outcome) -> int:
+        """How many are mostly an earlier route, as `native/search/loyalty.hpp` means it, but on another type."""
+        earlier_routes = self.data.earlier_routes
+        earlier_of = {stop: number for number, (_, stops) in enumerate(earlier_routes) for stop in stops}
+        moved = 0
+        for route in itineraries(outcome) if earlier_routes else ():
+            shares = Counter(earlier_of[stop] for stop in route.stops if stop in earlier_of)
+            for number, shared in shares.most_common(1):
+                kind, stops = earlier_routes[number]
+                moved += kind != route.kind and 3 * shared > 2 * max(len(stops), len(route.stops))
+        return moved
 
 
 def itineraries(outcome: Outcome) -> list[Itinerary]:
