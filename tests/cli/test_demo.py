@@ -38,6 +38,7 @@ def test_the_story_tells_what_the_service_did(tmp_path, capsys):
     reason = " ".join(judged["reason"].split())
     assert f"Version 3: {judged['state']}. {reason}" in told
     assert told.count("The update has ended as cancelled") == len(cancelled) == 3
+    assert "None" not in told
     assert "A new pattern. Compared with tower blocks" in told
     assert re.search(r"A new pattern. Compared with [^:]*: with time windows", told)
     assert re.search(r"Day 240: These instances follow [^.]*tower blocks", told)

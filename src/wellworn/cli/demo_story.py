@@ -68,7 +68,9 @@ class Story:
                 if is_noticed or number == count:
                     _say(f"Day {self._today}: {drift['summary']}", drift["verdict"])
         milliseconds = np.median([plan.elapsed_ms for plan in plans])
-        _say(f"Version {plans[-1].model_version} planned {count} days, in a median of {milliseconds:.0f} ms each.")
+        version = plans[-1].model_version
+        planner = "The search alone" if version is None else f"Version {version}"
+        _say(f"{planner} planned {count} days, in a median of {milliseconds:.0f} ms each.")
         return days
 
     def _learn(self, name: str, days: list[Json], method: str) -> None:
