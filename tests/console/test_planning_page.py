@@ -234,6 +234,7 @@ def test_3000_stops_with_hundreds_unassigned_stay_in_reach_and_survive_a_reload(
     expect(page.locator(".stop[aria-current]")).to_be_in_viewport()
     expect(page.locator("#map .selected")).to_be_in_viewport()
     assert page.locator("#plan *").count() < len(stops) / 2
+    assert page.locator("#map .stop-number").count() > 10  # It has zoomed in, so the route's numbers have room.
 
     page.locator("#listing").evaluate("listing => listing.scrollTop = 100")
     button(page, "Parcels").click()

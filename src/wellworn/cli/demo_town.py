@@ -42,7 +42,10 @@ def _ring_road(rng: Generator) -> Json:
 
 
 def _home_delivery(rng: Generator) -> Json:
-    return pattern_request("slots", int(rng.integers(70, 91)), rng)
+    """A web shop plans while its customer waits. The less search there is, the more a policy matters."""
+    request = pattern_request("slots", int(rng.integers(70, 91)), rng)
+    request["options"]["decode"] = "greedy"
+    return request
 
 
 def _request(depot: Floats, places: Floats, demands: Ints, capacity: int | None) -> Json:
