@@ -1,10 +1,7 @@
 """Plays the demo, and saves a picture of the console at its end: `python -m docs.images.console [SECONDS]`."""
 
-import io
 import sys
 from pathlib import Path
-
-from PIL import Image
 
 from tests.support.browser import chromium
 from wellworn.cli.demo import TRAINING_SECONDS
@@ -25,5 +22,4 @@ def screenshot(url):
 if __name__ == "__main__":
     with local_service() as url, Client(url) as client:
         Story(client, float(sys.argv[1]) if sys.argv[1:] else TRAINING_SECONDS).play()
-        picture = Image.open(io.BytesIO(screenshot(url))).convert("RGB")
-    picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(Path(__file__).with_suffix(".png"), optimize=True)
+        Path(__file__).with_suffix(".png").write_bytes(screenshot(url))

@@ -118,12 +118,15 @@ function showMarks() {
 
 function bringSelectionIntoView() {
   const { route, stop } = selection;
-  if (stop && !isCrowded(map, scene.sites)) {
+  if (stop && isCrowded(map, scene.sites)) {
+    const wanted = route === NO_ROUTE ? [stop] : scene.plan.routes[route].stops;
+    map.fitBounds(wanted.map(({ at }) => scene.project(at)), FITTING);
+  } else if (stop) {
     map.panInside(scene.project(stop.at), FITTING);
-  } else if (route !== NO_ROUTE) {
-    map.fitBounds(scene.plan.routes[route].path.map(scene.project), FITTING);
+  } else if (route === NO_ROUTE) {
+    map.fitBounds(scene.bounds, FITTING);
   } else {
-    map.fitBounds(stop ? [scene.project(stop.at)] : scene.bounds, FITTING);
+    map.fitBounds(scene.plan.routes[route].path.map(scene.project), FITTING);
   }
 }
 
