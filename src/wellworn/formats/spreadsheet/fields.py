@@ -268,7 +268,8 @@ _TOO_GENERAL = {"amount", "date", "order", "stop", "customer", "client", "number
 _STOP_FILLERS = (
     "order customer cust client delivery deliver stop job task visit shipment total gross requested preferred promised"
     " estimated est dest destination drop dropoff off ship shipping consignee recipient address location site geo gps"
-    " wgs84 decimal dd number num no nr of the to liefer lieferung anlieferung levering livraison entrega gesamt totaal de"
+    " wgs84 decimal dd number num no nr of the to gesamt totaal de"
+    " liefer lieferung anlieferung levering livraison entrega"
 )
 _VEHICLE_FILLERS = "vehicle van truck driver route total number no of the loading"
 
