@@ -78,6 +78,7 @@ public:
         shop.begin_iteration();
         shop.may_use_closed_roads = data.has_closed_roads && (aim == Aim::MEND || random.chance(DETOUR_CHANCE));
         invited.clear();
+        unplaced.clear();
         placed = 0;
         const double allowed = temperature * random.exponential();
         if (tear_down(aim) && rebuild(aim, allowed) && is_acceptable(aim, allowed)) {
@@ -94,6 +95,7 @@ private:
     static constexpr double WAITING_CHANCE = 0.1;
     static constexpr double DEFECT_CHANCE = 0.5;
     static constexpr double VEHICLE_CHANCE = 0.1;
+    static constexpr double SECOND_TRY_CHANCE = 0.3;
     static constexpr double EMPTYING_CHANCE = 0.01;
     static constexpr double PENALTIES_TO_MAKE_UP = 2;  // by later insertions, which may open closed roads
     static constexpr size_t MOST_INVITED = 6;
@@ -116,6 +118,7 @@ private:
     size_t lowest_waiting = 0;
     std::vector<int> movable;
     std::vector<int> invited;  // waiting orders that this iteration tries to serve
+    std::vector<int> unplaced;
     int placed = 0;
 
     bool tear_down(Aim aim) {
@@ -189,11 +192,30 @@ private:
             const bool is_placed = (opens_route && insertion.open_any_route(order)) || insertion.insert(order);
             if (!is_placed && invited.empty() && aim != Aim::MEND) return false;
             if (is_placed && waiting.has(order)) waiting.served.push_back(order);
+            if (!is_placed) unplaced.push_back(order);
             if (!is_placed && !waiting.has(order)) waiting.dropped.push_back(order);
             if (may_give_up && steered_change() + penalty_of(waiting.dropped) - shop.shortcuts_lost > allowed)
                 return false;
         }
+        if (aim != Aim::SHORTEN && stops_may_help() && random.chance(SECOND_TRY_CHANCE)) try_unplaced_again();
         return removed > 0 || !waiting.served.empty();
+    }
+
+    // A stop may fit only beside another: by a shortcut through it, in its setup, or on a trip after its own.
+    bool stops_may_help() const {
+        return data.vehicles.front().roads.is_table() || data.has_setups || data.has_releases;
+    }
+
+    void try_unplaced_again() {
+        for (int order : unplaced) {
+            ++placed;
+            if (!insertion.insert(order)) continue;
+            if (waiting.has(order)) {
+                waiting.served.push_back(order);
+            } else {
+                waiting.dropped.erase(std::find(waiting.dropped.begin(), waiting.dropped.end(), order));
+            }
+        }
     }
 
     void sort_orders(std::vector<int>& orders) {
