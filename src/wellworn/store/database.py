@@ -72,7 +72,8 @@ class Database:
         try:
             with self.read() as session:
                 if is_postgres(session):
-                    return session.scalar(text("SHOW transaction_read_only")) == "off"
+                    read_only: str = session.execute(text("SHOW transaction_read_only")).scalar_one()
+                    return read_only == "off"
         except UnavailableError:
             return False
         return self._engine.dialect.name != "sqlite" or _sqlite_accepts_writes(str(self._engine.url.database))

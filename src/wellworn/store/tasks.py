@@ -96,7 +96,7 @@ class Tasks:
             source, rng = named_task(**task.generator), np.random.default_rng(0)
             return [source.sample(rng) for _ in range(_GENERATOR_SAMPLES)]
         if task.base and task.evaluation_file:
-            return EvaluationSet.from_bytes(self._files.read(task.evaluation_file)).instances
+            return list(EvaluationSet.from_bytes(self._files.read(task.evaluation_file)).instances)
         return [day_from_bytes(data) for data in uploaded]
 
 
