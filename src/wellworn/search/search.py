@@ -3,8 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from wellworn import _native
 from wellworn.errors import CancelledError
@@ -23,6 +26,8 @@ Start = _native.Start
 _ROUTES_A_PART = 8
 _STOPS_A_REPEATABLE_PART = 1000
 _MOST_PARTS = 8
+_CLOSED_IN_A_MAZE = 0.25
+_MAZE_PATIENCE = 3  # Times the usual.
 
 
 class Itinerary(NamedTuple):
@@ -115,7 +120,15 @@ class Search:
         parts = self.parts_wanted(start, budget)
         if budget.iterations == math.inf:
             parts = min(parts, threads)
+        if budget.extra_iterations and start.waiting and self._is_maze():
+            patience, extra = _MAZE_PATIENCE * budget.patience, _MAZE_PATIENCE * budget.extra_iterations
+            budget = replace(budget, patience=patience, extra_iterations=extra)
         return self.day.improve(start, stages, budget, seed % 2**64, parts, threads, self.check)
+
+    def _is_maze(self) -> bool:
+        """Whether so many roads are closed that a plan for everyone takes longer to find."""
+        has_closed_roads = self.data.fleet.closed_road_cost > 0
+        return has_closed_roads and bool(np.isinf(self.instance.geometry.values).mean() > _CLOSED_IN_A_MAZE)
 
     def is_better(self, one: Outcome, other: Outcome) -> bool:
         """A lower cost does not make up for taking an earlier plan's routes off their vehicles."""
