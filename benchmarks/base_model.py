@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.published import with_solutions
+from benchmarks import published
 from benchmarks.unseen import mean_and_error, plan_days
 from wellworn.cli.models import read_model
 from wellworn.instance.day import day_of
@@ -33,7 +33,7 @@ def main():
     print("| days | time limit, s | seeds | untrained, % | model, % | gain, points | stops dropped |")
     print("|---" * 7 + "|")
     for name in args.sets:
-        cases = with_solutions(args.folder / name)[:: args.every]
+        cases = published.cases(args.folder / name)[:: args.every]
         days = [day_of(parse_request(case.request)) for case in cases]
         best = np.array([case.best for case in cases])
         for limit in args.limits:

@@ -20,7 +20,7 @@ from wellworn.search.settings import SORTINGS, Stage
 FEATURES: tuple[str, ...] = _native.STEERING_FEATURES
 LEVELS = np.arange(-4.0, 5.0)
 HIGHEST_MEAN = 3.5
-SPREAD = 0.8
+SPREAD = 1.2
 """A policy gives a mean level. Its softmax is a bell over the levels, with this standard deviation."""
 
 BIAS_GAIN = 8

@@ -23,7 +23,7 @@ class SteeringPolicy(nn.Module):
     """
 
     recipe = Recipe(
-        learning_rate=4e-3,
+        learning_rate=3e-3,
         update_learning_rate=2e-3,
         batch_stops=200,
         samples=8,
