@@ -46,8 +46,8 @@ def test_a_device_that_is_not_there_is_named(name):
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_the_shipped_buffer_and_gaps_belong_to_the_shipped_weights(problem):
     model, buffer = shipped_model(problem), MemoryBuffer.from_bytes(shipped_file(problem, "buffer"))
-    assert set(buffer.counts()) == set(base_tasks(problem))
     assert list(shipped_gaps(problem)) == [*base_tasks(problem), *searched_base_tasks(problem)]
+    assert set(buffer.counts()) == set(shipped_gaps(problem))
     log_probs, stored, _ = recall(load_policy(model), buffer.sample(200, np.random.default_rng(0)))
     # Another processor may round a tie between two candidates the other way.
     assert (log_probs.exp() - stored).abs().mean() < 1e-3

@@ -12,10 +12,14 @@ from wellworn.policies.model import Model
 from wellworn.search.search import Itinerary, Search
 
 
+def has_learned_start(model: Model | None) -> bool:
+    return model is not None and "start" in model.parts and bool(model.parts["start"]["last"].any())
+
+
 def sketch(model: Model | None, search: Search) -> list[Itinerary]:
-    """The greedy routes, by the prior alone if the model has no start policy. They may still lack a break's time."""
+    """The greedy routes, by the prior alone if the model has learned no start. They may still lack a break's time."""
     search.survey()
-    layers = _layers(model) if model is not None and "start" in model.parts else None
+    layers = _layers(model) if model is not None and has_learned_start(model) else None
     return [Itinerary(*route) for route in search.day.sketch(layers, search.check)]
 
 

@@ -147,7 +147,7 @@ class _UnderVariedEffort:
     problem: Problem
 
     def sample(self, rng: np.random.Generator) -> Day:
-        task: Task = VariedRuledTask(sizes=_SEARCHED_SIZES)
+        task: Task = VariedRuledTask(sizes=_SEARCHED_SIZES, further_share=0.15)
         if self.problem == "tsp" or rng.random() < _PLAIN_SHARE:
             task = VariedTask(self.problem, sizes=_SEARCHED_SIZES, paper_share=0)
         day = RuledDay(instance_of(task.sample(rng)))

@@ -18,7 +18,7 @@ STAGES = 3
 SORTINGS = ("shuffled", "largest", "farthest", "nearest", "narrowest", "earliest", "latest")
 """Which of the removed orders is put back first."""
 
-_ITERATIONS_A_SECOND = 150_000  # Of one core, roughly, on a day with one type of vehicle.
+_ITERATIONS_A_SECOND = 150_000  # Of one core, roughly, on a plain day.
 _SMALL_DAY_ITERATIONS = 3000  # A small day's optimum is within reach, and takes more than so many a stop.
 _PATIENCE_A_STOP = 30
 _LEAST_PATIENCE = 5000
@@ -72,11 +72,12 @@ class Budget:
 
 def usual_speed(instance: Instance) -> float:
     """About how many iterations one core makes in a second. Some rules need a pass along the route."""
-    rules = Rules.of(instance)
-    slowdown = 2 if len(instance.vehicles) > 1 else 1
+    rules, vehicles = Rules.of(instance), instance.vehicles
     if rules.needs_timetable or rules.has_changing_loads:
-        slowdown = 20 if rules.needs_timetable and rules.has_pairs else 6
-    return _ITERATIONS_A_SECOND / slowdown
+        return _ITERATIONS_A_SECOND / (25 if rules.has_pairs else 10)
+    limits_duration = any(vehicle.max_duration < math.inf for vehicle in vehicles)
+    weighs_vehicles = len(vehicles) > 1 or limits_duration or instance.options.objective != "distance"
+    return _ITERATIONS_A_SECOND / (1.4 if rules.has_windows else 1) / (2 if weighs_vehicles else 1)
 
 
 def effort_within(time_limit: float, instance: Instance) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wellworn.decoding.start import sketch
+from wellworn.decoding.start import has_learned_start, sketch
 from wellworn.decoding.steering import mean_levels
 from wellworn.envs.start import can_start
 from wellworn.envs.steering import can_steer, steered
@@ -118,7 +118,7 @@ class Planning:
         wants_another = start is None or (self._seconds_left() > 0 and (start.repaired or not self._instance.is_plain))
         if wants_another and can_start(search):
             start = self._construct(sketch(model, search))
-            yield _Candidate(start, is_learned=model is not None and "start" in model.parts)
+            yield _Candidate(start, is_learned=has_learned_start(model))
         if start is None or (self._seconds_left() > 0 and (start.repaired or start.outcome.waiting)):
             yield _Candidate(self._construct([]))
 
