@@ -61,7 +61,7 @@ def test_a_worse_model_is_rejected_and_the_reason_says_where(store, new_set):
     finding, live, advice = task.reason.splitlines()
     assert finding.startswith("Not better on new")
     assert live == "The live model did not change: it is still version 1."
-    assert "Train for longer" in advice
+    assert "Train for longer, or request and learn these days with a time limit" in advice
 
 
 def test_an_old_task_is_held_to_its_best_gap_and_what_is_known_is_not_decoded(store, new_set, decoded):

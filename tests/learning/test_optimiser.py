@@ -21,6 +21,6 @@ def test_it_fits_correlated_features_on_which_adam_crawls():
 
     def soap(weights):
         optimiser = Soap([("weights", weights)])
-        return lambda: optimiser.step(0.05)
+        return lambda: optimiser.step(lambda name: 0.05)
 
     assert error_after(soap) < 0.2 * error_after(lambda weights: torch.optim.Adam([weights], 0.05).step)

@@ -44,7 +44,7 @@ def days_of(task, count, seed=99):
     return [task.sample(rng) for _ in range(count)]
 
 
-def trainer_for(model, task, steps, *, method="fine-tuning", buffer=None, rate=0.01, epochs=1, threads=1):
+def trainer_for(model, task, steps, *, method="fine-tuning", buffer=None, epochs=1, threads=1):
     return Trainer(
         model,
         task,
@@ -53,7 +53,8 @@ def trainer_for(model, task, steps, *, method="fine-tuning", buffer=None, rate=0
         buffer=MemoryBuffer() if buffer is None else buffer,
         budget=Budget(steps=steps, epochs=epochs),
         device="cpu",
-        recipe=replace(MergePolicy.recipe, batch_stops=120, update_learning_rate=rate),
+        recipe=replace(MergePolicy.recipe, batch_stops=120),
+        learning_rates={"start": 0.01, "steering": 0.01},
         threads=threads,
     )
 
@@ -139,7 +140,10 @@ def test_training_shortens_the_start_of_unseen_days():
 
 def test_training_mends_a_steering_that_tears_down_too_much():
     """The days are plain, so the start stays as it is."""
-    task, model = TaskUnderOptions(GeneratedTask("cvrp", "uniform", 60), Options(effort=3, decode="greedy")), with_parts(WITHOUT_PARTS)
+    task, model = (
+        TaskUnderOptions(GeneratedTask("cvrp", "uniform", 60), Options(effort=3, decode="greedy")),
+        with_parts(WITHOUT_PARTS),
+    )
     biases = np.zeros_like(model.parts["steering"]["last_biases"])
     biases[:, [name.startswith(("removed", "blink")) for name in steering.SETTINGS]] = 0.4
     wasteful = replace(model, weights=model.weights | {f"{PARTS_PREFIX}steering.last_biases": biases})

@@ -1,6 +1,6 @@
 """A decision step of the merge process in torch: its candidates and their features.
 
-It is the reference that `native/merge_features.hpp` is held to. Tensors are [plans, candidates].
+It is the reference that `native/merge/merge_features.hpp` is held to. Tensors are [plans, candidates].
 """
 
 from typing import NamedTuple

@@ -1,6 +1,6 @@
 """The state of the merge process in torch, for many plans of many instances at once.
 
-It is the reference that `native/merge_state.hpp` is held to. Every tensor of places is [plans, k].
+It is the reference that `native/merge/merge_state.hpp` is held to. Every tensor of places is [plans, k].
 """
 
 from collections.abc import Sequence

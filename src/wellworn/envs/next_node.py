@@ -1,6 +1,7 @@
 """What the next-node policy sees of a partial plan, and the actions that it is offered.
 
-A plan ends at its last stop: the final leg home is no decision. `native/next_node_binding.hpp` follows the same rules.
+A plan ends at its last stop: the final leg home is no decision.
+`native/bindings/next_node_binding.hpp` follows the same rules.
 """
 
 from typing import NamedTuple

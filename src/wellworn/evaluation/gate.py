@@ -24,6 +24,10 @@ _OTHER_ROOM = (
     "The live model may suit this pattern already. Train for longer, or learn under the options of your quickest "
     "requests: the shorter the search, the more there is to gain."
 )
+_ROOM_IN_A_SEARCH = (
+    "The policy alone may have little left to learn here. Train for longer, or request and learn these days with a "
+    "time limit: even a tenth of a second of search gives shorter routes, and its steering is learned too."
+)
 _LESS_FORGETTING = "Train with the method llr-bc, or for less time. To accept the loss, promote this version by hand."
 
 
@@ -42,6 +46,7 @@ class NewTask:
     requests: str = "held-out days"
     shorter: str = "shorter"
     dropped: tuple[int, int] = (0, 0)
+    is_searched: bool = True
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ def judge(new: NewTask, old: Sequence[OldTask], tolerance: float = TOLERANCE) ->
     losses = [_why_forgotten(row) for row in old_rows if not row.passed]
     nothing_lost = [f"No earlier task lost more than {_points(tolerance)} beyond the noise."] if old else []
     reason = " ".join([_finding(new, new_row), *_drops(new), *(losses or nothing_lost)])
-    advice = [] if new_row.passed else [_MORE_EVIDENCE if _is_lower(new_row) else _OTHER_ROOM]
+    advice = [] if new_row.passed else [_advice(new, new_row)]
     advice += [_LESS_FORGETTING] if losses else []
     return Verdict(new_row.passed and not losses, reason, [new_row, *old_rows], " ".join(advice))
 
@@ -143,6 +148,12 @@ def _old_row(task: OldTask, tolerance: float) -> GateRow:
 
 def _is_lower(row: GateRow) -> bool:
     return row.gap_after < row.gap_before
+
+
+def _advice(task: NewTask, row: GateRow) -> str:
+    if _is_lower(row):
+        return _MORE_EVIDENCE
+    return _OTHER_ROOM if task.is_searched else _ROOM_IN_A_SEARCH
 
 
 def _finding(task: NewTask, row: GateRow) -> str:

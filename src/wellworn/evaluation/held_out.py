@@ -10,10 +10,10 @@ import numpy as np
 
 from wellworn.evaluation.sets import EvaluationSet, build_set, reference_effort
 from wellworn.evaluation.trials import OnProgress, run_trial
-from wellworn.instance.day import Day, RuledDay, instance_of
+from wellworn.instance.day import Day, instance_of
 from wellworn.instance.schema import Options
 from wellworn.policies.model import shipped_model
-from wellworn.tasks.options import is_searched
+from wellworn.tasks.options import needs_search
 
 _ITERATIONS_A_SECOND = 100_000
 _SHARE_OF_TRAINING, _LEAST_SECONDS, _MOST_SECONDS = 0.2, 40, 600
@@ -40,7 +40,7 @@ def held_out_set(
 ) -> EvaluationSet:
     """Of the first `instances`. The policy alone is quick, and hardly varies with the seed: it plans all once."""
     count, seeds = len(instances), 1
-    if is_searched(options) or any(isinstance(each, RuledDay) for each in instances):
+    if needs_search(instances, options):
         seconds = np.clip(_SHARE_OF_TRAINING * training_seconds, _LEAST_SECONDS, _MOST_SECONDS)
         count, seeds = _affordable(instances, options, seconds * _ITERATIONS_A_SECOND)
     kept = list(islice(instances, count))

@@ -17,6 +17,7 @@ from wellworn.store.offers import arriving_sets
 from wellworn.store.seeding import BaseTask
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
+from wellworn.tasks.options import needs_search
 
 TOGETHER = "all tasks together"
 
@@ -72,6 +73,7 @@ class _Judging:
             requests=describe_requests(evaluation_set),
             shorter=word_for_better(evaluation_set),
             dropped=(comparison.before.dropped, comparison.after.dropped),
+            is_searched=needs_search(evaluation_set.instances, evaluation_set.options),
         )
         return Outcome(judge(new_task, old, self._tolerance), self._candidate_gaps, self._ancestor_gaps)
 

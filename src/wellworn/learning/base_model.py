@@ -63,8 +63,9 @@ def base_trainer(
         budget=Budget(steps=steps, epochs=-(-steps // _STEPS_AN_EPOCH)),
         seed=seed,
         device=device,
-        recipe=replace(recipe, update_learning_rate=rate, batch_stops=batch_stops or recipe.batch_stops),
+        recipe=replace(recipe, batch_stops=batch_stops or recipe.batch_stops),
         threads=threads,
+        learning_rates={part: rate},
     )
 
 

@@ -3,7 +3,7 @@
 A policy's features are strongly correlated, so plain Adam crawls along most directions.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import torch
 from torch import Tensor, nn
@@ -26,9 +26,10 @@ class Soap:
                 self.state[f"{name}/basis{axis}"] = torch.eye(size, device=parameter.device)
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: Callable[[str], float]) -> None:
+        """`learning_rate` is asked for each parameter, by its name."""
         steps = int(self.state["steps"].add_(1))
-        size = learning_rate * (1 - _VARIANCE_DECAY**steps) ** 0.5 / (1 - _MOMENTUM**steps)
+        bias_correction = (1 - _VARIANCE_DECAY**steps) ** 0.5 / (1 - _MOMENTUM**steps)
         for name, parameter in self._parameters.items():
             if (gradient := parameter.grad) is None:
                 continue
@@ -40,7 +41,7 @@ class Soap:
                 direction = left @ _normalised(left.T @ mean @ right, variance) @ right.T
             else:
                 direction = _normalised(mean, variance.lerp_(gradient.square(), 1 - _VARIANCE_DECAY))
-            parameter.sub_(direction, alpha=size)
+            parameter.sub_(direction, alpha=learning_rate(name) * bias_correction)
 
     def _bases(self, name: str, gradient: Tensor, *, refresh: bool) -> list[Tensor]:
         bases = []

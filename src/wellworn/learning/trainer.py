@@ -1,7 +1,7 @@
 """The one trainer, of base models and of lifelong updates."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from wellworn.decoding.plans import draw_noise, roll_out_for_training
-from wellworn.envs.parts import by_part
+from wellworn.envs.parts import Part, by_part
 from wellworn.envs.steps import Job, Rollouts
 from wellworn.errors import Fault, InputError, TrainingError
 from wellworn.instance.archive import pack, unpack
@@ -25,7 +25,7 @@ from wellworn.learning.reinforce import reinforce_loss
 from wellworn.learning.ruled_rollouts import has_ruled_days, roll_out_ruled
 from wellworn.learning.state import read_state, write_state
 from wellworn.policies.base import Recipe
-from wellworn.policies.model import Model
+from wellworn.policies.model import Model, part_of_weight
 from wellworn.policies.registry import load_policy, recipe_of, with_parts
 from wellworn.tasks.base import Task
 
@@ -63,7 +63,8 @@ def method_class(name: str) -> type[Method]:
 class Trainer:
     """Trains a copy of `model` on `task`. With a budget of steps, a resumed run equals an unbroken one.
 
-    `state` is what `remember` returned for `model`. Starts and searches run on `threads`.
+    `state` is what `remember` returned for `model`. Starts and searches run on `threads`. `learning_rates` replace
+    those of the parts' recipes.
     """
 
     def __init__(
@@ -82,9 +83,10 @@ class Trainer:
         state: bytes | None = None,
         old_tasks: Sequence[Task] = (),
         threads: int = 1,
+        learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
         self._policy = load_policy(with_parts(model) if has_ruled_days(task) else model, device)
-        self._threads = threads
+        self._threads, self._learning_rates = threads, learning_rates or {}
         self._recipe, self._options = recipe or self._policy.recipe, options or Options()
         self._task, self._name, self._method_name, self._budget, self._seed = task, name, method, budget, seed
         self._method = method_class(method)(
@@ -187,8 +189,12 @@ class Trainer:
             raise TrainingError(f"the loss is not a number (NaN) at training step {self.steps + 1}")
         if batch:
             self.last_length = float(np.mean([each.lengths.mean() for each in batch]))
-        self._optimiser.step(self._recipe.update_learning_rate * self._schedule())
+        share = self._schedule()
+        self._optimiser.step(lambda name: share * self._peak_learning_rate(part_of_weight(name)))
         method.after_step()
+
+    def _peak_learning_rate(self, part: Part) -> float:
+        return self._learning_rates.get(part, recipe_of(part, self._recipe).update_learning_rate)
 
     def _schedule(self) -> float:
         """In each phase, the learning rate rises for a few steps and falls evenly to zero."""

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
+from wellworn.envs.parts import Part
 from wellworn.errors import CorruptError
 from wellworn.instance.archive import Arrays, pack, unpack
 from wellworn.instance.plain import Problem
@@ -57,6 +58,10 @@ class Model:
             if known.get(policy) != features:
                 raise CorruptError(f"this release has no {policy!r} policy with features of version {features}")
         return cls(header["architecture"], header["problem"], header["config"], weights)
+
+
+def part_of_weight(name: str) -> Part:
+    return cast(Part, name.split(".")[1]) if name.startswith(PARTS_PREFIX) else "plain"
 
 
 def shipped_file(problem: Problem, part: str, architecture: str = SERVED_ARCHITECTURE) -> bytes:

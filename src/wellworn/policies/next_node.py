@@ -1,6 +1,6 @@
 """The next-node policy: an attention encoder over neighbourhoods, and a small head that scores each step.
 
-`native/next_node_network.hpp` computes the same, and reads the weights by the names given here.
+`native/next_node/next_node_network.hpp` computes the same, and reads the weights by the names given here.
 """
 
 from collections.abc import Sequence

@@ -30,7 +30,7 @@ _loaded: WeakKeyDictionary[Model, dict[str, Policy]] = WeakKeyDictionary()
 
 
 def recipe_of(part: Part, plain: Recipe) -> Recipe:
-    """How a part is trained, in a model whose plain part follows `plain`. All share its learning rate and optimiser."""
+    """How a part is trained, in a model whose plain part follows `plain`. All share its optimiser."""
     return plain if part == "plain" else PARTS[part].recipe
 
 

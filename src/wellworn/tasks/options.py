@@ -40,6 +40,11 @@ def is_searched(options: Options) -> bool:
     return bool(options.effort) or (options.time_limit is not None and options.effort is None)
 
 
+def needs_search(days: Iterable[Day], options: Options) -> bool:
+    """Whether a search has a part in the plan of any of the days."""
+    return is_searched(options) or any(isinstance(day, RuledDay) for day in days)
+
+
 def under_options(day: Day, asked: Options) -> Day:
     """The day as it is solved under `asked`. It keeps its own objective, unless `asked` names one."""
     names_objective = "objective" in asked.model_fields_set
