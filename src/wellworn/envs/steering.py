@@ -42,8 +42,8 @@ SETTINGS = {
     "new_route_chance": 0.7,
     "route_price_early": 1.5,
     "route_price_midway": 1.5,
-    "delay_price_early": 0.06,
-    "delay_price_late": 0.04,
+    "delay_price_early": 0.012,
+    "delay_price_late": 0.008,
     **{f"sort_{sorting}": 0.8 for sorting in SORTINGS},
 }
 """In the order of the steps, with what one level adds: to a price, or else to the setting's logarithm."""

@@ -45,6 +45,7 @@ class _RecipeLimits(BaseModel):
     soap: bool
     together: int = Field(ge=1)
     remembered_plans: int = Field(ge=1)
+    spread: float = Field(gt=0)
 
 
 def read_options(given: Mapping[str, Any], recipe: Recipe) -> tuple[Options, Recipe]:

@@ -14,16 +14,15 @@ from wellworn.instance.geometry import Floats
 from wellworn.policies.base import Policy, Recipe
 from wellworn.policies.scoring import score
 
-_LARGEST_SPREAD = 4.0  # points: an instance whose plans differ by more must not drown the rest of its batch
 
-
-def advantages(lengths: Floats, best_of: int) -> Floats:
+def advantages(lengths: Floats, best_of: int, spread: float = Recipe.spread) -> Floats:
     """Each plan's weight in the gradient of the expected best length among `best_of` plans, in points of gap.
 
     A plan is credited with what it gains over the runner-up, in every group of `best_of` that it wins.
+    Plans that differ by more than `spread` are scaled down, so that they do not drown the rest of their batch.
     """
     points = 100 * lengths / max(lengths.mean(), 1e-30)
-    points /= max(1.0, points.std() / _LARGEST_SPREAD)
+    points /= max(1.0, points.std() / spread)
     if best_of == 1:
         return np.asarray((points.mean() - points) / len(points))
     order = np.argsort(points)
@@ -45,7 +44,7 @@ def reinforce_loss(
 
     Only some steps are replayed: those in doubt, of plans that stand out, are picked more often and weigh less.
     """
-    credits = [advantages(rollouts.lengths, recipe.best_of)[:, None] for rollouts in batch]
+    credits = [advantages(rollouts.lengths, recipe.best_of, recipe.spread)[:, None] for rollouts in batch]
     worths = [np.abs(credit) * rollouts.doubts for credit, rollouts in zip(credits, batch, strict=True)]
     total = sum(worth.sum() for worth in worths)
     if total < 1e-9:

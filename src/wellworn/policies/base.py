@@ -38,6 +38,7 @@ class Recipe:
     soap: bool = True  # else plain Adam: for a large network, SOAP's eigendecompositions cost more than they gain
     together: int = 1  # stored steps that are drawn from one instance, where encoding it is most of their cost
     remembered_plans: int = 32  # plans per instance from which the steps for a buffer are drawn
+    spread: float = 4.0  # points: where an instance's plans differ by more, they are scaled down to this
 
 
 class Policy(nn.Module, ABC):

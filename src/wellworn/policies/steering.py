@@ -33,6 +33,7 @@ class SteeringPolicy(nn.Module):
         experiences=256,
         together=8,
         remembered_plans=1,
+        spread=0.5,
     )
 
     def __init__(self) -> None:

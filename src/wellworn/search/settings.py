@@ -87,14 +87,18 @@ def effort_within(time_limit: float, instance: Instance) -> float:
 
 def fixed_stages(effort: float, *, has_windows: bool, has_mixed_fleet: bool, warmth: float = 1) -> list[Stage]:
     """The best fixed settings that were found on generated days. More effort makes more of the start worth melting."""
-    digits = math.log10(1 + effort)
-    first_heat = warmth * float(np.interp(digits, [0, 1, 2, 3], [0.05, 0.4, 1.5, 2.5]))
-    last_heat = min(first_heat, float(np.interp(digits, [0, 1, 2, 3], [0.005, 0.02, 0.04, 0.05])))
+
+    def by_effort(*at_0_10_100_and_1000: float) -> float:
+        return float(np.interp(math.log10(1 + effort), [0, 1, 2, 3], at_0_10_100_and_1000))
+
+    first_heat = warmth * (by_effort(0.05, 0.7, 2, 2.5) if has_windows else by_effort(0.05, 0.4, 1.5, 2.5))
+    last_heat = min(first_heat, by_effort(0.005, 0.02, 0.04, 0.05))
     heats = np.geomspace(first_heat, last_heat, STAGES + 1).tolist()
     return [
         Stage(
             first_heat=heats[stage],
             last_heat=heats[stage + 1],
+            longest_string=by_effort(6, 7, 8, 10),
             neighbours=16 if has_windows else 10,
             tail_swap_chance=0.05,
             new_route_chance=0.03 if has_mixed_fleet else 0.005,
