@@ -3,7 +3,7 @@
 `grocery` and `brasilia` learn from 30 days of their `learn` folder, and are tested on their `test` folder. An area,
 such as Antwerp1, is real geography with simulated days of one district. Errors are standard errors over days.
 
-python -m benchmarks.update DATA_FOLDER [--days grocery] [--seconds 300] [--options '{"time_limit": 1}'] [--seeds 5]
+python -m benchmarks.update DATA_FOLDER [--days grocery] [--seconds 300] [--options '{"time_limit": 1}'] [--seeds 10]
 """
 
 import argparse
@@ -61,7 +61,7 @@ def main():
     parser.add_argument("--days", default="grocery", help="grocery, brasilia, or the name of an area")
     parser.add_argument("--seconds", type=float, default=300, help="training time")
     parser.add_argument("--options", type=json.loads, default={}, help="under which the days are learned and judged")
-    parser.add_argument("--seeds", type=int, default=5, help="for each unseen day")
+    parser.add_argument("--seeds", type=int, default=10, help="for each unseen day; a fifth as many at 1 s")
     parser.add_argument("--unseen", type=int, help="test on only so many days")
     args = parser.parse_args()
     learned, unseen = learned_and_unseen(args.folder, args.days)
@@ -75,7 +75,8 @@ def main():
     print("|---" * 5 + "|")
     requests = REQUESTS if args.options in REQUESTS.values() else REQUESTS | {"as learned": args.options}
     for name, options in requests.items():
-        before, after = plan_days(models, unseen[: args.unseen], options, args.seeds)
+        seeds = max(1, args.seeds // 5) if options.get("time_limit", 0) >= 1 else args.seeds
+        before, after = plan_days(models, unseen[: args.unseen], options, seeds)
         gains = percent_shorter(before, after)
         gate = beside_the_gate(gains, task.gate[0]) if options == args.options else " | "
         print(f"| {name} | {mean_and_error(gains)} | {before.dropped} → {after.dropped} | {gate} |", flush=True)

@@ -23,7 +23,7 @@ class StartPolicy(nn.Module):
         samples=12,
         best_of=1,
         replayed=0.3,
-        alpha=20.0,
+        alpha=3.0,
         experiences=128,
         together=32,
         remembered_plans=2,

@@ -74,7 +74,7 @@ def usual_speed(instance: Instance) -> float:
     """About how many iterations one core makes in a second. Some rules need a pass along the route."""
     rules, vehicles = Rules.of(instance), instance.vehicles
     if rules.needs_timetable or rules.has_changing_loads:
-        return _ITERATIONS_A_SECOND / (25 if rules.has_pairs else 10)
+        return _ITERATIONS_A_SECOND / (15 if rules.has_pairs else 6)
     limits_duration = any(vehicle.max_duration < math.inf for vehicle in vehicles)
     weighs_vehicles = len(vehicles) > 1 or limits_duration or instance.options.objective != "distance"
     return _ITERATIONS_A_SECOND / (1.4 if rules.has_windows else 1) / (2 if weighs_vehicles else 1)

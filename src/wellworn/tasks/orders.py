@@ -45,7 +45,7 @@ def _visits(mean: float, demands: Ints, rng: Generator) -> Floats:
     by_load = 0.5 + 0.5 * demands / demands.mean()
     scattered = rng.gamma(4, 1 / 4, len(demands))
     factors = [np.ones(len(demands)), by_load, scattered][rng.integers(3)]
-    return np.asarray(np.round(mean * factors), dtype=np.float64)
+    return np.round(mean * factors)
 
 
 def _windows(kind: DayKind, size: int, rng: Generator) -> Floats:
@@ -61,7 +61,8 @@ def _windows(kind: DayKind, size: int, rng: Generator) -> Floats:
     )
     widths = np.minimum(np.exp(rng.uniform(np.log(shortest), np.log(longest), size)), kind.opening_time)
     opens = rng.random(size) * (kind.opening_time - widths)
-    return MINUTE * np.round(np.array([opens, opens + widths]) / MINUTE)
+    minutes: Floats = np.array([opens, opens + widths]) / MINUTE
+    return MINUTE * minutes.round()
 
 
 def _slots(kind: DayKind, interval: float, size: int, rng: Generator) -> Floats:
