@@ -21,7 +21,7 @@ class Plans(NamedTuple):
 
 
 def read_days(folder):
-    paths = sorted(path for path in folder.iterdir() if path.suffix in (".vrp", ".json"))
+    paths = sorted(path for path in folder.iterdir() if path.suffix in (".vrp", ".txt", ".json"))
     return [day_of(parse_request(wellworn.read(path.read_bytes(), path.name))) for path in paths]
 
 
