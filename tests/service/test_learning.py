@@ -6,7 +6,8 @@ import numpy as np
 
 from tests.support.service import problem, running_service, solve_request, steady_traffic
 from tests.support.stores import quick_settings, seed_small, small_base
-from wellworn.evaluation.sets import gaps
+from wellworn.evaluation.sets import gaps, shipped_gaps
+from wellworn.tasks.ruled import pattern_request
 
 SETTINGS = {"gate_instances": 16, "gate_tolerance": 0.05}
 
@@ -80,3 +81,25 @@ def test_upload_train_promote_reject_restart_and_roll_back(tmp_path):
         assert service.http.delete(f"/tasks/{bad['id']}").status_code == 204
         assert "south" not in history(service, "tsp")["tasks"]
         problem(service.http.get(f"/tasks/{bad['id']}"), 404)
+
+
+def test_an_update_improves_the_shipped_model_on_days_with_windows_under_the_default_gate(tmp_path):
+    """The days are asked for with no search, which would leave too little to gain in so short a training."""
+    rng = np.random.default_rng(0)
+    days = [pattern_request("tight_windows", 70, rng) | {"options": {"effort": 0}} for _ in range(160)]
+    learned, unseen = days[:80], days[80:]
+
+    with running_service(tmp_path) as service:
+
+        def total_distance():
+            plans = [service.http.post("/solve", json=day).raise_for_status().json() for day in unseen]
+            assert not any(plan["unassigned"] for plan in plans)
+            return sum(plan["distance"] for plan in plans)
+
+        before = total_distance()
+        asked = {"name": "appointments", "instances": learned, "budget": {"seconds": 25}}
+        task = service.finished(service.http.post("/tasks", json=asked).raise_for_status().json()["id"])
+        assert task["state"] == "promoted", task["reason"]
+        assert "shorter on 32 held-out days with time windows" in task["reason"]
+        assert [row["task"] for row in task["gate"]] == ["appointments", *shipped_gaps("cvrp")]
+        assert total_distance() < 0.995 * before

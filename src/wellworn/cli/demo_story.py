@@ -8,7 +8,7 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from wellworn.cli.demo_town import HOME_DELIVERY, RING_ROAD, TOWER_BLOCKS, VILLAGES, Pattern
+from wellworn.cli.demo_town import REPAIR_VISITS, RING_ROAD, TOWER_BLOCKS, VILLAGES, Pattern
 from wellworn.cli.learn import gate_table
 from wellworn.client import Client, Forgetting, Task
 from wellworn.formats.base import Json
@@ -46,9 +46,9 @@ class Story:
         _heading(f"Learning {RING_ROAD.name} with LLR-BC")
         self._learn(RING_ROAD.name, days, "llr-bc")
 
-        days = self._deliver(HOME_DELIVERY, _DAYS_WITH_WINDOWS, HOME_DELIVERY.story)
-        _heading(f"Learning {HOME_DELIVERY.name}, with its windows and vans")
-        self._learn(HOME_DELIVERY.name, days, "llr-bc")
+        days = self._deliver(REPAIR_VISITS, _DAYS_WITH_WINDOWS, REPAIR_VISITS.story)
+        _heading(f"Learning {REPAIR_VISITS.name}, with their windows")
+        self._learn(REPAIR_VISITS.name, days, "llr-bc")
 
         self._deliver(TOWER_BLOCKS, _DAYS_OF_A_KNOWN_PATTERN, "The tower blocks are back.")
         _heading("Each task's gap to its reference plans, from the base model to the live one")

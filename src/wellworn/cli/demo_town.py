@@ -41,10 +41,10 @@ def _ring_road(rng: Generator) -> Json:
     return _request(_DEPOT, places, np.ones(count, dtype=np.int64), 10)
 
 
-def _home_delivery(rng: Generator) -> Json:
-    """A web shop plans while its customer waits. The less search there is, the more a policy matters."""
-    request = pattern_request("slots", int(rng.integers(70, 91)), rng)
-    request["options"]["decode"] = "greedy"
+def _repair_visits(rng: Generator) -> Json:
+    """With no search, as a booking desk would ask. On days this small a search leaves an update little to gain."""
+    request = pattern_request("tight_windows", int(rng.integers(70, 91)), rng)
+    request["options"]["effort"] = 0
     return request
 
 
@@ -56,4 +56,4 @@ def _request(depot: Floats, places: Floats, demands: Ints, capacity: int | None)
 VILLAGES = Pattern("villages", "Parcels go to five villages, as they always have.", _villages)
 TOWER_BLOCKS = Pattern("tower blocks", "A new contract: groceries for tower blocks, far from the depot.", _tower_blocks)
 RING_ROAD = Pattern("ring road", "Another: kiosks along the ring road, ten crates to a van.", _ring_road)
-HOME_DELIVERY = Pattern("home delivery", "A third: home delivery in two-hour slots, with few vans.", _home_delivery)
+REPAIR_VISITS = Pattern("repair visits", "A third: repairs by appointment, planned as customers book.", _repair_visits)

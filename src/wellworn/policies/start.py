@@ -18,12 +18,12 @@ class StartPolicy(nn.Module):
 
     recipe = Recipe(
         learning_rate=8e-3,
-        update_learning_rate=4e-3,
+        update_learning_rate=2e-3,
         batch_stops=800,
         samples=12,
         best_of=1,
         replayed=0.3,
-        alpha=3.0,
+        alpha=5.0,
         experiences=128,
         together=32,
         remembered_plans=2,

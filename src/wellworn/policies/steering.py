@@ -29,7 +29,7 @@ class SteeringPolicy(nn.Module):
         samples=8,
         best_of=1,
         replayed=1.0,
-        alpha=1.0,
+        alpha=3.0,
         experiences=256,
         together=8,
         remembered_plans=1,
