@@ -180,7 +180,7 @@ def test_both_parts_recall_their_own_steps(remembered):
 def test_consolidation_holds_both_parts_better_than_fine_tuning(remembered):
     held, free = (
         divergences(
-            train(trainer_for(SHIPPED, pattern("tight_windows"), 25, method=method, buffer=remembered)), remembered
+            train(trainer_for(SHIPPED, pattern("tight_windows"), 60, method=method, buffer=remembered)), remembered
         )
         for method in ("llr-bc", "fine-tuning")
     )

@@ -10,6 +10,7 @@ from wellworn.instance.geometry import Geometry
 from wellworn.instance.plain import PlainInstance
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.trainer import Budget, Trainer
+from wellworn.policies.model import shipped_model
 from wellworn.policies.registry import POLICIES, untrained_model
 from wellworn.tasks.days import DaysTask
 from wellworn.tasks.generators import GeneratedTask
@@ -53,6 +54,16 @@ def test_training_shortens_plans_on_unseen_instances(architecture, problem, devi
         )
     )
     assert mean_sampled_length(trained) < 0.995 * mean_sampled_length(model)
+
+
+def test_a_large_day_moves_the_weights_less():
+    model = shipped_model("cvrp")
+
+    def longest_move(size):
+        trained = train(make_trainer(model, 1, GeneratedTask("cvrp", "uniform", size), soap=False))
+        return max(np.abs(trained.weights[name] - before).max() for name, before in model.weights.items())
+
+    assert longest_move(900) == pytest.approx(longest_move(150) / 3, rel=0.01)
 
 
 def test_a_resumed_run_equals_an_unbroken_one():

@@ -31,6 +31,9 @@ from wellworn.tasks.base import Task
 
 _WARM_UP_STEPS = 20
 _LONGEST_WARM_UP = 0.05  # as a share of the budget
+_STOPS_AT_THE_FULL_RATE = 300
+"""One length rewards all of a plan's merges, so a large day's gradient is mostly noise. It gets shorter steps."""
+
 # Random streams, apart so that every method trains on the same instances.
 _INSTANCES, _METHOD, _MEMORY, _START, _KEEP = range(5)
 
@@ -189,7 +192,8 @@ class Trainer:
             raise TrainingError(f"the loss is not a number (NaN) at training step {self.steps + 1}")
         if batch:
             self.last_length = float(np.mean([each.lengths.mean() for each in batch]))
-        share = self._schedule()
+        largest_plain_day = max((each.instance.size for each in parts.get("plain", ())), default=1)
+        share = self._schedule() * min(1, _STOPS_AT_THE_FULL_RATE / largest_plain_day)
         self._optimiser.step(lambda name: share * self._peak_learning_rate(part_of_weight(name)))
         method.after_step()
 
