@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -108,4 +108,4 @@ class _Searches:
         waiting = np.array([len(each.waiting) for each in outcomes])
         routes = max(1, len(outcomes[0].routes))
         lengths = costs * (1 + (waiting - waiting.min()) / routes)
-        return Rollouts(self.settings.instance, self.settings.decisions, self.settings.doubts, lengths)
+        return replace(self.settings, lengths=lengths)

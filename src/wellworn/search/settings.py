@@ -70,9 +70,9 @@ class Budget:
         return max(0, self.seconds) * speed / stops
 
 
-def usual_speed(instance: Instance) -> float:
+def usual_speed(instance: Instance, rules: Rules) -> float:
     """About how many iterations one core makes in a second. Some rules need a pass along the route."""
-    rules, vehicles = Rules.of(instance), instance.vehicles
+    vehicles = instance.vehicles
     if rules.needs_timetable or rules.has_changing_loads:
         return _ITERATIONS_A_SECOND / (15 if rules.has_pairs else 6)
     limits_duration = any(vehicle.max_duration < math.inf for vehicle in vehicles)
@@ -82,7 +82,7 @@ def usual_speed(instance: Instance) -> float:
 
 def effort_within(time_limit: float, instance: Instance) -> float:
     """About the effort that one core reaches in this time."""
-    return time_limit * usual_speed(instance) / max(1, instance.size)
+    return time_limit * usual_speed(instance, Rules.of(instance)) / max(1, instance.size)
 
 
 def fixed_stages(effort: float, *, has_windows: bool, has_mixed_fleet: bool, warmth: float = 1) -> list[Stage]:

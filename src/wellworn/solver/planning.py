@@ -132,7 +132,7 @@ class Planning:
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
         is_steered = False
         with cores.claim(search.parts_wanted(start, budget)) as threads:
-            effort = budget.effort(max(1, search.movable), threads * usual_speed(self._instance))
+            effort = budget.effort(max(1, search.movable), threads * usual_speed(self._instance, search.data.rules))
             stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
             if model is not None and "steering" in model.parts and can_steer(search) and not is_gentle:
                 levels = mean_levels(model, search, effort)
