@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "next_node/next_node_network.hpp"
 
@@ -198,6 +199,47 @@ py::tuple roll_out(const Network& network, const py::object& source, const Array
     return py::make_tuple(decisions, doubts);
 }
 
+// What the policy sees at some steps of some plans, as the fields of `wellworn.envs.next_node.Observation`.
+py::tuple observe_steps(const py::object& source, const Array<int32_t>& decisions, const Array<int32_t>& plans,
+                        const Array<int32_t>& times) {
+    const Layout layout(source);
+    const size_t steps = plans.size();
+    py::array_t<int64_t> current(steps);
+    py::array_t<int64_t> actions({steps, size_t(SLOTS)});
+    py::array_t<float> legs({steps, size_t(SLOTS)});
+    py::array_t<float> state_features({steps, size_t(STATE_FEATURES)});
+    py::array_t<float> action_features({steps, size_t(SLOTS), size_t(ACTION_FEATURES)});
+    std::fill_n(actions.mutable_data(), actions.size(), NO_ACTION);
+    std::fill_n(legs.mutable_data(), legs.size(), 1.f);
+    std::fill_n(action_features.mutable_data(), action_features.size(), 0.f);
+
+    std::optional<State> state;
+    int time = 0;
+    for (size_t step = 0; step < steps; step++) {
+        const bool goes_on = step > 0 && plans.at(step) == plans.at(step - 1) && times.at(step) >= time;
+        if (!goes_on) {
+            state.emplace(layout);
+            time = 0;
+        }
+        for (; time < times.at(step); time++) {
+            const int place = decisions.at(plans.at(step), time);
+            if (place < 0 || size_t(place) >= layout.places) throw py::value_error("a decision is not a place");
+            state->advance(place);
+        }
+        Observation seen;
+        state->observe(seen);
+        current.mutable_at(step) = seen.current;
+        std::copy_n(seen.state_features, STATE_FEATURES, state_features.mutable_data(step));
+        for (int filled = 0; filled < seen.count; filled++) {
+            const int slot = seen.actions[filled] == 0 ? SLOTS - 1 : filled;
+            actions.mutable_at(step, slot) = seen.actions[filled];
+            legs.mutable_at(step, slot) = seen.legs[filled];
+            std::copy_n(seen.action_features[filled], ACTION_FEATURES, action_features.mutable_data(step, slot));
+        }
+    }
+    return py::make_tuple(current, actions, legs, state_features, action_features);
+}
+
 }  // namespace
 }  // namespace next_node
 
@@ -205,4 +247,6 @@ inline void bind_next_node(pybind11::module_& module) {
     py::class_<next_node::Network>(module, "NextNodeNetwork")
         .def(py::init<const py::dict&, int, int>(), py::arg("weights"), py::arg("width"), py::arg("layers"))
         .def("roll_out", &next_node::roll_out, py::arg("layout"), py::arg("noise"));
+    module.def("next_node_observe", &next_node::observe_steps, py::arg("layout"), py::arg("decisions"),
+               py::arg("plans"), py::arg("times"));
 }

@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 import torch
 
-from tests.support.next_node import instance_of
-from wellworn.envs.next_node import NextNodeEnv
+from tests.support.next_node import KINDS, all_steps, instance_of, noise_for, opinionated_policy, random_instance
+from wellworn import _native
+from wellworn.decoding.next_node import rollouts_native
+from wellworn.envs.next_node import NextNodeEnv, Observation
 from wellworn.envs.next_node_layout import lay_out
 from wellworn.envs.steps import Steps
 
@@ -34,3 +37,20 @@ def test_a_tour_chooses_among_the_sixteen_nearest_and_never_the_depot():
 def test_the_state_after_the_last_stored_decision_can_be_replayed():
     _, [actions] = replayed(instance_of(LINE[:3]), [], [0])
     assert actions == [1, 2]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("problem", ["cvrp", "tsp"])
+def test_native_code_sees_what_torch_sees(problem, kind):
+    instance = random_instance(problem, 30, kind)
+    steps = all_steps(rollouts_native(opinionated_policy(problem).to_model(), instance, noise_for(instance, 3), "cpu"))
+    env = NextNodeEnv(lay_out(instance), torch.device("cpu"))
+    [state] = env.replay(steps)
+    seen = env.observe(state)
+    native = Observation(*_native.next_node_observe(lay_out(instance), steps.decisions, steps.plans, steps.times))
+    offered = native.actions >= 0
+    np.testing.assert_equal(native.current, seen.current.numpy())
+    np.testing.assert_equal(native.actions, seen.actions.numpy())
+    np.testing.assert_allclose(native.state_features, seen.state_features, atol=1e-4)
+    np.testing.assert_allclose(native.legs[offered], seen.legs[offered], rtol=1e-5)
+    np.testing.assert_allclose(native.action_features[offered], seen.action_features[offered], atol=1e-4)

@@ -39,8 +39,6 @@ class NextNodeEnv(PartialPlans):
         self.points = torch.tensor(layout.points, device=device)
         self.neighbours = torch.tensor(layout.nearest[:, :NEIGHBOURS], dtype=torch.int64, device=device)
         self.neighbour_legs = torch.tensor(layout.neighbour_legs, device=device)
-        self.node_features = torch.tensor(layout.node_features, device=device)
-        self.edge_features = torch.tensor(layout.edge_features, device=device)
         self.home = self.legs(self.places, self.places[:1])
 
     def legs(self, origins: Tensor, destinations: Tensor) -> Tensor:

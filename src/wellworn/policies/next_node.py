@@ -6,12 +6,14 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from wellworn import _native
 from wellworn.envs.next_node import ACTION_FEATURES, STATE_FEATURES, NextNodeEnv, Observation
-from wellworn.envs.next_node_layout import EDGE_FEATURES, NODE_FEATURES, Layout, Singles, lay_out
+from wellworn.envs.next_node_layout import EDGE_FEATURES, NEIGHBOURS, NODE_FEATURES, Layout, Singles, lay_out
 from wellworn.envs.partial_plans import State
 from wellworn.envs.steps import NO_ACTION, Actions, Steps
 from wellworn.instance.plain import Problem
@@ -88,12 +90,14 @@ class NextNodePolicy(Policy):
         self.output = nn.Linear(HIDDEN, 1, bias=False)
         nn.init.zeros_(self.output.weight)
 
-    def encode(self, envs: Sequence[NextNodeEnv]) -> tuple[Tensor, Tensor]:
+    def encode(self, layouts: Sequence[Layout]) -> tuple[Tensor, Tensor]:
         """Each place as the origin and as the destination of a leg: twice [places of all instances, HIDDEN]."""
-        neighbours = torch.cat([env.neighbours + offset for env, offset in zip(envs, _offsets(envs), strict=True)])
-        legs = torch.cat([env.neighbour_legs for env in envs])
-        edges = torch.cat([env.edge_features for env in envs])
-        nodes = self.embed(torch.cat([env.node_features for env in envs]))
+        device, offsets = self.device, _offsets(layouts)
+        nearest = [layout.nearest[:, :NEIGHBOURS] + offset for layout, offset in zip(layouts, offsets, strict=True)]
+        neighbours = _joined(nearest, device).long()
+        legs = _joined([layout.neighbour_legs for layout in layouts], device)
+        edges = _joined([layout.edge_features for layout in layouts], device)
+        nodes = self.embed(_joined([layout.node_features for layout in layouts], device))
         for layer in self.layers:
             nodes = layer(nodes, neighbours, legs, edges)
         nodes = self.norm(nodes)
@@ -121,7 +125,7 @@ class NextNodePolicy(Policy):
     def roll_out(self, layout: Layout, noise: Singles) -> tuple[Actions, Singles]:
         """Builds a plan for each row of `noise`, all in step. Returns decisions and doubts, shaped as `noise`."""
         env = NextNodeEnv(layout, self.device)
-        encoded = self.encode([env])
+        encoded = self.encode([layout])
 
         def scores(state: State) -> Scores:
             seen = env.observe(state)
@@ -130,13 +134,22 @@ class NextNodePolicy(Policy):
         return build_plans(env, scores, noise)
 
     def score(self, batch: Sequence[Steps]) -> Scores:
-        envs = [NextNodeEnv(lay_out(steps.instance), self.device) for steps in batch]
-        blocks = [env.observe(state) for env, steps in zip(envs, batch, strict=True) for state in env.replay(steps)]
-        seen = Observation(*map(torch.cat, zip(*blocks, strict=True)))
-        offsets = torch.tensor(_offsets(envs)).repeat_interleave(torch.tensor([len(steps.plans) for steps in batch]))
-        return Scores(seen.actions, self.log_probs(self.encode(envs), seen, offsets.to(self.device)[:, None]))
+        device = self.device
+        layouts = [lay_out(steps.instance) for steps in batch]
+        observed = [
+            _native.next_node_observe(layout, steps.decisions, steps.plans, steps.times)
+            for layout, steps in zip(layouts, batch, strict=True)
+        ]
+        seen = Observation(*(_joined(field, device) for field in zip(*observed, strict=True)))
+        offsets = np.repeat(_offsets(layouts), [len(steps.plans) for steps in batch])
+        log_probs = self.log_probs(self.encode(layouts), seen, torch.from_numpy(offsets).to(device)[:, None])
+        return Scores(seen.actions, log_probs)
 
 
-def _offsets(envs: Sequence[NextNodeEnv]) -> list[int]:
+def _offsets(layouts: Sequence[Layout]) -> list[int]:
     """The row at which each instance begins, when their places are laid end to end."""
-    return list(accumulate((len(env.places) for env in envs[:-1]), initial=0))
+    return list(accumulate((len(layout.demands) for layout in layouts[:-1]), initial=0))
+
+
+def _joined(arrays: Sequence[np.ndarray], device: torch.device) -> Tensor:
+    return torch.from_numpy(np.concatenate(arrays)).to(device)
