@@ -28,6 +28,7 @@ from wellworn.tasks.generators import GeneratedTask
 
 OLD, NEW = GeneratedTask("cvrp", "ring", 12), GeneratedTask("cvrp", "uniform", 14)
 QUICK = {"batch_stops": 28, "samples": 8, "best_of": 1, "replayed": 0.5, "experiences": 32, "last_pass": 4}
+NEED_A_TASK_OF_THEIR_OWN = {"si", "progressive", "masks", "adapters", "hypernetwork", "policy-consolidation"}
 
 
 @cache
@@ -71,9 +72,18 @@ def fine_tuned(steps=8):
     return train(trainer_of("fine-tuning", steps))
 
 
+@cache
+def state_after_a_task(method):
+    if method not in NEED_A_TASK_OF_THEIR_OWN:
+        return None
+    trainer = trainer_of(method, steps=2)
+    train(trainer)
+    return trainer.remember(MemoryBuffer())
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_resumed_method_equals_an_unbroken_one(method):
-    first, second = trainer_of(method), trainer_of(method)
+    first, second = (trainer_of(method, state=state_after_a_task(method)) for _ in range(2))
     for _ in range(3):
         first.run_epoch()
     second.restore(first.state_bytes())
@@ -81,10 +91,9 @@ def test_a_resumed_method_equals_an_unbroken_one(method):
     assert second.remember(MemoryBuffer()) == first.remember(MemoryBuffer())
 
 
-@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"fine-tuning", "restart", "si", "progressive"}))
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"fine-tuning", "restart"}))
 def test_a_method_is_not_fine_tuning(method):
-    """Those that are left out have nothing to go on until they have learned a task themselves."""
-    assert train(trainer_of(method)).to_bytes() != fine_tuned().to_bytes()
+    assert train(trainer_of(method, state=state_after_a_task(method))).to_bytes() != fine_tuned().to_bytes()
 
 
 @pytest.mark.parametrize("method", ["ewc", "mas", "lwf", "clear"])
@@ -149,15 +158,54 @@ def test_stored_steps_come_from_few_instances_if_the_recipe_says_so():
     assert (len(steps), len({step.instance.key for step in steps}) <= 2) == (32, True)
 
 
-@pytest.mark.parametrize("method", ["packnet", "progressive"])
+@pytest.mark.parametrize("method", ["packnet", "progressive", "masks", "adapters"])
 def test_an_isolating_method_never_changes_an_old_tasks_model(method):
-    learner, kept = Learner(taught()[0], method, QUICK, device="cpu"), {}
+    learner, kept = Learner(taught()[0], method, QUICK | {"update_learning_rate": 0.1}, device="cpu"), {}
     for name, task in ("first", OLD), ("second", NEW), ("third", OLD):
-        learner.learn(task, name, Budget(steps=6))
+        learner.learn(task, name, Budget(steps=12))
         kept[name] = learner.model().weights
     for name, then in kept.items():
-        np.testing.assert_equal(learner.model(name).weights, then)
+        for weight, value in learner.model(name).weights.items():
+            np.testing.assert_allclose(value, then[weight], rtol=0, atol=1e-6 if method == "adapters" else 0)
     assert (kept["first"]["weights.0"] != kept["second"]["weights.0"]).any()
+
+
+def two_tasks(method, steps=12, **options):
+    """The learner, and the first layer of its policy after each task."""
+    learner, layers = Learner(taught()[0], method, QUICK | options, device="cpu"), []
+    for name, task in ("first", OLD), ("second", NEW):
+        learner.learn(task, name, Budget(steps=steps))
+        layers.append(learner.model().weights["weights.0"])
+    return learner, *layers
+
+
+def test_a_mask_only_switches_weights_off():
+    _, first, second = two_tasks("masks", update_learning_rate=0.1)
+    assert ((second == first) | (second == 0)).all()
+    assert 0 < (second == 0).mean() < 0.5
+
+
+def test_an_adapter_has_a_low_rank():
+    _, first, second = two_tasks("adapters", update_learning_rate=0.05)
+    assert np.linalg.matrix_rank(second - first, tol=1e-5) == 2
+
+
+def test_a_strong_hypernetwork_keeps_making_the_old_weights():
+    def moved(strength):
+        learner, first, second = two_tasks("hypernetwork", 40, strength=strength)
+        np.testing.assert_allclose(learner.model("second").weights["weights.0"], second, atol=1e-6)
+        return np.linalg.norm(learner.model("first").weights["weights.0"] - first)
+
+    assert moved(1e4) < 0.2 * moved(0)
+
+
+def test_the_copies_of_policy_consolidation_follow_ever_more_slowly():
+    trainer = trainer_of("policy-consolidation", 30, state=state_after_a_task("policy-consolidation"))
+    chain = trainer._method.working["chain"]
+    before = chain.clone()
+    train(trainer)
+    first, second, third, _ = (chain - before).norm(dim=1).tolist()
+    assert first > second > third > 0
 
 
 def test_restart_gives_a_task_the_same_model_whatever_came_before():

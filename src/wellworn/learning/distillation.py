@@ -11,6 +11,7 @@ from wellworn.envs.steps import NO_ACTION, Rollouts, Steps
 from wellworn.instance.day import Day
 from wellworn.learning.divergence import kl
 from wellworn.learning.experience import some
+from wellworn.learning.importance import set_weights
 from wellworn.policies.base import Policy
 from wellworn.policies.scoring import score
 
@@ -26,6 +27,10 @@ class Teacher:
 
     def become(self, policy: Policy) -> None:
         self._policy.load_state_dict(policy.state_dict())
+
+    def take(self, weights: Tensor) -> None:
+        """All weights as one vector."""
+        set_weights(self._policy, weights)
 
     def distance(self, student: Policy, batch: Sequence[Rollouts[Day]], count: int, rng: Generator) -> Tensor | None:
         """The mean of KL(teacher ‖ student) over about `count` steps at which the student had a choice."""

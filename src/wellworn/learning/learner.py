@@ -2,11 +2,16 @@
 
 import zlib
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from wellworn.envs.parts import Part
 from wellworn.instance.archive import as_array, pack, unpack
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.experience import TYPICAL_SIZE
 from wellworn.learning.options import read_options
 from wellworn.learning.plan_buffer import PlanBuffer
 from wellworn.learning.state import read_state
@@ -30,12 +35,15 @@ class Learner:
         *,
         seed: int = 0,
         device: str = "auto",
+        learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
         self._method, self._class = method, method_class(method)
         self._options, self._recipe = read_options(options or {}, POLICIES[model.architecture].recipe)
-        self._buffer = (PlanBuffer if self._options.buffer_level == "instance" else MemoryBuffer)(
-            self._options.capacity
-        )
+        self._buffer = MemoryBuffer(self._options.capacity)
+        if self._options.buffer_level == "instance":
+            self._buffer = PlanBuffer(self._options.capacity)
+            self._recipe = replace(self._recipe, together=1)  # The buffer itself hands out whole plans.
+        self._learning_rates = learning_rates
         self._first = self._model = model
         self._seed, self._device = seed, device
         self._state: bytes | None = None
@@ -77,16 +85,27 @@ class Learner:
             options=self._options,
             state=self._state,
             old_tasks=[old for _, old in self._learned],
+            learning_rates=self._learning_rates,
         )
+        instances = self._instances_an_offer(task, budget)
         buffer = type(self._buffer)(self._buffer.capacity, self._buffer.experiences(), self._buffer.seen)
         while not (trained or trainer.finished):
             trainer.run_epoch(on_step and partial(on_step, trainer))
             if self._options.buffering == "every-epoch" and not trainer.finished:
-                trainer.offer(buffer)
+                trainer.offer(buffer, instances, draw=trainer.epoch)
         if self._class.looks_back:
-            self._state = trainer.remember(buffer)
+            self._state = trainer.remember(buffer, instances)
         self._model, self._buffer = trainer.model(), buffer
         self._learned.append((name, task))
+
+    def _instances_an_offer(self, task: Task, budget: Budget) -> int:
+        options = self._options
+        instances: float = options.last_pass
+        if options.buffering == "every-epoch":
+            instances /= budget.epochs
+        if options.reservoir == "scaled":
+            instances *= task.sample(np.random.default_rng(self._seed)).size / TYPICAL_SIZE
+        return max(1, round(instances))
 
     def model(self, task: str | None = None) -> Model:
         """The latest model, or the one for a learned task."""

@@ -22,6 +22,10 @@ _FOR_EXPERIMENTS = {
     "feng": "feng:Feng",
     "packnet": "packnet:PackNet",
     "progressive": "progressive:Progressive",
+    "masks": "masks:Masks",
+    "adapters": "adapters:Adapters",
+    "hypernetwork": "hypernetwork:Hypernetwork",
+    "policy-consolidation": "policy_consolidation:PolicyConsolidation",
     "joint": "joint:Joint",
 }
 

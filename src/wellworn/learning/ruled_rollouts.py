@@ -32,7 +32,9 @@ def has_ruled_days(task: Task) -> bool:
     return any(isinstance(task.sample(rng), RuledDay) for _ in range(_DAYS_LOOKED_AT))
 
 
-def roll_out_ruled(model: Model, days: Sequence[RuledDay], rng: Generator, pool: Executor) -> list[Rollouts[Day]]:
+def roll_out_ruled(
+    model: Model, days: Sequence[RuledDay], rng: Generator, pool: Executor, *, with_starts: bool = True
+) -> list[Rollouts[Day]]:
     """Starts for every day, and searches with the days' own effort for the first few.
 
     A search costs as much as many starts, so the other days teach the steering of the quickest requests.
@@ -46,7 +48,7 @@ def roll_out_ruled(model: Model, days: Sequence[RuledDay], rng: Generator, pool:
         stops += day.size
     starts = [
         pool.submit(start_decoder.roll_out, model, day, start_noise(day, StartPolicy.recipe.samples, rng))
-        for day in filter(is_started, days if "start" in model.parts else ())
+        for day in filter(is_started, days if with_starts and "start" in model.parts else ())
     ]
     return [each.result() for each in starts] + [each.rollouts() for each in searches]
 

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 
 import numpy as np
 import torch
+from numpy.random import Generator
 
 from wellworn.decoding.plans import draw_noise, roll_out_for_training
 from wellworn.envs.parts import Part, by_part
@@ -16,11 +17,12 @@ from wellworn.errors import Fault, InputError, TrainingError
 from wellworn.instance.archive import pack, unpack
 from wellworn.instance.day import Day, RuledDay
 from wellworn.learning.buffer import Buffer, Experience
-from wellworn.learning.experience import TYPICAL_SIZE, collect
+from wellworn.learning.experience import INSTANCES, collect
 from wellworn.learning.methods.base import Method
 from wellworn.learning.names import METHODS
 from wellworn.learning.optimiser import Soap
 from wellworn.learning.options import Options
+from wellworn.learning.plan_buffer import PlanBuffer
 from wellworn.learning.reinforce import reinforce_loss
 from wellworn.learning.ruled_rollouts import has_ruled_days, roll_out_ruled
 from wellworn.learning.state import read_state, write_state
@@ -67,7 +69,7 @@ class Trainer:
     """Trains a copy of `model` on `task`. With a budget of steps, a resumed run equals an unbroken one.
 
     `state` is what `remember` returned for `model`. Starts and searches run on `threads`. `learning_rates` replace
-    those of the parts' recipes.
+    those of the parts' recipes, and a rate of 0 for the start leaves it out of training.
     """
 
     def __init__(
@@ -90,10 +92,11 @@ class Trainer:
     ) -> None:
         self._policy = load_policy(with_parts(model) if has_ruled_days(task) else model, device)
         self._threads, self._learning_rates = threads, learning_rates or {}
-        self._recipe, self._options = recipe or self._policy.recipe, options or Options()
+        self._learns_start = self._learning_rates.get("start") != 0
+        self._recipe = recipe or self._policy.recipe
         self._task, self._name, self._method_name, self._budget, self._seed = task, name, method, budget, seed
         self._method = method_class(method)(
-            self._policy, task, buffer, read_state(state, method), old_tasks, self._recipe, self._options
+            self._policy, task, buffer, read_state(state, method), old_tasks, self._recipe, options or Options()
         )
         self._method.start(np.random.default_rng([seed, _START]))
         self._optimiser = self._new_optimiser()
@@ -122,21 +125,15 @@ class Trainer:
     def model(self) -> Model:
         return self._policy.to_model()
 
-    def remember(self, into: Buffer) -> bytes | None:
+    def remember(self, into: Buffer, instances: int = INSTANCES) -> bytes | None:
         """The last pass over the task: it fills the reservoir, and returns the method's state, if it has any."""
-        kept = self._method.keep(self.offer(into), np.random.default_rng([self._seed, _KEEP]))
+        kept = self._method.keep(self.offer(into, instances), np.random.default_rng([self._seed, _KEEP]))
         return write_state(kept, self._method_name)
 
-    def offer(self, into: Buffer) -> list[Experience]:
-        """Offers decision steps of the policy as it is now to the reservoir."""
-        options, rng = self._options, np.random.default_rng([self._seed, _MEMORY])
-        instances: float = options.last_pass
-        if options.buffering == "every-epoch":
-            instances, rng = instances / self._budget.epochs, np.random.default_rng([self._seed, _MEMORY, self.epoch])
-        if options.reservoir == "scaled":
-            instances *= self._task.sample(rng).size / TYPICAL_SIZE
-        whole_plans = options.buffer_level == "instance"
-        steps = collect(self._policy, self._task, self._name, rng, max(1, round(instances)), whole_plans=whole_plans)
+    def offer(self, into: Buffer, instances: int, draw: int = 0) -> list[Experience]:
+        """Offers decision steps of the policy as it is now to the reservoir. Each `draw` has other instances."""
+        rng = np.random.default_rng([self._seed, _MEMORY, draw])
+        steps = collect(self._policy, self._task, self._name, rng, instances, whole_plans=isinstance(into, PlanBuffer))
         into.offer(steps, rng)
         return steps
 
@@ -169,33 +166,50 @@ class Trainer:
         self.seconds += clock() - began
 
     def _step(self) -> None:
-        method = self._method
-        if not method.second_phase and self._budget.share(self.seconds, self.steps + 1) > method.second_phase_at:
-            method.second_phase, self._optimiser = True, self._new_optimiser()
-            method.begin_second_phase()
-        rng, method_rng = (np.random.default_rng([self._seed, stream, self.steps]) for stream in (_INSTANCES, _METHOD))
+        self._begin_second_phase_if_due()
+        rng = np.random.default_rng([self._seed, _INSTANCES, self.steps])
+        method_rng = np.random.default_rng([self._seed, _METHOD, self.steps])
         batch = self._roll_out_batch(rng, method_rng)
-        parts = by_part(batch)
-        method.trained_parts = list(parts)
-        rewards = [
-            reinforce_loss(self._policy, rollouts, recipe_of(part, self._recipe), rng)
-            for part, rollouts in parts.items()
-            if method.rewarded
-        ]
-        losses = [loss for loss in (*rewards, method.penalty(batch, method_rng)) if loss is not None]
+        losses = self._losses(batch, rng, method_rng)
         self._policy.zero_grad()
         if losses:
             torch.stack(losses).sum().backward()
-        method.before_step(method_rng)
-        tensors = [tensor for p in self._policy.parameters() for tensor in (p, p.grad) if tensor is not None]
-        if not torch.nn.utils.get_total_norm([*losses, *tensors]).isfinite():
-            raise TrainingError(f"the loss is not a number (NaN) at training step {self.steps + 1}")
+        self._method.before_step(method_rng)
+        self._check_is_finite(losses)
+        self._move_weights(batch)
+        self._method.after_step()
         if batch:
             self.last_length = float(np.mean([each.lengths.mean() for each in batch]))
-        largest_plain_day = max((each.instance.size for each in parts.get("plain", ())), default=1)
+
+    def _begin_second_phase_if_due(self) -> None:
+        method = self._method
+        if not method.second_phase and self._budget.share(self.seconds, self.steps + 1) > method.second_phase_at:
+            method.second_phase = True
+            self._optimiser = self._new_optimiser()
+            method.begin_second_phase()
+
+    def _losses(self, batch: list[Rollouts[Day]], rng: Generator, method_rng: Generator) -> list[torch.Tensor]:
+        """The reinforcement loss of each part that has rollouts, and the method's penalty."""
+        parts = by_part(batch)
+        self._method.trained_parts = list(parts)
+        losses = [
+            reinforce_loss(self._policy, rollouts, recipe_of(part, self._recipe), rng)
+            for part, rollouts in parts.items()
+            if self._method.rewarded
+        ]
+        losses.append(self._method.penalty(batch, method_rng))
+        return [loss for loss in losses if loss is not None]
+
+    def _check_is_finite(self, losses: list[torch.Tensor]) -> None:
+        weights = list(self._policy.parameters())
+        gradients = [each.grad for each in weights if each.grad is not None]
+        if not torch.nn.utils.get_total_norm([*losses, *weights, *gradients]).isfinite():
+            raise TrainingError(f"the loss is not a number (NaN) at training step {self.steps + 1}")
+
+    def _move_weights(self, batch: list[Rollouts[Day]]) -> None:
+        largest_plain_day = max((each.instance.size for each in by_part(batch).get("plain", ())), default=1)
         share = self._schedule() * min(1, _STOPS_AT_THE_FULL_RATE / largest_plain_day)
         self._optimiser.step(lambda name: share * self._peak_learning_rate(part_of_weight(name)))
-        method.after_step()
 
     def _peak_learning_rate(self, part: Part) -> float:
         return self._learning_rates.get(part, recipe_of(part, self._recipe).update_learning_rate)
@@ -208,7 +222,7 @@ class Trainer:
         warmth = max((int(self._optimiser.state["steps"]) + 1) / _WARM_UP_STEPS, done / _LONGEST_WARM_UP)
         return min(1, warmth) * (1 - done)
 
-    def _roll_out_batch(self, rng: np.random.Generator, method_rng: np.random.Generator) -> list[Rollouts[Day]]:
+    def _roll_out_batch(self, rng: Generator, method_rng: Generator) -> list[Rollouts[Day]]:
         model, jobs, ruled_days, stops = self.model(), [], [], 0
         while stops < self._recipe.batch_stops:
             day = self._method.source(method_rng).sample(rng)
@@ -220,5 +234,5 @@ class Trainer:
         batch: list[Rollouts[Day]] = [*roll_out_for_training(model, jobs, str(self._policy.device))]
         if ruled_days:
             with ThreadPoolExecutor(self._threads) as pool:
-                batch += roll_out_ruled(model, ruled_days, rng, pool)
+                batch += roll_out_ruled(model, ruled_days, rng, pool, with_starts=self._learns_start)
         return batch

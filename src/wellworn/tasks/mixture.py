@@ -22,3 +22,8 @@ class Mixture:
 
     def sample(self, rng: Generator) -> Day:
         return self.tasks[int(rng.integers(len(self.tasks)))].sample(rng)
+
+
+def half_and_half(task: Task, others: Sequence[Task]) -> Task:
+    """Half of the days are of the task, and the others, if there are any, share the rest."""
+    return Mixture([task, Mixture(others)]) if others else task

@@ -71,7 +71,7 @@ class Method:
         return steps
 
     def _stored_steps_of(self, part: Part, count: int, together: int, rng: Generator) -> list[Experience]:
-        if together == 1 or self.options.buffer_level == "instance":
+        if together == 1:
             return by_part(self.buffer.sample(count, rng)).get(part, [])
         groups = self._stored_days.get(part, [])
         if not groups:

@@ -6,8 +6,8 @@ from wellworn.instance.plain import PlainInstance
 from wellworn.learning.methods.base import Method
 from wellworn.tasks.base import Task
 from wellworn.tasks.fitted import FittedTask
+from wellworn.tasks.mixture import half_and_half
 
-REPLAYED = 0.5
 _STEPS_TO_FIT = 512
 
 
@@ -25,6 +25,4 @@ class GenerativeReplay(Method):
         self._fitted = [FittedTask(list(instances.values()), rng) for instances in examples.values()]
 
     def source(self, rng: Generator) -> Task:
-        if self._fitted and rng.random() < REPLAYED:
-            return self._fitted[rng.integers(len(self._fitted))]
-        return self.task
+        return half_and_half(self.task, self._fitted)

@@ -4,10 +4,11 @@ from numpy.random import Generator
 
 from wellworn.learning.methods.base import Method
 from wellworn.tasks.base import Task
+from wellworn.tasks.mixture import Mixture
 
 
 class Joint(Method):
     looks_back = False
 
     def source(self, rng: Generator) -> Task:
-        return [*self.old_tasks, self.task][rng.integers(len(self.old_tasks) + 1)]
+        return Mixture([*self.old_tasks, self.task]) if self.old_tasks else self.task

@@ -10,17 +10,14 @@ from wellworn.instance.day import Day
 from wellworn.learning.methods.base import total
 from wellworn.learning.methods.lwf import LwF
 from wellworn.tasks.base import Task
-
-REPLAYED = 0.5  # the share of instances that come from old tasks
+from wellworn.tasks.mixture import half_and_half
 
 
 class LiInter(LwF):
     """The exemplar is the policy at the end of the last task."""
 
     def source(self, rng: Generator) -> Task:
-        if self.old_tasks and rng.random() < REPLAYED:
-            return self.old_tasks[int(rng.integers(len(self.old_tasks)))]
-        return self.task
+        return half_and_half(self.task, self.old_tasks)
 
 
 class LiIntra(LiInter):
