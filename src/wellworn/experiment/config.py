@@ -15,7 +15,7 @@ from wellworn.experiment.paper import ABLATIONS, ORDERS
 from wellworn.experiment.run import Allowance, Conditions, Options, Order, Problems, Run, Seed, Variant
 from wellworn.learning.names import METHODS
 
-PRESETS = ("smoke", "small", "paper")
+PRESETS = ("smoke", "tuning", "small", "paper")
 
 
 class Row(Variant):
@@ -53,6 +53,7 @@ class Table(Settings):
     published: Literal["comparison", "ablations"] | None = None
     rows: list[Annotated[Row, BeforeValidator(_spell_out)]] = Field(min_length=1)
     sweep: dict[str, list[Any]] = Field(default={})
+    strengths: dict[str, list[float]] = Field(default={})
 
     @model_validator(mode="after")
     def _rows_differ(self) -> Self:
@@ -62,7 +63,13 @@ class Table(Settings):
     @property
     def all_rows(self) -> list[Row]:
         swept = [(option, value) for option, values in self.sweep.items() for value in values]
-        return [*self.rows, *(Row(name=f"{option}={value}", options={option: value}) for option, value in swept)]
+        swept_rows = [Row(name=f"{option}={value}", options={option: value}) for option, value in swept]
+        tuned_rows = [
+            Row(name=f"{method}, strength={value:g}", method=method, options={"strength": value})
+            for method, values in self.strengths.items()
+            for value in values
+        ]
+        return [*self.rows, *swept_rows, *tuned_rows]
 
     def cells(self) -> Iterator["Cell"]:
         conditions = self.model_dump(include=set(Conditions.model_fields))

@@ -10,17 +10,18 @@ import numpy as np
 
 from wellworn.decoding.plans import decode
 from wellworn.errors import InputError
+from wellworn.experiment import steering
 from wellworn.experiment.cache import Cache, write
 from wellworn.experiment.detection import pick_tasks
-from wellworn.experiment.lessons import Lesson, lessons
-from wellworn.experiment.run import Conditions, Options, Record, Run
+from wellworn.experiment.lessons import Lesson, Stretch, lessons
+from wellworn.experiment.run import Conditions, Options, Record, Run, ScoredTask
 from wellworn.experiment.scoring import Scorer, Share
 from wellworn.instance.archive import as_array, pack, unpack
 from wellworn.instance.plain import Problem
 from wellworn.learning.base_model import base_trainer
 from wellworn.learning.learner import Learner
 from wellworn.learning.trainer import Budget, Trainer
-from wellworn.policies.model import Model
+from wellworn.policies.model import SERVED_ARCHITECTURE, Model
 from wellworn.policies.registry import POLICIES, untrained_model
 from wellworn.tasks.generators import GeneratedTask
 
@@ -29,6 +30,7 @@ _UNUSED_ON_A_FIRST_TASK = {"alpha", "experiences", "together"}
 
 class _Training(NamedTuple):
     steps: int
+    seconds: float
     losses: tuple[float, float]
     curve: list[float]  # the task's gap at even intervals
 
@@ -41,13 +43,16 @@ class Outcome(NamedTuple):
 
 
 def default_recipe(policy: str) -> Options:
-    return asdict(POLICIES[policy].recipe)
+    return asdict(POLICIES[SERVED_ARCHITECTURE if policy == steering.POLICY else policy].recipe)
 
 
 def check(run: Run) -> None:
     """Raises `InputError` if the run cannot be made."""
+    if run.policy == steering.POLICY:
+        _check_steering(run)
+        return
     if run.policy not in POLICIES:
-        raise InputError(f"policy: must be one of {', '.join(POLICIES)}")
+        raise InputError(f"policy: must be one of {', '.join(POLICIES)}, {steering.POLICY}")
     if run.network and run.base_steps:
         raise InputError("network: a base model has its policy's own size")
     try:
@@ -64,6 +69,17 @@ def check(run: Run) -> None:
         raise InputError("a merge policy is for one problem: set separate = true")
     if run.stream and learner.isolates:
         raise InputError(f"stream: {run.method} needs to know the tasks")
+
+
+def _check_steering(run: Run) -> None:
+    if run.problem != "cvrp":
+        raise InputError("problems: the steering's patterns have vehicles, so it must be cvrp")
+    if run.order not in steering.ORDERS or run.tasks > len(steering.ORDERS[1]):
+        raise InputError(f"the steering has {len(steering.ORDERS)} orders of {len(steering.ORDERS[1])} tasks")
+    if run.network or run.base_steps or run.separate:
+        raise InputError("network, base_steps and separate do not apply to the steering")
+    if run.stream or Learner(steering.first_model(), run.method, run.all_options, device="cpu").isolates:
+        raise InputError("the steering's tasks cannot be cut from a stream, or isolated")
 
 
 def execute(run: Run, cache: Cache, device: str, on_progress: Callable[[float], object] | None = None) -> Outcome:
@@ -87,10 +103,7 @@ class _Execution:
         self._scorer, self._lessons = Scorer(run, cache, device), lessons(run)
         self._tasks = list(run.sequence.values())
         problems = dict.fromkeys(self._owner(task.problem) for task in self._tasks)
-        self._learners = {
-            problem: Learner(self._first_model(problem), run.method, run.all_options, seed=run.seed, device=device)
-            for problem in problems
-        }
+        self._learners = {problem: self._new_learner(problem) for problem in problems}
         cuts = [lesson.start for lesson in self._lessons[1:]] if run.stream else None
         self._record = Record(run=run, recipe=default_recipe(run.policy), cuts=cuts)
         self._record.gaps.append([self._gap(task) for task in self._tasks])
@@ -102,20 +115,22 @@ class _Execution:
     def take_lesson(self) -> None:
         lesson, record = self._lessons[len(self._record.steps)], self._record
         learner = self._learners[self._owner(lesson.task.problem)]
-        steps, losses, curve = (self._learn_once if learner.afresh else self._learn)(learner, lesson)
-        record.steps.append(steps)
-        record.losses.append(losses)
+        training = (self._learn_once if learner.afresh else self._learn)(learner, lesson)
+        record.steps.append(training.steps)
+        record.seconds.append(training.seconds)
+        record.losses.append(training.losses)
         # A task counts as learned by the lesson that holds its middle.
         for _ in range(int(lesson.end + 0.5) - int(lesson.start + 0.5)):
             record.gaps.append([self._gap(task) for task in self._tasks])
-            record.curves.append(curve)
+            record.curves.append(training.curve)
         now = time.process_time()
         record.cpu_seconds, self._counted = round(record.cpu_seconds + now - self._counted, 1), now
 
     def outcome(self) -> Outcome:
         learner, *others = self._learners.values()
         if learner.isolates:
-            picks = [self._picks(task) == position for position, task in enumerate(self._tasks)]
+            tasks = self._run.plain_sequence.values()
+            picks = [self._picks(task) == position for position, task in enumerate(tasks)]
             self._record.picked_right = round(float(np.mean(picks)), 4)
         return Outcome(self._record, b"" if learner.isolates or others else learner.model().to_bytes())
 
@@ -133,8 +148,21 @@ class _Execution:
         """The learner that takes this problem's tasks."""
         return "cvrp" if self._run.problem == "mixed" and not self._run.separate else problem
 
+    def _new_learner(self, problem: Problem) -> Learner:
+        run = self._run
+        return Learner(
+            self._first_model(problem),
+            run.method,
+            run.all_options,
+            seed=run.seed,
+            device=self._device,
+            learning_rates={"start": 0} if run.policy == steering.POLICY else None,
+        )
+
     def _first_model(self, problem: Problem) -> Model:
         run = self._run
+        if run.policy == steering.POLICY:
+            return steering.first_model()
         if not run.base_steps:
             return untrained_model(run.policy, problem, run.seed, **run.network)
 
@@ -154,19 +182,24 @@ class _Execution:
         return Budget(seconds=allowed.seconds and allowed.seconds * share, steps=steps, cpu=True)
 
     def _learn(self, learner: Learner, lesson: Lesson) -> _Training:
-        lengths, curve = list[float](), list[float]()
+        lengths: list[float] = []
+        curve: list[float] = []
+        seconds = 0.0
 
         def on_step(trainer: Trainer) -> None:
+            nonlocal seconds
+            seconds = trainer.seconds
             lengths.append(trainer.last_length)
             due = min(self._run.checks, int(trainer.progress * (self._run.checks + 1)))
-            if isinstance(lesson.task, GeneratedTask) and due > len(curve):
+            if not isinstance(lesson.task, Stretch) and due > len(curve):
                 curve.extend([self._scorer.gap(lesson.task, trainer.model())] * (due - len(curve)))
             if self._on_progress:
                 self._on_progress((lesson.start + trainer.progress * (lesson.end - lesson.start)) / self._run.tasks)
 
         learner.learn(lesson.task, lesson.name, self._budget(lesson), on_step)
         tenth = max(1, len(lengths) // 10)
-        return _Training(len(lengths), (round(fmean(lengths[:tenth]), 4), round(fmean(lengths[-tenth:]), 4)), curve)
+        losses = round(fmean(lengths[:tenth]), 4), round(fmean(lengths[-tenth:]), 4)
+        return _Training(len(lengths), round(seconds, 2), losses, curve)
 
     def _learn_once(self, learner: Learner, lesson: Lesson) -> _Training:
         """Training from the first model, with nothing to protect, is the same for most methods and in every order."""
@@ -178,22 +211,23 @@ class _Execution:
                 header, arrays = unpack("trained task", path.read_bytes())
                 model = Model.from_bytes(arrays["model"].tobytes())
                 learner.learn(lesson.task, lesson.name, self._budget(lesson), trained=model)
-                return _Training(header["steps"], tuple(header["losses"]), header["curve"])
+                return _Training(header["steps"], header["seconds"], tuple(header["losses"]), header["curve"])
             training = self._learn(learner, lesson)
             weights = {"model": as_array(learner.model().to_bytes())}
             write(path, pack("trained task", training._asdict(), weights))
             return training
 
-    def _gap(self, task: GeneratedTask) -> float:
+    def _gap(self, task: ScoredTask) -> float:
         learner = self._learners[self._owner(task.problem)]
-        if not (learner.isolates and self._record.steps):
+        if not (learner.isolates and self._record.steps and isinstance(task, GeneratedTask)):
             return self._scorer.gap(task, learner.model())
         picks = self._picks(task)
         shares = [
             Share(learner.model(self._lessons[pick].name), np.flatnonzero(picks == pick).tolist())
             for pick in np.unique(picks)
         ]
-        return self._scorer.gap(task, shares)
+        return self._scorer.shared_gap(task, shares)
 
     def _picks(self, task: GeneratedTask) -> np.ndarray:
-        return pick_tasks(self._tasks[: len(self._record.steps)], task, self._run.instances, self._run.test_seed)
+        learned = list(self._run.plain_sequence.values())[: len(self._record.steps)]
+        return pick_tasks(learned, task, self._run.instances, self._run.test_seed)

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wellworn.experiment.detection import find_cuts
-from wellworn.experiment.run import Run
+from wellworn.experiment.run import Run, ScoredTask
 from wellworn.instance.plain import PlainInstance, Problem
-from wellworn.tasks.base import Task
 from wellworn.tasks.generators import GeneratedTask
 
 STREAM_INSTANCES = 100
@@ -24,7 +23,7 @@ class Lesson(NamedTuple):
     """`start` and `end` are places in the sequence, counted in tasks. The budget is in proportion."""
 
     name: str
-    task: Task
+    task: "ScoredTask | Stretch"
     start: float
     end: float
 
@@ -52,7 +51,7 @@ class Stretch:
 def lessons(run: Run) -> list[Lesson]:
     if not run.stream:
         return [Lesson(name, task, at, at + 1) for at, (name, task) in enumerate(run.sequence.items())]
-    whole, rng = Stretch(list(run.sequence.values()), 0, run.tasks), np.random.default_rng([run.seed, run.order])
+    whole, rng = Stretch(list(run.plain_sequence.values()), 0, run.tasks), np.random.default_rng([run.seed, run.order])
     cuts = find_cuts([whole.at(at / STREAM_INSTANCES, rng) for at in range(run.tasks * STREAM_INSTANCES)])
     places = [0, *(cut / STREAM_INSTANCES for cut in cuts), run.tasks]
     return [Lesson(f"from-{start}", Stretch(whole.tasks, start, end), start, end) for start, end in pairwise(places)]

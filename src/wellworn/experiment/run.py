@@ -1,19 +1,24 @@
 """A run is one method on one sequence of tasks. A record is what it measured."""
 
 import re
+from collections.abc import Mapping
+from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from wellworn.experiment import steering
 from wellworn.experiment.cache import digest
 from wellworn.experiment.paper import ORDERS
 from wellworn.instance.plain import Problem
 from wellworn.tasks.generators import PAPER_SIZES, GeneratedTask
+from wellworn.tasks.options import TaskUnderOptions
 
 Problems = Literal["cvrp", "tsp", "mixed"]
 """A mixed sequence has TSP and CVRP tasks in turn."""
 
 Options = dict[str, Any]
+ScoredTask = GeneratedTask | TaskUnderOptions
 Order = Annotated[int, Field(ge=1, le=len(ORDERS))]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -53,6 +58,7 @@ class Conditions(Part):
     instances: int = Field(default=100, ge=1, le=10_000)
     test_seed: Seed = 0
     plans: int = Field(default=16, ge=0, le=1000)
+    effort: float = Field(default=10, gt=0, le=1000)  # of the searches that the steering policy steers
     checks: int = Field(default=3, ge=0, le=1000)
 
 
@@ -83,8 +89,14 @@ class Run(Variant, Conditions):
         return self.training | self.options
 
     @property
-    def sequence(self) -> dict[str, GeneratedTask]:
+    def sequence(self) -> Mapping[str, ScoredTask]:
         """Its tasks by name, in order."""
+        if self.policy == steering.POLICY:
+            return dict(islice(steering.sequence(self.order, self.size, self.effort).items(), self.tasks))
+        return self.plain_sequence
+
+    @property
+    def plain_sequence(self) -> dict[str, GeneratedTask]:
         turns: tuple[Problem, ...] = ("tsp", "cvrp") if self.problem == "mixed" else (self.problem,)
         tasks = [
             GeneratedTask(turns[position % len(turns)], name, self.size or PAPER_SIZES[name])
@@ -101,6 +113,7 @@ class Record(BaseModel):
     gaps: list[list[float]] = []
     curves: list[list[float]] = []
     steps: list[int] = []
+    seconds: list[float] = []  # of training alone, in CPU time
     losses: list[tuple[float, float]] = []  # the mean length of training plans, in the first and last tenth of steps
     cpu_seconds: float = 0  # with evaluation, and without what came from the cache
     picked_right: float | None = None  # an isolating method: the share of test instances given their own task's model

@@ -9,15 +9,16 @@ from zlib import crc32
 import numpy as np
 
 from wellworn.decoding.plans import GREEDY, best_routes, decode, draw_noise, roll_out
-from wellworn.evaluation.sets import EvaluationSet
+from wellworn.evaluation.sets import EvaluationSet, build_set, gaps
 from wellworn.experiment.cache import Cache
-from wellworn.experiment.run import Conditions
+from wellworn.experiment.run import Conditions, ScoredTask
 from wellworn.instance.geometry import Floats
 from wellworn.instance.plain import PlainInstance
 from wellworn.policies.model import Model
 from wellworn.policies.registry import untrained_model
 from wellworn.search.reference import reference_routes
 from wellworn.tasks.generators import GeneratedTask
+from wellworn.tasks.options import TaskUnderOptions
 
 ITERATIONS_A_STOP = 200
 
@@ -26,9 +27,12 @@ _HELD_OUT, _KNOWN = range(2)
 
 def draw(task: GeneratedTask, count: int, seed: int, *, held_out: bool = True) -> list[PlainInstance]:
     """From random streams that training never uses. Only those that are `held_out` are for testing."""
-    key = crc32(repr(task).encode()), _HELD_OUT if held_out else _KNOWN
-    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
+    rng = _stream(task, seed, _HELD_OUT if held_out else _KNOWN)
     return [task.sample(rng) for _ in range(count)]
+
+
+def _stream(task: ScoredTask, seed: int, purpose: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(crc32(repr(task).encode()), purpose)))
 
 
 def reference_lengths(instances: Sequence[PlainInstance], iterations_a_stop: int = ITERATIONS_A_STOP) -> Floats:
@@ -66,9 +70,13 @@ class Scorer:
         self._count, self._plans, self._cache, self._device = conditions.instances, conditions.plans, shared, device
         self._seed, self._set = conditions.test_seed, cache(self._load)
 
-    def gap(self, task: GeneratedTask, solvers: Model | Sequence[Share]) -> float:
+    def gap(self, task: ScoredTask, model: Model) -> float:
+        if isinstance(task, TaskUnderOptions):
+            return self._searched_gap(task, model)
+        return self.shared_gap(task, [Share(model, range(self._count))])
+
+    def shared_gap(self, task: GeneratedTask, shares: Sequence[Share]) -> float:
         """Mean length / mean reference − 1."""
-        shares = [Share(solvers, range(self._count))] if isinstance(solvers, Model) else solvers
         total = sum(self._total_length(task, share) for share in shares)
         return round(total / float(self._set(task).references.sum()) - 1, 6)
 
@@ -78,9 +86,23 @@ class Scorer:
             lengths = (plan_length(share.model, instances[i], self._plans, i, self._device) for i in share.positions)
             return repr(sum(lengths)).encode()
 
-        weights = hashlib.blake2b(share.model.to_bytes()).hexdigest()
-        key = weights, task, self._seed, list(share.positions), self._plans
+        key = _digest(share.model), task, self._seed, list(share.positions), self._plans
         return float(self._cache.fetch("length", *key, make=measure))
+
+    def _searched_gap(self, task: TaskUnderOptions, model: Model) -> float:
+        """The mean gap as the gate measures it, over `plans` searches of each day."""
+
+        def build() -> bytes:
+            rng = _stream(task, self._seed, _HELD_OUT)
+            days = [task.sample(rng) for _ in range(self._count)]
+            return build_set(days, range(self._count), options=task.options, seeds=max(1, self._plans)).to_bytes()
+
+        def measure() -> bytes:
+            test_set = EvaluationSet.from_bytes(self._cache.fetch("set", *key, make=build))
+            return repr(float(gaps(model, test_set).mean())).encode()
+
+        key = task, self._count, self._seed, self._plans
+        return round(float(self._cache.fetch("gap", _digest(model), *key, make=measure)), 6)
 
     def _load(self, task: GeneratedTask) -> EvaluationSet:
         def build() -> bytes:
@@ -89,3 +111,7 @@ class Scorer:
 
         key = task, self._count, self._seed, ITERATIONS_A_STOP
         return EvaluationSet.from_bytes(self._cache.fetch("set", *key, make=build))
+
+
+def _digest(model: Model) -> str:
+    return hashlib.blake2b(model.to_bytes()).hexdigest()

@@ -1,0 +1,30 @@
+"""Experiments on the steering policy: their patterns with rules, their orders, and the model that they begin with."""
+
+from dataclasses import replace
+
+from wellworn.instance.schema import Options
+from wellworn.policies.model import Model, part_of_weight, shipped_model
+from wellworn.tasks.day_kinds import PATTERNS
+from wellworn.tasks.options import TaskUnderOptions
+from wellworn.tasks.ruled import PatternTask
+
+POLICY = "steering"
+USUAL_SIZE = 100
+
+ORDERS = {
+    1: ("slots", "tight_windows", "mixed_fleet"),
+    2: ("tight_windows", "mixed_fleet", "slots"),
+    3: ("mixed_fleet", "slots", "tight_windows"),
+}
+
+
+def sequence(order: int, size: int | None, effort: float) -> dict[str, TaskUnderOptions]:
+    options = Options(effort=effort)
+    return {name: TaskUnderOptions(PatternTask(PATTERNS[name], size or USUAL_SIZE), options) for name in ORDERS[order]}
+
+
+def first_model() -> Model:
+    """The base model without its steering, so that the search has its fixed settings. Its start is not trained."""
+    model = shipped_model("cvrp")
+    weights = {name: value for name, value in model.weights.items() if part_of_weight(name) != "steering"}
+    return replace(model, weights=weights)
