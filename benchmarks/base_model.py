@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks import published
 from benchmarks.unseen import mean_and_error, plan_days
 from wellworn.cli.models import read_model
-from wellworn.instance.day import day_of
-from wellworn.instance.request import parse_request
 from wellworn.policies.model import shipped_model
+from wellworn.problem.day import day_of
+from wellworn.problem.request import parse_request
 
 MOST_SEEDS = 20
 

@@ -14,10 +14,10 @@ import torch
 
 from tests.support.servers import RedisServer, running
 from wellworn.learning.buffer import CAPACITY, MemoryBuffer
-from wellworn.learning.trainer import Budget, Trainer
+from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.model import shipped_model
+from wellworn.sources.generators import GeneratedDays
 from wellworn.store.redis_buffer import RedisBuffer
-from wellworn.tasks.generators import GeneratedTask
 
 STOPS = 100
 PLACES = STOPS + 1
@@ -47,8 +47,10 @@ class Timed:
 
 
 def trainer(model, buffer, steps=1, seed=0, method="llr-bc"):
-    task = GeneratedTask("cvrp", "uniform", STOPS)
-    return Trainer(model, task, name="uniform", method=method, buffer=buffer, budget=Budget(steps=steps), seed=seed)
+    task = GeneratedDays("cvrp", "uniform", STOPS)
+    return Trainer(
+        model, task, name="uniform", method=method, buffer=buffer, budget=TrainingBudget(steps=steps), seed=seed
+    )
 
 
 def full_buffer(model):

@@ -21,10 +21,10 @@ from matplotlib.ticker import FormatStrFormatter, PercentFormatter
 
 from benchmarks import peers, published
 from benchmarks.savings import savings_routes
-from wellworn.instance import cores
-from wellworn.instance.request import parse_request
+from wellworn import cores
 from wellworn.policies.model import shipped_model
-from wellworn.policies.registry import untrained_model
+from wellworn.policies.networks import untrained_model
+from wellworn.problem.request import parse_request
 from wellworn.solver.solve import solve, warm_up
 
 MULTIPLES = 4, 16

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import vrplib
 
-from wellworn.instance.geometry import Geometry
-from wellworn.instance.plain import PlainInstance
+from wellworn.problem.geometry import Geometry
+from wellworn.problem.plain import PlainInstance
 
 FEWEST_STOPS, MOST_STOPS = 100, 200
 DISTRICT_STOPS = 1000

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from benchmarks import peers, published
 from benchmarks.generated import one_way_day
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 from wellworn.solver.solve import warm_up
 
 

@@ -18,13 +18,13 @@ import numpy as np
 from benchmarks.callers import bodies, call, print_table
 from benchmarks.days import area_days
 from tests.support.service import running_service
-from wellworn.drift.observation import observe
+from wellworn.drift.fingerprint import observe
 from wellworn.drift.patterns import Pattern
 from wellworn.drift.stream import DAYS_FOR_A_TASK, Stream
 from wellworn.drift.verdict import assess
-from wellworn.instance.plain import PROBLEMS
 from wellworn.learning.base_model import base_tasks
-from wellworn.tasks.generators import DISTRIBUTIONS, PAPER_SIZES, GeneratedTask
+from wellworn.problem.plain import PROBLEMS
+from wellworn.sources.generators import DISTRIBUTIONS, PAPER_SIZES, GeneratedDays
 
 AREAS = ("Leuven1", "Antwerp1", "Ghent1")
 STREAM, DEADLINE, LIVE = 2000, 30, 60
@@ -54,7 +54,7 @@ def source(name, instances, stored):
 
 def generated(problem, distribution, size, rng, live=LIVE):
     name = f"base-{distribution}" if size == PAPER_SIZES[distribution] else distribution
-    task = GeneratedTask(problem, distribution, size)
+    task = GeneratedDays(problem, distribution, size)
     return source(name, [task.sample(rng) for _ in range(STORED_GENERATED + live)], STORED_GENERATED)
 
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from benchmarks.callers import print_table
 from benchmarks.drift import share
-from wellworn.drift.observation import observe, observe_all
+from wellworn.drift.fingerprint import observe, observe_all
 from wellworn.drift.patterns import Pattern
 from wellworn.drift.stream import Stream
 from wellworn.drift.verdict import assess
-from wellworn.evaluation.sets import shipped_sets
 from wellworn.formats.reading import read
-from wellworn.instance.day import day_of
-from wellworn.instance.request import parse_request
+from wellworn.learning.evaluation.sets import shipped_sets
+from wellworn.problem.day import day_of
+from wellworn.problem.request import parse_request
 
 STORED, ASKED = 30, 15
 

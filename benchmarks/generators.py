@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks import published
 from wellworn.experiment.scoring import draw, reference_lengths
-from wellworn.instance.request import parse_request
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.problem.request import parse_request
+from wellworn.sources.generators import GeneratedDays
 
 
 def standard_errors(ours, theirs):
@@ -38,7 +38,7 @@ def main():
         cases = published.paper_set(path)
         theirs = np.array([case.best for case in cases])
         searched = reference_lengths([parse_request(case.request).plain() for case in cases])
-        ours = reference_lengths(draw(GeneratedTask(problem, distribution, int(size)), args.instances, 0))
+        ours = reference_lengths(draw(GeneratedDays(problem, distribution, int(size)), args.instances, 0))
         apart = standard_errors(ours, theirs)
         worst = max(worst, abs(apart))
         cells = f"{theirs.mean():.3f} | {ours.mean():.3f} | {apart:+.1f} | {searched.mean() / theirs.mean() - 1:z.2%}"

@@ -9,13 +9,13 @@ import time
 import numpy as np
 
 from benchmarks.callers import print_table
-from wellworn.decoding.batching import roll_out_together
-from wellworn.decoding.plans import GREEDY, roll_out
-from wellworn.envs.merge_graph import merge_graph
-from wellworn.envs.steps import Job
 from wellworn.learning.base_model import base_trainer
+from wellworn.policies.decoding import GREEDY, roll_out
+from wellworn.policies.merge.batching import roll_out_together
+from wellworn.policies.merge.graph import merge_graph
 from wellworn.policies.model import shipped_model
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.policies.steps import RolloutInput
+from wellworn.sources.generators import GeneratedDays
 
 STOPS, STEPS = 100, 5
 
@@ -28,7 +28,7 @@ def timed(work):
 def decoding(device, count):
     model, rng = shipped_model("cvrp"), np.random.default_rng(0)
     greedy = np.full((1, STOPS), GREEDY, dtype=np.float32)
-    jobs = [Job(GeneratedTask("cvrp", "uniform", STOPS).sample(rng), greedy) for _ in range(count)]
+    jobs = [RolloutInput(GeneratedDays("cvrp", "uniform", STOPS).sample(rng), greedy) for _ in range(count)]
     _, seconds = timed(lambda: [merge_graph(job.instance, model.config["shape"]) for job in jobs])
     yield "neighbours and edges, on one core, which the rows below leave out", f"{count / seconds:,.0f} a second"
     native, native_seconds = timed(lambda: [roll_out(model, *job, "cpu") for job in jobs])

@@ -17,7 +17,7 @@ from benchmarks.callers import print_table
 from tests.support.servers import PostgresServer, RedisServer, running, wait_for
 from tests.support.service import running_service, solve_request
 from tests.support.workers import Worker
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 
 STOPS = 200
 LEASE_SECONDS = 5
@@ -43,7 +43,7 @@ def measure(folder, stack, solves, seconds):
     redis = stack.enter_context(running(RedisServer()))
     shared = {"database_url": postgres.new_database(), "redis_url": redis.url, "lease_seconds": LEASE_SECONDS}
     taking, answering = (stack.enter_context(running_service(folder, **shared)) for _ in range(2))
-    settings = Settings(data_dir=folder / "data", offer_base_models=False, job_concurrency=1, **shared)
+    settings = StoreSettings(data_dir=folder / "data", offer_base_models=False, job_concurrency=1, **shared)
     killed, surviving = workers = [Worker(settings, folder / f"worker-{number}.log") for number in range(2)]
     for worker in workers:
         stack.callback(worker.kill)

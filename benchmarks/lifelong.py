@@ -17,13 +17,13 @@ import torch
 
 from benchmarks.days import area_days
 from benchmarks.unseen import mean_and_error, percent_shorter, plan_days, read_days
-from wellworn.evaluation.sets import gaps, shipped_gaps, shipped_sets
-from wellworn.instance.day import RuledDay
 from wellworn.learning.buffer import MemoryBuffer
-from wellworn.learning.trainer import Budget, Trainer
+from wellworn.learning.evaluation.sets import gaps, shipped_gaps, shipped_sets
+from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.model import shipped_file, shipped_model
-from wellworn.tasks.days import DaysTask
-from wellworn.tasks.named import named_task
+from wellworn.problem.day import RuledDay
+from wellworn.sources.days import ResampledDays
+from wellworn.sources.named import named_source
 
 METHODS = "llr-bc", "fine-tuning"
 TRAINING_DAYS, SIMULATED_UNSEEN_DAYS = 24, 60
@@ -34,18 +34,21 @@ def patterns(folder, rng):
     """By name, the task to learn from and the unseen days."""
     found = {}
     for name in "grocery", "brasilia":
-        found[name] = DaysTask(read_days(folder / name / "learn")[:TRAINING_DAYS]), read_days(folder / name / "test")
-    appointments = named_task("cvrp", "tight_windows", 150)
+        found[name] = (
+            ResampledDays(read_days(folder / name / "learn")[:TRAINING_DAYS]),
+            read_days(folder / name / "test"),
+        )
+    appointments = named_source("cvrp", "tight_windows", 150)
     found["tight windows"] = appointments, [appointments.sample(rng) for _ in range(SIMULATED_UNSEEN_DAYS)]
     days = area_days(folder / "areas" / "Antwerp1.vrp", TRAINING_DAYS + SIMULATED_UNSEEN_DAYS, rng, district=True)
-    found["Antwerp"] = DaysTask(days[:TRAINING_DAYS]), days[TRAINING_DAYS:]
+    found["Antwerp"] = ResampledDays(days[:TRAINING_DAYS]), days[TRAINING_DAYS:]
     return found
 
 
 def learn(model, task, name, method, buffer, steps, seed):
     """The updated model. Its decisions on the task are added to the buffer."""
     trainer = Trainer(
-        model, task, name=name, method=method, buffer=buffer, budget=Budget(steps=steps, epochs=1), seed=seed
+        model, task, name=name, method=method, buffer=buffer, budget=TrainingBudget(steps=steps, epochs=1), seed=seed
     )
     trainer.run_epoch()
     trainer.remember(buffer)

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.callers import bodies, call, percentile, print_table, resident_mb
 from tests.support.servers import wait_for
 from tests.support.service import running_service
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 
 CLIENTS = 16
 REQUESTS = bodies(100)
@@ -66,7 +66,7 @@ def main():
     parser.add_argument("--solves", type=int, default=10_000, help="of 100 stops each")
     parser.add_argument("--seconds", type=float, default=60, help="of training")
     args = parser.parse_args()
-    niceness = Settings.model_fields["training_nice"].default
+    niceness = StoreSettings.model_fields["training_nice"].default
     settings = {"training_nice": niceness, "processes": ""}  # As a user has them, not as the tests do.
     with tempfile.TemporaryDirectory() as folder, running_service(Path(folder), **settings) as service:
         print_table([*beside_training(service, args.solves, args.seconds), *across_promotions(service, args.solves)])

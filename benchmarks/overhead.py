@@ -15,9 +15,9 @@ import orjson
 import wellworn
 from benchmarks.callers import bodies, call, connect, print_table
 from tests.support.service import running_service
+from wellworn.formats.json_body import load_request
 from wellworn.formats.reading import read
-from wellworn.instance.body import load_request
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 from wellworn.solver.check import check
 
 CLIENTS = 16

@@ -20,7 +20,7 @@ from ortools.constraint_solver import pywrapcp, routing_enums_pb2
 
 import wellworn
 from benchmarks.whole_numbers import NEVER, WholeInstance, most_routes
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 from wellworn.solver.edited.plan import check_plan
 
 _FORBIDDEN = 10**8  # With the 2**44 of PyVRP's own reader, its search does not end.

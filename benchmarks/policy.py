@@ -10,9 +10,9 @@ from statistics import fmean, median
 
 from benchmarks import published
 from benchmarks.savings import savings_routes
-from wellworn.instance.request import parse_request
 from wellworn.policies.model import shipped_model
-from wellworn.policies.registry import POLICIES, untrained_model
+from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.problem.request import parse_request
 from wellworn.solver.solve import solve
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks import peers, published
 from benchmarks.one_core import restart_on_one_core
 from tests.support.published import instance_paths
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 
 WELLWORN = "Wellworn"
 

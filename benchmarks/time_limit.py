@@ -9,8 +9,9 @@ import time
 import orjson
 
 from benchmarks.generated import mixed_fleet_day, one_way_day, plain_day, windowed_day
-from wellworn.instance.request import load_json, parse_request
+from wellworn.formats.json_body import load_json
 from wellworn.policies.model import shipped_model
+from wellworn.problem.request import parse_request
 from wellworn.solver.solve import solve, warm_up
 
 

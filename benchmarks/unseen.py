@@ -7,9 +7,9 @@ import numpy as np
 from scipy.stats import sem
 
 import wellworn
-from wellworn.instance.day import day_of, instance_of
-from wellworn.instance.request import parse_request
-from wellworn.instance.schema import Options
+from wellworn.problem.day import day_of, instance_of
+from wellworn.problem.request import parse_request
+from wellworn.problem.schema import Options
 from wellworn.solver.solve import solve, warm_up
 
 

@@ -19,8 +19,8 @@ from scipy.stats import sem
 from benchmarks.days import area_days
 from benchmarks.unseen import mean_and_error, percent_shorter, plan_days, read_days
 from wellworn.cli.learn import follow, gate_table
-from wellworn.instance.schema import Options
-from wellworn.store.settings import Settings
+from wellworn.problem.schema import Options
+from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import TaskSpec
 from wellworn.store.store import Store
 
@@ -39,7 +39,7 @@ def learned_and_unseen(folder, name):
 def update(spec):
     """The finished task, the live model before it, and its candidate. The job runs in a child process."""
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(data_dir=folder, database_url=None, redis_url=None, checkpoint_url=None)
+        settings = StoreSettings(data_dir=folder, database_url=None, redis_url=None, checkpoint_url=None)
         with Store.open(settings) as store:
             live = store.versions.model(store.versions.live()["cvrp"])
             task = follow(store, store.tasks.create(spec))

@@ -1,4 +1,4 @@
-// Rollouts of the next-node policy. The rules and features are those of envs/next_node.py, which explains them.
+// Rollouts of the next-node policy. The rules and features are those of policies/next_node/features.py, which explains them.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ float contrast(float a, float b) {
     return (a - b) / (a + b);
 }
 
-// A view of `wellworn.envs.next_node_layout.Layout`, which documents the fields and owns the memory.
+// A view of `wellworn.policies.next_node.layout.Layout`, which documents the fields and owns the memory.
 struct Layout : Neighbourhoods {
     bool tabled, reloads;
     int64_t capacity;
@@ -199,7 +199,7 @@ py::tuple roll_out(const Network& network, const py::object& source, const Array
     return py::make_tuple(decisions, doubts);
 }
 
-// What the policy sees at some steps of some plans, as the fields of `wellworn.envs.next_node.Observation`.
+// What the policy sees at some steps of some plans, as the fields of `wellworn.policies.next_node.features.Observation`.
 py::tuple observe_steps(const py::object& source, const Array<int32_t>& decisions, const Array<int32_t>& plans,
                         const Array<int32_t>& times) {
     const Layout layout(source);

@@ -1,4 +1,4 @@
-// A view of `wellworn.instance.graph.Graph`, which documents the fields and owns the memory.
+// A view of `wellworn.policies.graph.Graph`, which documents the fields and owns the memory.
 #pragma once
 
 #include <cmath>

@@ -1,4 +1,4 @@
-// The loop that builds a plan with the merge policy. `decoding/merge_torch.py` is its twin.
+// The loop that builds a plan with the merge policy. `policies/merge/torch_decoder.py` is its twin.
 #pragma once
 
 #include "merge/merge_network.hpp"

@@ -1,5 +1,5 @@
 // One decision step of the merge process: its candidate merges and their features, a candidate to a lane.
-// `envs/merge_features.py` is its twin. A change here is a new feature version in `policies/model.py`.
+// `policies/merge/features.py` is its twin. A change here is a new feature version in `policies/model.py`.
 #pragma once
 
 #include "common/simd.hpp"

@@ -1,4 +1,4 @@
-// The merge policy's network. `policies/merge.py` is its twin.
+// The merge policy's network. `policies/merge/network.py` is its twin.
 #pragma once
 
 #include <cstring>

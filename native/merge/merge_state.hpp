@@ -1,4 +1,4 @@
-// The state of the merge process: a set of routes, known by their ends. `envs/merge_state.py` is its twin.
+// The state of the merge process: a set of routes, known by their ends. `policies/merge/state.py` is its twin.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@ constexpr float ROUNDING = 1e-6f;      // a saving this far below zero is zero
 constexpr int LEFTOVER_WINDOW = 64;
 constexpr int LOOK_AHEAD = 20;  // neighbours searched for an end's other options
 
-// A view of `wellworn.envs.merge_graph.MergeGraph`.
+// A view of `wellworn.policies.merge.graph.MergeGraph`.
 struct MergeGraph : Graph {
     int edge_count;
     const int32_t* edges;

@@ -1,4 +1,4 @@
-// The next-node network, without gradients. It computes what policies/next_node.py does, which explains it.
+// The next-node network, without gradients. It computes what policies/next_node/network.py does, which explains it.
 #pragma once
 
 #include <algorithm>

@@ -13,12 +13,12 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from wellworn.solver.solve import warm_up
-from wellworn_service import console, drift, instances, models, probes, tasks
+from wellworn_service import console
 from wellworn_service.context import Service
-from wellworn_service.frontdoor import FrontDoor
-from wellworn_service.intake import Intake
-from wellworn_service.openapi import DocumentedApi
-from wellworn_service.routes import check, docs, jobs, solve, vroom
+from wellworn_service.http.body_limits import BodyLimits
+from wellworn_service.http.openapi import DocumentedApi
+from wellworn_service.http.request_log import RequestLog
+from wellworn_service.routes import check, docs, drift, instances, jobs, models, probes, solve, tasks, vroom
 
 ROUTERS = (
     solve.router,
@@ -54,13 +54,13 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     for router in ROUTERS:
         app.include_router(router)
-    app.add_middleware(FrontDoor, metrics=service.metrics)
-    app.add_middleware(Intake, max_body_bytes=service.settings.max_body_bytes, counts=service.counts)
+    app.add_middleware(RequestLog, metrics=service.metrics)
+    app.add_middleware(BodyLimits, max_body_bytes=service.settings.max_body_bytes, counts=service.counts)
     return app
 
 
 async def _pass_on(_: Request, error: Exception) -> NoReturn:
-    """`FrontDoor` answers for every error, FastAPI's own too."""
+    """`RequestLog` answers for every error, FastAPI's own too."""
     raise error
 
 

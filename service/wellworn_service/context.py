@@ -8,12 +8,12 @@ from fastapi import Depends, Request
 
 from wellworn.errors import UnavailableError
 from wellworn.store.store import Store
+from wellworn_service.drift.watcher import Watcher
 from wellworn_service.execution.counts import Counts
 from wellworn_service.execution.pool import Pool
-from wellworn_service.live import LiveModels
+from wellworn_service.live_models import LiveModels
 from wellworn_service.metrics import Metrics
 from wellworn_service.settings import ServiceSettings
-from wellworn_service.watcher import Watcher
 
 
 class Service:

@@ -8,13 +8,13 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from wellworn.errors import UnavailableError
-from wellworn.instance.plain import PROBLEMS
-from wellworn.instance.solution import Reason
 from wellworn.jobs.solve_summary import SolveSummary
+from wellworn.problem.plain import PROBLEMS
+from wellworn.problem.solution import Reason
 from wellworn.store.records import ProblemFigures, SolveState
 from wellworn.store.store import Store
 from wellworn_service.execution.counts import Counts
-from wellworn_service.live import LiveModels
+from wellworn_service.live_models import LiveModels
 
 _SECONDS = (0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300)
 _ERRORS_TO_WATCH = ("busy", "internal", "database_unavailable")

@@ -11,8 +11,8 @@ from typing import Any, cast
 import uvicorn
 
 from wellworn_service.app import create_app
-from wellworn_service.connections import BoundedConnection
 from wellworn_service.context import Service
+from wellworn_service.http.connections import BoundedConnection
 
 _KEEP_ALIVE_SECONDS = 75
 """Longer than the usual proxies keep an idle connection, so that none sends a request down one that is closing."""

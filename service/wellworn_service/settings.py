@@ -14,9 +14,9 @@ from pydantic import (
 )
 from pydantic_settings import NoDecode
 
-from wellworn.instance.cores import CORES
-from wellworn.instance.limits import Limits
-from wellworn.store.settings import Settings
+from wellworn.cores import CORES
+from wellworn.problem.limits import Limits
+from wellworn.store.settings import StoreSettings
 
 _MOST_PROCESSES_BY_DEFAULT = 8
 """Each has connections to the database, and a container sees all the cores of its host."""
@@ -51,7 +51,7 @@ _NamedUrls = Annotated[tuple[tuple[str, str], ...], NoDecode, BeforeValidator(_r
 """Not a dict, because settings must be hashable: each process keeps a store for them."""
 
 
-class ServiceSettings(Settings, Limits):
+class ServiceSettings(StoreSettings, Limits):
     """The store's settings, a request's limits, and the service's own."""
 
     api_key: _Key | None = Field(default=None, repr=False)

@@ -11,8 +11,8 @@ from wellworn.errors import InputError, MalformedError, TooLargeError, Unavailab
 if TYPE_CHECKING:
     from wellworn.client import Client
     from wellworn.formats.reading import read
-    from wellworn.instance.checked_plan import CheckedPlan
-    from wellworn.instance.solution import Solution
+    from wellworn.problem.checked_plan import CheckedPlan
+    from wellworn.problem.solution import Solution
     from wellworn.solver.api import solve
     from wellworn.solver.edited.api import check
 

@@ -11,9 +11,9 @@ import httpx
 import numpy as np
 
 from wellworn.errors import CancelledError, Fault, InputError, UnavailableError, WellwornError
-from wellworn.instance.checked_plan import CheckedPlan, Unplanned, Violation
-from wellworn.instance.instance import PlanWarning
-from wellworn.instance.solution import Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned
+from wellworn.problem.checked_plan import CheckedPlan, Unplanned, Violation
+from wellworn.problem.instance import PlanWarning
+from wellworn.problem.solution import Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

@@ -3,9 +3,9 @@ import pytest
 from click.testing import CliRunner
 
 from wellworn.cli.main import main
-from wellworn.evaluation.sets import unpack_sets
 from wellworn.learning.base_model import base_tasks
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.evaluation.sets import unpack_sets
 from wellworn.learning.trainer import Trainer
 from wellworn.policies.model import Model, shipped_model
 

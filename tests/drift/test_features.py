@@ -6,8 +6,8 @@ import pytest
 from tests.support.drift import drawn
 from tests.support.plain import KINDS, random_instance
 from wellworn.drift.features import FEATURES, FEWEST_STOPS, measure
-from wellworn.instance.geometry import Geometry
-from wellworn.instance.plain import PROBLEMS, PlainInstance
+from wellworn.problem.geometry import Geometry
+from wellworn.problem.plain import PROBLEMS, PlainInstance
 
 RESOLUTIONS = np.array([feature.resolution for feature in FEATURES])
 

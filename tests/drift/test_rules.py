@@ -8,12 +8,12 @@ import pytest
 from tests.support.drift import stored
 from tests.support.random_requests import random_request
 from tests.support.ruled_days import HOUR, slot_day
-from wellworn.drift.observation import observe
+from wellworn.drift.fingerprint import observe
 from wellworn.drift.patterns import Pattern
 from wellworn.drift.rules import measure_rules
 from wellworn.drift.verdict import assess, without_superseded
-from wellworn.instance.day import day_of
-from wellworn.instance.request import parse_request
+from wellworn.problem.day import day_of
+from wellworn.problem.request import parse_request
 
 
 @cache

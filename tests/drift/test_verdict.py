@@ -5,7 +5,7 @@ import pytest
 from tests.support.drift import observed, stored
 from wellworn.drift.patterns import Pattern
 from wellworn.drift.verdict import LEVEL, assess
-from wellworn.tasks.generators import DISTRIBUTIONS
+from wellworn.sources.generators import DISTRIBUTIONS
 
 
 def some(kind, count):

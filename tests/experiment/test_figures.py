@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 
 from tests.support.plain import random_instance
-from wellworn.decoding.plans import decode
 from wellworn.experiment import config
 from wellworn.experiment.curves import forgetting, learning
 from wellworn.experiment.detection import find_cuts, pick_tasks
-from wellworn.experiment.folder import Folder
+from wellworn.experiment.folder import ResultsFolder
 from wellworn.experiment.markdown import with_tables
 from wellworn.experiment.run import Record, Run
 from wellworn.experiment.scoring import plan_length
 from wellworn.experiment.summary import comparisons, estimate
-from wellworn.policies.registry import POLICIES, untrained_model
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.policies.decoding import decode
+from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.sources.generators import GeneratedDays
 
 CHECKOUT = Path(__file__).parents[2]
-RING, MIXTURE = GeneratedTask("cvrp", "ring", 20), GeneratedTask("cvrp", "gaussian_mixture", 40)
+RING, MIXTURE = GeneratedDays("cvrp", "ring", 20), GeneratedDays("cvrp", "gaussian_mixture", 40)
 
 
 def test_a_confidence_interval_by_hand():
@@ -50,5 +50,5 @@ def test_the_detector_picks_the_task_of_an_instance():
 
 def test_the_published_tables_are_those_of_the_committed_runs():
     page = (CHECKOUT / "docs" / "results.md").read_text(encoding="utf-8")
-    found = list(comparisons(config.load("small"), Folder(CHECKOUT / "results" / "small")))
+    found = list(comparisons(config.load("small"), ResultsFolder(CHECKOUT / "results" / "small")))
     assert with_tables(page, found) == page

@@ -8,7 +8,7 @@ import pytest
 import wellworn
 from tests.support.published import published_cost, published_metric, published_routes
 from wellworn.formats.reading import read
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 from wellworn.search.reference import reference_routes
 
 

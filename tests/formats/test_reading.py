@@ -6,7 +6,7 @@ import pytest
 from tests.support.samples import SAMPLES, sample
 from wellworn.errors import InputError, MalformedError, WellwornError
 from wellworn.formats.reading import read
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 
 NAMES = sorted(path.name for path in SAMPLES.iterdir())
 

@@ -8,8 +8,8 @@ from tests.support.vroom_requests import random_vroom_request, small_vroom_reque
 from wellworn.errors import InputError, TooLargeError
 from wellworn.formats.vroom.problem import read_problem
 from wellworn.formats.vroom.translation import translate
-from wellworn.instance.limits import Limits
-from wellworn.instance.request import parse_request
+from wellworn.problem.limits import Limits
+from wellworn.problem.request import parse_request
 
 
 def changed(path, value):

@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["wellworn"]):
     from wellworn.errors import WellwornError
     from wellworn.formats.base import FileWarning
     from wellworn.formats.reading import read
-    from wellworn.instance.request import parse_request
+    from wellworn.problem.request import parse_request
 
 from tests.support.samples import SAMPLES
 

@@ -9,10 +9,10 @@ from tests.support.plain import noisy_model
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.experience import INSTANCES, STEPS_AN_INSTANCE, collect, recall
 from wellworn.learning.methods.llr_bc import confidence_weights, consolidation_loss
-from wellworn.learning.trainer import Budget, Trainer
+from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.base import MASKED
-from wellworn.policies.registry import POLICIES, load_policy
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.policies.networks import POLICIES, load_policy
+from wellworn.sources.generators import GeneratedDays
 
 
 def test_weights_worked_out_by_hand():
@@ -44,7 +44,7 @@ def remembered(request):
     """A model, and a buffer of its own steps that has been through storage."""
     architecture, problem = request.param
     model, rng, buffer = noisy_model(architecture, problem, scale=0.1), np.random.default_rng(0), MemoryBuffer()
-    buffer.offer(collect(load_policy(model), GeneratedTask(problem, "ring", 15), "old", rng), rng)
+    buffer.offer(collect(load_policy(model), GeneratedDays(problem, "ring", 15), "old", rng), rng)
     return model, MemoryBuffer.from_bytes(buffer.to_bytes())
 
 
@@ -79,7 +79,7 @@ def test_consolidation_keeps_old_behaviour_better_than_fine_tuning(remembered):
     recipe = replace(POLICIES[model.architecture].recipe, batch_stops=30, samples=16, best_of=1, alpha=100)
 
     def divergence(method):
-        task, budget = GeneratedTask(model.problem, "grid", 30), Budget(steps=30, epochs=1)
+        task, budget = GeneratedDays(model.problem, "grid", 30), TrainingBudget(steps=30, epochs=1)
         trainer = Trainer(model, task, name="new", method=method, buffer=buffer, budget=budget, recipe=recipe)
         trainer.run_epoch()
         return consolidation_loss(*recall(load_policy(trainer.model()), buffer.experiences()[:600])).item()

@@ -20,13 +20,13 @@ from wellworn.learning.methods.a_gem import projected
 from wellworn.learning.methods.der import dark_loss
 from wellworn.learning.methods.llr_bc import confidence_weights, consolidation_loss
 from wellworn.learning.names import METHOD_NAMES, METHODS
-from wellworn.learning.options import Options, read_options
-from wellworn.learning.trainer import Budget, Trainer, method_class
-from wellworn.policies.registry import POLICIES, load_policy
-from wellworn.tasks.fitted import FittedTask
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.learning.options import LearningOptions, read_options
+from wellworn.learning.trainer import Trainer, TrainingBudget, method_class
+from wellworn.policies.networks import POLICIES, load_policy
+from wellworn.sources.fitted import FittedDays
+from wellworn.sources.generators import GeneratedDays
 
-OLD, NEW = GeneratedTask("cvrp", "ring", 12), GeneratedTask("cvrp", "uniform", 14)
+OLD, NEW = GeneratedDays("cvrp", "ring", 12), GeneratedDays("cvrp", "uniform", 14)
 QUICK = {"batch_stops": 28, "samples": 8, "best_of": 1, "replayed": 0.5, "experiences": 32, "last_pass": 4}
 NEED_A_TASK_OF_THEIR_OWN = {"si", "progressive", "masks", "adapters", "hypernetwork", "policy-consolidation"}
 
@@ -48,7 +48,7 @@ def trainer_of(method, steps=8, state=None, **options):
         name="new",
         method=method,
         buffer=buffer,
-        budget=Budget(steps=steps, epochs=4),
+        budget=TrainingBudget(steps=steps, epochs=4),
         device="cpu",
         recipe=recipe,
         options=options,
@@ -104,9 +104,9 @@ def test_a_strong_penalty_keeps_old_behaviour(method):
 def test_si_holds_the_weights_whose_moves_lowered_the_loss():
     def moved(strength):
         learner = Learner(taught()[0], "si", QUICK | {"strength": strength, "soap": False}, device="cpu")
-        learner.learn(OLD, "old", Budget(steps=10))
+        learner.learn(OLD, "old", TrainingBudget(steps=10))
         before = weights(load_policy(learner.model()))
-        learner.learn(NEW, "new", Budget(steps=30))
+        learner.learn(NEW, "new", TrainingBudget(steps=30))
         return (weights(load_policy(learner.model())) - before).norm().item()
 
     assert moved(1e4) < 0.7 * moved(0)
@@ -136,10 +136,10 @@ def test_the_dark_loss_by_hand():
 
 def test_the_ablations_of_the_loss_by_hand():
     current, stored = torch.tensor([[0.9, 0.1]]).log(), torch.tensor([[0.5, 0.5]])
-    forward = consolidation_loss(current, stored, stored > 0, Options(divergence="forward"))
+    forward = consolidation_loss(current, stored, stored > 0, LearningOptions(divergence="forward"))
     assert forward.item() == pytest.approx(0.5 * math.log(0.5 / 0.9) + 0.5 * math.log(0.5 / 0.1))
     p = 1 / (1 + math.exp(-0.8))  # the softmax of 0.9 and 0.1
-    twice = consolidation_loss(current, stored, stored > 0, Options(double_softmax=True))
+    twice = consolidation_loss(current, stored, stored > 0, LearningOptions(double_softmax=True))
     assert twice.item() == pytest.approx(p * math.log(2 * p) + (1 - p) * math.log(2 - 2 * p), rel=1e-5)
     stored = torch.tensor([[0.8, 0.2]])
     assert confidence_weights(stored, stored > 0, "entropy").item() == pytest.approx(0.72193, abs=1e-5)
@@ -149,7 +149,7 @@ def test_the_ablations_of_the_loss_by_hand():
 def test_with_an_empty_buffer_llr_bc_is_fine_tuning():
     learners = [Learner(taught()[0], method, QUICK, device="cpu") for method in ("llr-bc", "fine-tuning")]
     for learner in learners:
-        learner.learn(OLD, "old", Budget(steps=3))
+        learner.learn(OLD, "old", TrainingBudget(steps=3))
     assert learners[0].model().to_bytes() == learners[1].model().to_bytes()
 
 
@@ -162,7 +162,7 @@ def test_stored_steps_come_from_few_instances_if_the_recipe_says_so():
 def test_an_isolating_method_never_changes_an_old_tasks_model(method):
     learner, kept = Learner(taught()[0], method, QUICK | {"update_learning_rate": 0.1}, device="cpu"), {}
     for name, task in ("first", OLD), ("second", NEW), ("third", OLD):
-        learner.learn(task, name, Budget(steps=12))
+        learner.learn(task, name, TrainingBudget(steps=12))
         kept[name] = learner.model().weights
     for name, then in kept.items():
         for weight, value in learner.model(name).weights.items():
@@ -174,7 +174,7 @@ def two_tasks(method, steps=12, **options):
     """The learner, and the first layer of its policy after each task."""
     learner, layers = Learner(taught()[0], method, QUICK | options, device="cpu"), []
     for name, task in ("first", OLD), ("second", NEW):
-        learner.learn(task, name, Budget(steps=steps))
+        learner.learn(task, name, TrainingBudget(steps=steps))
         layers.append(learner.model().weights["weights.0"])
     return learner, *layers
 
@@ -210,9 +210,9 @@ def test_the_copies_of_policy_consolidation_follow_ever_more_slowly():
 
 def test_restart_gives_a_task_the_same_model_whatever_came_before():
     alone, after = (Learner(taught()[0], "restart", QUICK, device="cpu") for _ in range(2))
-    after.learn(OLD, "old", Budget(steps=3))
+    after.learn(OLD, "old", TrainingBudget(steps=3))
     for learner in alone, after:
-        learner.learn(NEW, "new", Budget(steps=3))
+        learner.learn(NEW, "new", TrainingBudget(steps=3))
     assert alone.model().to_bytes() == after.model().to_bytes()
 
 
@@ -222,8 +222,8 @@ def test_the_service_takes_no_method_that_restarts_or_isolates():
 
 def test_a_fitted_task_makes_new_instances_like_its_example():
     rng = np.random.default_rng(0)
-    example = GeneratedTask("cvrp", "gaussian_mixture", 100).sample(rng)
-    fitted = FittedTask([example], rng)
+    example = GeneratedDays("cvrp", "gaussian_mixture", 100).sample(rng)
+    fitted = FittedDays([example], rng)
     made = [fitted.sample(rng) for _ in range(50)]
     stops = np.concatenate([each.geometry.values[1:] for each in made])
     assert {(each.size, each.capacity) for each in made} == {(100, example.capacity)}
@@ -235,15 +235,15 @@ def test_a_fitted_task_makes_new_instances_like_its_example():
 @pytest.mark.parametrize("problem", ["cvrp", "tsp"])
 @pytest.mark.parametrize("architecture", BACKBONES)
 def test_a_backbone_learns_and_goes_on_under_llr_bc(architecture, problem):
-    task, lengths = GeneratedTask(problem, "uniform", 8), []
+    task, lengths = GeneratedDays(problem, "uniform", 8), []
     one = task.sample(np.random.default_rng(0))
     same = type("Same", (), {"problem": problem, "sample": lambda _, rng: one})()
     options = {"batch_stops": 8, "samples": 16, "replayed": 1.0, "update_learning_rate": 0.01, "last_pass": 1}
     learner = Learner(small_model(architecture, problem), "llr-bc", options | {"soap": False}, device="cpu")
-    learner.learn(same, "first", Budget(steps=24), lambda trainer: lengths.append(trainer.last_length))
+    learner.learn(same, "first", TrainingBudget(steps=24), lambda trainer: lengths.append(trainer.last_length))
     assert np.mean(lengths[-4:]) < 0.95 * np.mean(lengths[:4])
     before = learner.model().to_bytes()
-    learner.learn(replace(task, distribution="ring"), "second", Budget(steps=2))
+    learner.learn(replace(task, distribution="ring"), "second", TrainingBudget(steps=2))
     assert learner.model().to_bytes() != before
 
 

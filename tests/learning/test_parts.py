@@ -5,29 +5,30 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from wellworn.decoding import start
-from wellworn.envs import steering
-from wellworn.envs.parts import by_part
-from wellworn.envs.steps import Steps
-from wellworn.envs.surveyed import surveyed
 from wellworn.errors import CorruptError
-from wellworn.evaluation.trials import run_trial
-from wellworn.instance.schema import Options
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.evaluation.trials import run_trial
 from wellworn.learning.experience import collect, recall
 from wellworn.learning.methods.llr_bc import consolidation_loss
 from wellworn.learning.names import METHOD_NAMES
 from wellworn.learning.ruled_rollouts import draw_settings, start_noise
-from wellworn.learning.trainer import Budget, Trainer
-from wellworn.policies.merge import MergePolicy
-from wellworn.policies.model import PART_FEATURE_VERSIONS, PARTS_PREFIX, Model, shipped_model
-from wellworn.policies.registry import load_policy, with_parts
+from wellworn.learning.trainer import Trainer, TrainingBudget
+from wellworn.policies.merge.network import MergePolicy
+from wellworn.policies.model import PARTS_PREFIX, Model, shipped_model
+from wellworn.policies.networks import load_policy, with_parts
+from wellworn.policies.parts import by_part
+from wellworn.policies.registry import SEARCH_PARTS
 from wellworn.policies.scoring import score
+from wellworn.policies.start import decoder as start_decoder
+from wellworn.policies.steering import process as steering_process
+from wellworn.policies.steps import Steps
+from wellworn.policies.surveyed import surveyed
+from wellworn.problem.schema import Options
 from wellworn.solver.solve import solve
-from wellworn.tasks.day_kinds import PATTERNS
-from wellworn.tasks.generators import GeneratedTask
-from wellworn.tasks.options import TaskUnderOptions
-from wellworn.tasks.ruled import PatternTask, VariedRuledTask
+from wellworn.sources.day_kinds import PATTERNS
+from wellworn.sources.generators import GeneratedDays
+from wellworn.sources.options import DaysUnderOptions
+from wellworn.sources.ruled import PatternDays, VariedRuledDays
 
 SHIPPED = shipped_model("cvrp")
 WITHOUT_PARTS = replace(
@@ -36,7 +37,7 @@ WITHOUT_PARTS = replace(
 
 
 def pattern(name, size=40, effort=1):
-    return TaskUnderOptions(PatternTask(PATTERNS[name], size), Options(effort=effort))
+    return DaysUnderOptions(PatternDays(PATTERNS[name], size), Options(effort=effort))
 
 
 def days_of(task, count, seed=99):
@@ -51,7 +52,7 @@ def trainer_for(model, task, steps, *, method="fine-tuning", buffer=None, epochs
         name="new",
         method=method,
         buffer=MemoryBuffer() if buffer is None else buffer,
-        budget=Budget(steps=steps, epochs=epochs),
+        budget=TrainingBudget(steps=steps, epochs=epochs),
         device="cpu",
         recipe=replace(MergePolicy.recipe, batch_stops=120),
         learning_rates={"start": 0.01, "steering": 0.01},
@@ -83,25 +84,25 @@ def assert_torch_agrees(rollouts):
 @pytest.mark.parametrize("name", PATTERNS)
 def test_the_native_start_draws_with_the_probabilities_that_torch_gives(name):
     (day,) = days_of(pattern(name), 1)
-    assert_torch_agrees(start.roll_out(SHIPPED, day, start_noise(day, 3, np.random.default_rng(0))))
+    assert_torch_agrees(start_decoder.roll_out(SHIPPED, day, start_noise(day, 3, np.random.default_rng(0))))
 
 
 @pytest.mark.parametrize("effort", [1, 30, 100, 5000])
 def test_the_steering_draws_with_the_probabilities_that_torch_gives(effort):
     (day,) = days_of(pattern("slots"), 1)
-    noise = np.random.default_rng(0).random((3, len(steering.SETTINGS)))
+    noise = np.random.default_rng(0).random((3, len(steering_process.SETTINGS)))
     assert_torch_agrees(draw_settings(SHIPPED, day, effort, noise))
 
 
 def test_every_feature_has_a_name_and_a_moderate_value():
-    for day in days_of(VariedRuledTask(sizes=(20, 60), further_share=0.6), 25):
-        features, _ = steering.observe(surveyed(day), 30)
-        assert len(features) == len(set(steering.FEATURES))
+    for day in days_of(VariedRuledDays(sizes=(20, 60), further_share=0.6), 25):
+        features, _ = steering_process.observe(surveyed(day), 30)
+        assert len(features) == len(set(steering_process.FEATURES))
         assert np.abs(features).max() < 5
 
 
 def test_a_model_without_parts_serves_days_with_rules_and_untrained_parts_change_no_plan():
-    for day in days_of(VariedRuledTask(sizes=(20, 50)), 6):
+    for day in days_of(VariedRuledDays(sizes=(20, 50)), 6):
         instance = replace(day.instance, options=day.instance.options.model_copy(update={"effort": 3}))
         before, after = (
             solve(instance, model, model_version=1) for model in (WITHOUT_PARTS, with_parts(WITHOUT_PARTS))
@@ -112,7 +113,7 @@ def test_a_model_without_parts_serves_days_with_rules_and_untrained_parts_change
 def test_parts_are_stored_with_the_version_of_their_features(monkeypatch):
     assert set(Model.from_bytes(SHIPPED.to_bytes()).parts) == {"start", "steering"}
     with monkeypatch.context() as later_release:
-        later_release.setitem(PART_FEATURE_VERSIONS, "steering", 99)
+        later_release.setitem(SEARCH_PARTS, "steering", SEARCH_PARTS["steering"]._replace(features=99))
         data = SHIPPED.to_bytes()
     with pytest.raises(CorruptError, match="'steering' policy with features of version 99"):
         Model.from_bytes(data)
@@ -120,7 +121,7 @@ def test_parts_are_stored_with_the_version_of_their_features(monkeypatch):
 
 def test_no_steering_can_break_a_rule_or_lose_an_order():
     rng = np.random.default_rng(0)
-    for day in days_of(VariedRuledTask(sizes=(20, 60), further_share=0.5), 12):
+    for day in days_of(VariedRuledDays(sizes=(20, 60), further_share=0.5), 12):
         biases = rng.choice([-9, 9], SHIPPED.parts["steering"]["last_biases"].shape).astype(np.float32)
         extreme = replace(SHIPPED, weights=SHIPPED.weights | {f"{PARTS_PREFIX}steering.last_biases": biases})
         assert solve(day.instance, extreme, model_version=1).unassigned == []  # `solve` checks each plan.
@@ -141,11 +142,11 @@ def test_training_shortens_the_start_of_unseen_days():
 def test_training_mends_a_steering_that_tears_down_too_much():
     """The days are plain, so the start stays as it is."""
     task, model = (
-        TaskUnderOptions(GeneratedTask("cvrp", "uniform", 60), Options(effort=3, decode="greedy")),
+        DaysUnderOptions(GeneratedDays("cvrp", "uniform", 60), Options(effort=3, decode="greedy")),
         with_parts(WITHOUT_PARTS),
     )
     biases = np.zeros_like(model.parts["steering"]["last_biases"])
-    biases[:, [name.startswith(("removed", "blink")) for name in steering.SETTINGS]] = 0.4
+    biases[:, [name.startswith(("removed", "blink")) for name in steering_process.SETTINGS]] = 0.4
     wasteful = replace(model, weights=model.weights | {f"{PARTS_PREFIX}steering.last_biases": biases})
     trained, days = train(trainer_for(wasteful, task, 60)), days_of(task, 60)
     assert mean_objective(trained, days, effort=3) < 0.999 * mean_objective(wasteful, days, effort=3)

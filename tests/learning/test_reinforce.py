@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from tests.support.plain import noisy_model, random_instance
-from wellworn.decoding.plans import draw_noise, roll_out
 from wellworn.learning.reinforce import advantages, reinforce_loss
-from wellworn.policies.registry import load_policy
+from wellworn.policies.decoding import draw_noise, roll_out
+from wellworn.policies.networks import load_policy
 
 
 def test_with_one_plan_a_group_the_baseline_is_the_mean():

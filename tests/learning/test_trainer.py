@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from wellworn.decoding.plans import draw_noise, roll_out
 from wellworn.errors import TrainingError
-from wellworn.instance.geometry import Geometry
-from wellworn.instance.plain import PlainInstance
 from wellworn.learning.buffer import MemoryBuffer
-from wellworn.learning.trainer import Budget, Trainer
+from wellworn.learning.trainer import Trainer, TrainingBudget
+from wellworn.policies.decoding import draw_noise, roll_out
 from wellworn.policies.model import shipped_model
-from wellworn.policies.registry import POLICIES, untrained_model
-from wellworn.tasks.days import DaysTask
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.problem.geometry import Geometry
+from wellworn.problem.plain import PlainInstance
+from wellworn.sources.days import ResampledDays
+from wellworn.sources.generators import GeneratedDays
 
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -21,11 +21,11 @@ NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is n
 def make_trainer(model, steps, task=None, device="cpu", **recipe):
     return Trainer(
         model,
-        task or GeneratedTask(model.problem, "uniform", 30),
+        task or GeneratedDays(model.problem, "uniform", 30),
         name="new",
         method="llr-bc",
         buffer=MemoryBuffer(),
-        budget=Budget(steps=steps, epochs=4),
+        budget=TrainingBudget(steps=steps, epochs=4),
         device=device,
         recipe=replace(POLICIES[model.architecture].recipe, batch_stops=120, samples=16, **recipe),
     )
@@ -39,7 +39,7 @@ def train(trainer):
 
 def mean_sampled_length(model):
     rng = np.random.default_rng(99)
-    instances = [GeneratedTask(model.problem, "uniform", 30).sample(rng) for _ in range(30)]
+    instances = [GeneratedDays(model.problem, "uniform", 30).sample(rng) for _ in range(30)]
     return np.mean([roll_out(model, each, draw_noise(model, each, 16, rng), "cpu").lengths for each in instances])
 
 
@@ -60,7 +60,7 @@ def test_a_large_day_moves_the_weights_less():
     model = shipped_model("cvrp")
 
     def longest_move(size):
-        trained = train(make_trainer(model, 1, GeneratedTask("cvrp", "uniform", size), soap=False))
+        trained = train(make_trainer(model, 1, GeneratedDays("cvrp", "uniform", size), soap=False))
         return max(np.abs(trained.weights[name] - before).max() for name, before in model.weights.items())
 
     assert longest_move(900) == pytest.approx(longest_move(150) / 3, rel=0.01)
@@ -83,16 +83,16 @@ def test_a_finished_run_is_at_its_last_epoch_even_with_fewer_steps_than_epochs()
 
 def test_the_buffer_is_filled_only_by_the_last_pass():
     frozen, fresh = MemoryBuffer(), MemoryBuffer(100)
-    model, task = untrained_model("merge", "tsp"), GeneratedTask("tsp", "ring", 20)
-    trainer = Trainer(model, task, name="new", method="llr-bc", buffer=frozen, budget=Budget(steps=2, epochs=2))
+    model, task = untrained_model("merge", "tsp"), GeneratedDays("tsp", "ring", 20)
+    trainer = Trainer(model, task, name="new", method="llr-bc", buffer=frozen, budget=TrainingBudget(steps=2, epochs=2))
     train(trainer)
     trainer.remember(fresh)
     assert (frozen.seen, fresh.counts(), fresh.seen) == (0, {"new": 100}, 2048)
 
 
 def test_a_budget_ends_with_whichever_limit_is_first():
-    assert Budget(seconds=10, steps=100).share(seconds=5, steps=80) == 0.8
-    assert Budget(seconds=10).share(seconds=12, steps=1) == 1
+    assert TrainingBudget(seconds=10, steps=100).share(seconds=5, steps=80) == 0.8
+    assert TrainingBudget(seconds=10).share(seconds=12, steps=1) == 1
 
 
 def test_weights_that_are_not_numbers_stop_training():
@@ -105,7 +105,7 @@ def test_weights_that_are_not_numbers_stop_training():
 def test_a_task_with_nothing_to_decide_leaves_the_model_as_it_is():
     full_loads = PlainInstance(Geometry("euclidean", np.arange(42.0).reshape(21, 2)), np.array([0] + [5] * 20), 5)
     model = untrained_model("merge", "cvrp")
-    trainer, buffer = make_trainer(model, 4, DaysTask([full_loads])), MemoryBuffer()
+    trainer, buffer = make_trainer(model, 4, ResampledDays([full_loads])), MemoryBuffer()
     assert train(trainer).to_bytes() == model.to_bytes()
     trainer.remember(buffer)
     assert len(buffer) == 0

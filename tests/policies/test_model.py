@@ -3,15 +3,16 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
+from wellworn import archive
 from wellworn.errors import CorruptError, InputError
-from wellworn.evaluation.sets import gaps, shipped_gaps, shipped_sets
-from wellworn.instance import archive
-from wellworn.instance.plain import PROBLEMS
 from wellworn.learning.base_model import base_tasks, searched_base_tasks
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.evaluation.sets import gaps, shipped_gaps, shipped_sets
 from wellworn.learning.experience import recall
-from wellworn.policies.model import FEATURE_VERSIONS, Model, shipped_file, shipped_model
-from wellworn.policies.registry import POLICIES, load_policy, torch_device, untrained_model
+from wellworn.policies.model import Model, shipped_file, shipped_model
+from wellworn.policies.networks import POLICIES, load_policy, torch_device, untrained_model
+from wellworn.policies.registry import ARCHITECTURES
+from wellworn.problem.plain import PROBLEMS
 
 
 @pytest.mark.parametrize("architecture", POLICIES)
@@ -23,7 +24,7 @@ def test_a_checkpoint_survives_storage_and_torch(architecture):
 def test_checkpoints_that_this_release_cannot_serve_are_refused(monkeypatch):
     model = untrained_model("merge", "cvrp")
     with monkeypatch.context() as later_release:
-        later_release.setitem(FEATURE_VERSIONS, "merge", 99)
+        later_release.setitem(ARCHITECTURES, "merge", ARCHITECTURES["merge"]._replace(features=99))
         other_features = model.to_bytes()
         later_release.setattr(archive, "FORMAT_VERSION", 99)
         other_format = model.to_bytes()

@@ -9,12 +9,12 @@ from benchmarks.generated import mixed_fleet_day, plain_day, windowed_day
 from tests.support.built_days import ALL_RULES, day_around_a_plan
 from tests.support.plans import faults
 from tests.support.solving import reasons, solved
+from wellworn import cores
 from wellworn.errors import CancelledError
-from wellworn.instance import cores
-from wellworn.instance.request import parse_request
 from wellworn.policies.model import shipped_model
+from wellworn.problem.request import parse_request
 from wellworn.search.search import Search
-from wellworn.search.settings import Budget
+from wellworn.search.settings import SearchBudget
 from wellworn.solver.solve import solve
 
 KINDS_OF_DAY = pytest.mark.parametrize("day", [plain_day, windowed_day, mixed_fleet_day])
@@ -29,7 +29,7 @@ def one_van_too_few(size=30):
 def test_an_effort_gives_the_same_plan_on_any_number_of_threads(day, monkeypatch):
     request, plans = day(2100, 0), []
     search = Search(parse_request(request))
-    assert search.parts_wanted(search.construct([], 0).outcome, Budget.of(2100, effort=1, seconds=None)) > 1
+    assert search.parts_wanted(search.construct([], 0).outcome, SearchBudget.of(2100, effort=1, seconds=None)) > 1
     for count in 1, 2:
         monkeypatch.setattr(cores, "CORES", count)
         plans.append(solved(request, effort=1, decode="greedy")["routes"])

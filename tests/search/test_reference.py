@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tests.support.plain import KINDS, assert_valid, random_instance
-from wellworn.instance.geometry import Geometry
-from wellworn.instance.plain import PROBLEMS, PlainInstance
+from wellworn.problem.geometry import Geometry
+from wellworn.problem.plain import PROBLEMS, PlainInstance
 from wellworn.search.reference import reference_routes
 
 

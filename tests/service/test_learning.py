@@ -6,8 +6,8 @@ import numpy as np
 
 from tests.support.service import problem, running_service, solve_request, steady_traffic
 from tests.support.stores import quick_settings, seed_small, small_base
-from wellworn.evaluation.sets import gaps, shipped_gaps
-from wellworn.tasks.ruled import pattern_request
+from wellworn.learning.evaluation.sets import gaps, shipped_gaps
+from wellworn.sources.ruled import pattern_request
 
 SETTINGS = {"gate_instances": 16, "gate_tolerance": 0.05}
 

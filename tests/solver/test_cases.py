@@ -8,7 +8,7 @@ import wellworn
 from tests.support.cases import CASES, body, surprises
 from tests.support.plans import faults
 from tests.support.solving import solved
-from wellworn.instance.request import load_json
+from wellworn.formats.json_body import load_json
 
 NOON = 1_790_000_000
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import wellworn
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 from wellworn.solver.check import check
 
 VAN = {"id": "van", "capacity": 5}

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from wellworn.errors import WellwornError
-from wellworn.instance.fleet import Break, Profile
-from wellworn.instance.request import parse_request
-from wellworn.instance.solution import Reload, Route, Solution, TakenBreak
+from wellworn.problem.fleet import Break, Profile
+from wellworn.problem.request import parse_request
+from wellworn.problem.solution import Reload, Route, Solution, TakenBreak
 from wellworn.solver.check import check
 
 NOON = 1_790_000_000.1

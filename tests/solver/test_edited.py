@@ -10,8 +10,8 @@ import wellworn
 from tests.support.built_days import ALL_RULES, day_and_its_plan
 from tests.support.plans import faults
 from wellworn.errors import InputError, TooLargeError, WellwornError
-from wellworn.instance.request import parse_request
-from wellworn.instance.solution import Solution, Unassigned
+from wellworn.problem.request import parse_request
+from wellworn.problem.solution import Solution, Unassigned
 from wellworn.solver.check import check as solvers_check
 
 LINE = {"a": 10, "b": 20, "c": 30}

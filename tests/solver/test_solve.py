@@ -8,8 +8,8 @@ import pytest
 import wellworn
 from benchmarks.generated import plain_day
 from tests.support.solving import solved
-from wellworn.instance.request import parse_request
 from wellworn.policies.model import shipped_model
+from wellworn.problem.request import parse_request
 from wellworn.solver.solve import solve
 
 

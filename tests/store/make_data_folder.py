@@ -11,9 +11,9 @@ from pathlib import Path
 from fastapi.encoders import jsonable_encoder
 
 from tests.support.stores import days, seed_small, spec
-from wellworn.jobs.update import run_update
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import TaskSpec
+from wellworn.updates.update import run_update
 
 DATA_FOLDERS = Path(__file__).with_name("data_folders")
 
@@ -34,7 +34,7 @@ def contents(store):
 def main():
     folder = DATA_FOLDERS / version("wellworn")
     shutil.rmtree(folder, ignore_errors=True)
-    with seed_small(Settings(data_dir=folder, gate_instances=6)) as store:
+    with seed_small(StoreSettings(data_dir=folder, gate_instances=6)) as store:
         task = store.tasks.create(TaskSpec("north", days(), seconds=5), idempotency_key="first")
         run_update(store, store.leases.claim("cvrp"))
         store.versions.promote(store.tasks.get(task.id).model_version)

@@ -6,10 +6,10 @@ import pytest
 
 from tests.store.make_data_folder import DATA_FOLDERS, contents
 from tests.support.stores import days, quick_settings
-from wellworn.decoding.plans import decode
-from wellworn.jobs.update import run_update
+from wellworn.policies.decoding import decode
 from wellworn.store.spec import TaskSpec
 from wellworn.store.store import Store
+from wellworn.updates.update import run_update
 
 
 def assert_includes(found, expected):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.stores import learn, quick_settings, small_base, spec
-from wellworn.evaluation import sets
+from wellworn.learning.evaluation import sets
 from wellworn.store.store import Store
 
 

@@ -12,9 +12,9 @@ from tests.support.servers import free_port, wait_for
 from tests.support.service import problem, running_service, solve_request
 from tests.support.stores import finish, learn, quick_settings, seed_small, spec
 from wellworn.errors import CorruptError, InputError, UnavailableError
-from wellworn.jobs.update import run_update
 from wellworn.store.store import Store
-from wellworn_service.live import LiveModels
+from wellworn.updates.update import run_update
+from wellworn_service.live_models import LiveModels
 
 
 class S3Server:

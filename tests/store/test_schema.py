@@ -11,13 +11,13 @@ from tests.support.stores import environment, quick_settings
 from wellworn.errors import CorruptError
 from wellworn.store.schema import REVISION
 from wellworn.store.store import Store
-from wellworn.store.tables import Row
+from wellworn.store.tables import SqlRow
 
 
 def test_the_migrations_make_the_tables_of_the_models(any_store):
     with any_store.database.read() as session:
         context = MigrationContext.configure(session.connection(), opts={"compare_server_default": True})
-        assert compare_metadata(context, Row.metadata) == []
+        assert compare_metadata(context, SqlRow.metadata) == []
 
 
 def test_the_release_knows_its_newest_migration():

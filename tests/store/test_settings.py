@@ -1,7 +1,7 @@
 import pytest
 
 from wellworn.errors import InputError
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.store import Store
 
 
@@ -24,18 +24,20 @@ def test_a_bad_variable_is_named(variable, value, monkeypatch, tmp_path):
     monkeypatch.setenv("WELLWORN_DATA_DIR", str(tmp_path))
     monkeypatch.setenv(variable, value)
     with pytest.raises(InputError, match=variable):
-        Store.open(Settings.load())
+        Store.open(StoreSettings.load())
 
 
 def test_an_empty_variable_counts_as_unset(monkeypatch):
     monkeypatch.setenv("WELLWORN_REDIS_URL", "")
-    assert Settings.load().redis_url is None
+    assert StoreSettings.load().redis_url is None
 
 
 def test_a_home_folder_is_expanded(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert Settings.load(data_dir="~/routes").data_dir == tmp_path / "routes"
+    assert StoreSettings.load(data_dir="~/routes").data_dir == tmp_path / "routes"
 
 
 def test_passwords_stay_out_of_the_repr():
-    assert "hunter2" not in repr(Settings(database_url="postgresql://me:hunter2@db", redis_url="redis://:hunter2@r"))
+    assert "hunter2" not in repr(
+        StoreSettings(database_url="postgresql://me:hunter2@db", redis_url="redis://:hunter2@r")
+    )

@@ -1,9 +1,9 @@
 import pytest
 
 from wellworn.errors import InputError
-from wellworn.store.spec import Generator, TaskSpec
+from wellworn.store.spec import GeneratorSpec, TaskSpec
 
-RING = Generator("cvrp", "ring", 20)
+RING = GeneratorSpec("cvrp", "ring", 20)
 
 
 @pytest.mark.parametrize(
@@ -20,10 +20,10 @@ RING = Generator("cvrp", "ring", 20)
         ({"method": "restart"}, "method"),
         ({"generator": None}, "instances"),
         ({"instances": ["a1"]}, "instances"),
-        ({"generator": Generator("vrptw", "ring", 20)}, "generator.problem"),
-        ({"generator": Generator("tsp", "spiral", 20)}, "generator.distribution"),
-        ({"generator": Generator("tsp", "ring", 1)}, "generator.size"),
-        ({"generator": Generator("tsp", "ring", 10**6)}, "generator.size"),
+        ({"generator": GeneratorSpec("vrptw", "ring", 20)}, "generator.problem"),
+        ({"generator": GeneratorSpec("tsp", "spiral", 20)}, "generator.distribution"),
+        ({"generator": GeneratorSpec("tsp", "ring", 1)}, "generator.size"),
+        ({"generator": GeneratorSpec("tsp", "ring", 10**6)}, "generator.size"),
     ],
 )
 def test_a_fault_names_its_field(changes, field):

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from wellworn.policies.registry import untrained_model
+from wellworn.policies.networks import untrained_model
 
 BACKBONES = {"pomo": {}, "omni": {}, "invit": {"views": (4, 7)}}
 

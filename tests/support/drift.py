@@ -5,18 +5,18 @@ from functools import cache
 import numpy as np
 
 from tests.support.stores import seed_small
-from wellworn.drift.observation import observe
+from wellworn.drift.fingerprint import observe
 from wellworn.drift.patterns import Pattern
+from wellworn.sources.generators import GeneratedDays
+from wellworn.sources.varied import VariedDays
 from wellworn.store.spec import TaskSpec
-from wellworn.tasks.generators import GeneratedTask
-from wellworn.tasks.varied import VariedTask
 from wellworn_service.execution.processes import launch_fork_server
 
 
 def drawn(kind, count, size=30, *, seed=0, problem="cvrp"):
     """`kind` is a distribution, or "varied" for a broad mixture around the size."""
-    varied = VariedTask(problem, sizes=(size // 2, size * 2), paper_share=0)
-    task = varied if kind == "varied" else GeneratedTask(problem, kind, size)
+    varied = VariedDays(problem, sizes=(size // 2, size * 2), paper_share=0)
+    task = varied if kind == "varied" else GeneratedDays(problem, kind, size)
     rng = np.random.default_rng([seed, *kind.encode()])
     return [task.sample(rng) for _ in range(count)]
 

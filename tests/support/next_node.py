@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
-from wellworn.decoding.next_node import draws
-from wellworn.envs.steps import NO_ACTION, Steps
-from wellworn.instance.geometry import Geometry
-from wellworn.instance.plain import PlainInstance
-from wellworn.policies.next_node import NextNodePolicy
+from wellworn.policies.next_node.decoder import draws
+from wellworn.policies.next_node.network import NextNodePolicy
+from wellworn.policies.steps import NO_ACTION, Steps
+from wellworn.problem.geometry import Geometry
+from wellworn.problem.plain import PlainInstance
 
 KINDS = ("euclidean", "euclidean_rounded", "haversine", "matrix")
 

@@ -1,6 +1,6 @@
 """Bodies just past each default limit, and ones that are small in bytes but huge once parsed."""
 
-from wellworn.instance.limits import Limits
+from wellworn.problem.limits import Limits
 
 LIMITS = Limits()
 MEMORY_CAP = ("prlimit", f"--as={2 * 10**9}")

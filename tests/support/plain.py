@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wellworn.instance.geometry import Geometry
-from wellworn.instance.plain import PlainInstance
-from wellworn.policies.registry import untrained_model
+from wellworn.policies.networks import untrained_model
+from wellworn.problem.geometry import Geometry
+from wellworn.problem.plain import PlainInstance
 
 KINDS = ["euclidean", "euclidean_rounded", "haversine", "matrix", "missing roads", "far clusters"]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wellworn.instance.day import day_of
-from wellworn.instance.request import parse_request
+from wellworn.problem.day import day_of
+from wellworn.problem.request import parse_request
 
 HOUR = 3600
 

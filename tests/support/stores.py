@@ -7,22 +7,22 @@ from functools import cache
 import numpy as np
 import pytest
 
-from wellworn.evaluation.gate import GateRow, Verdict
-from wellworn.evaluation.sets import build_set, gaps
 from wellworn.learning.buffer import Experience, MemoryBuffer
+from wellworn.learning.evaluation.gate import GateRow, Verdict
+from wellworn.learning.evaluation.sets import build_set, gaps
 from wellworn.policies.model import shipped_file, shipped_model
-from wellworn.store.leases import Outcome
+from wellworn.sources.generators import GeneratedDays
+from wellworn.store.leases import UpdateEnding
 from wellworn.store.seeding import Base
-from wellworn.store.settings import Settings
-from wellworn.store.spec import Generator, TaskSpec
+from wellworn.store.settings import StoreSettings
+from wellworn.store.spec import GeneratorSpec, TaskSpec
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow, VersionRow
 from wellworn.store.versions import Candidate
-from wellworn.tasks.generators import GeneratedTask
 
 
 def quick_settings(folder, **more):
-    return Settings(
+    return StoreSettings(
         **{"data_dir": folder / "data", "gate_instances": 6, "training_nice": 0, "offer_base_models": False, **more}
     )
 
@@ -35,12 +35,12 @@ def environment(settings):
 
 def days(count=12, size=20, *, problem="cvrp", distribution="gaussian_mixture", seed=0):
     rng = np.random.default_rng(seed)
-    return [GeneratedTask(problem, distribution, size).sample(rng) for _ in range(count)]
+    return [GeneratedDays(problem, distribution, size).sample(rng) for _ in range(count)]
 
 
 def spec(name="north", *, problem="cvrp", seconds=0.2, **more):
     """A short task from a generator."""
-    return TaskSpec(name, generator=Generator(problem, "ring", 20), seconds=seconds, **more)
+    return TaskSpec(name, generator=GeneratorSpec(problem, "ring", 20), seconds=seconds, **more)
 
 
 @cache
@@ -97,7 +97,7 @@ def finish(store, lease, *, passed=True, gaps=None):
     after = {each.id: (gaps or {}).get(each.name, 0.05) for each in [*lineage.tasks, task]}
     verdict = Verdict(passed, "As the test says.", [GateRow(task.name, 0.08, after[task.id], 0.08, 0.07, passed)])
     model = noisy(store.versions.model(lease.parent), 1e-3, seed=task.position)
-    store.leases.finish(lease, Candidate(model, buffer), Outcome(verdict, after, {lease.parent: {task.id: 0.08}}))
+    store.leases.finish(lease, Candidate(model, buffer), UpdateEnding(verdict, after, {lease.parent: {task.id: 0.08}}))
     return store.tasks.get(task.id)
 
 

@@ -9,7 +9,7 @@ from xlsxwriter import Workbook
 from wellworn.formats.clock import clock_spans
 from wellworn.formats.reading import inspect
 from wellworn.formats.tours import windows_of
-from wellworn.instance.request import parse_request
+from wellworn.problem.request import parse_request
 
 _FORMATS = {time: "hh:mm", timedelta: "[h]:mm", date: "dd/mm/yyyy", datetime: "dd/mm/yyyy hh:mm"}
 

@@ -7,7 +7,7 @@ from tests.support.service import running_service
 from tests.support.stores import quick_settings, seed_small, spec, task_row
 from tests.support.workers import has_ended, judged, saved_an_epoch, trainers
 from wellworn.store.leases import MAX_CRASHES
-from wellworn_worker.runner import runner_for
+from wellworn_worker.choice import runner_for
 
 
 def test_a_killed_service_leaves_no_trainer_and_the_next_start_resumes(store, tmp_path):

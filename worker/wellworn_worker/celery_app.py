@@ -15,7 +15,7 @@ from celery import Celery, signals
 from kombu.exceptions import OperationalError
 
 from wellworn.errors import UnavailableError, WellwornError
-from wellworn.instance.plain import Problem
+from wellworn.problem.plain import Problem
 from wellworn.store.redis_url import Broker
 from wellworn.store.store import Store
 from wellworn_worker.loop import Loop

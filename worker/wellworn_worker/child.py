@@ -14,12 +14,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from threading import Thread
 
+from wellworn import logs
 from wellworn.errors import UnavailableError
-from wellworn.jobs import logs
-from wellworn.jobs.update import run_update
 from wellworn.store.leases import Lease
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.store import Store
+from wellworn.updates.update import run_update
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _SECONDS_TO_EXIT = 10
@@ -28,7 +28,7 @@ _SECONDS_TO_EXIT = 10
 class Child:
     """The parent's handle on a child."""
 
-    def __init__(self, settings: Settings, lease: Lease) -> None:
+    def __init__(self, settings: StoreSettings, lease: Lease) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "wellworn_worker.child"],
             stdin=subprocess.PIPE,
@@ -39,7 +39,7 @@ class Child:
         assert self._process.stdin is not None
         self._pipe = self._process.stdin
         order = {
-            "settings": settings.model_dump(mode="json", include=set(Settings.model_fields)),
+            "settings": settings.model_dump(mode="json", include=set(StoreSettings.model_fields)),
             "lease": asdict(lease),
             "log_level": logging.getLogger("wellworn").getEffectiveLevel(),
         }
@@ -72,7 +72,7 @@ def _main() -> None:
     gc.set_threshold(50_000)  # At the usual 700, collecting takes a fifth of the time of importing torch.
     order = json.loads(sys.stdin.readline())
     logs.configure(order["log_level"])
-    store, lease = Store(Settings(**order["settings"])), Lease(**order["lease"])
+    store, lease = Store(StoreSettings(**order["settings"])), Lease(**order["lease"])
     Thread(target=_exit_with_parent, args=(store, lease), daemon=True).start()
     with suppress(UnavailableError):
         run_update(store, lease)

@@ -16,14 +16,14 @@ from typing import cast
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
+from wellworn.archive import as_array, pack, unpack
 from wellworn.errors import InputError, UnavailableError, WellwornError
 from wellworn.experiment.cache import Cache, digest
-from wellworn.experiment.folder import Folder
+from wellworn.experiment.folder import ResultsFolder
 from wellworn.experiment.local import Ended, one_thread, processes
 from wellworn.experiment.run import Record, Run
-from wellworn.instance.archive import as_array, pack, unpack
 from wellworn.store.redis_url import redis_client
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn_worker.celery_app import app_on, thread_worker
 
 log = logging.getLogger(__name__)
@@ -35,9 +35,9 @@ _POLL_SECONDS = 0.25
 _KEPT_SECONDS = 7 * 86_400  # for a command that was stopped before its runs ended
 
 
-def run_on_workers(runs: Sequence[Run], folder: Folder) -> Iterator[Ended]:
+def run_on_workers(runs: Sequence[Run], folder: ResultsFolder) -> Iterator[Ended]:
     """Waits for as long as there is no worker."""
-    settings = Settings.load()
+    settings = StoreSettings.load()
     redis, app = _connect(settings), app_on(settings.redis_url)
     waiting = {f"{QUEUE}:{digest(str(folder.path.resolve()), run.model_dump())}": run for run in runs}
     try:
@@ -59,7 +59,7 @@ def run_on_workers(runs: Sequence[Run], folder: Folder) -> Iterator[Ended]:
         raise UnavailableError(f"Redis is unavailable: {error}", code="redis_unavailable") from error
 
 
-def run_experiment_worker(settings: Settings, concurrency: int) -> int:
+def run_experiment_worker(settings: StoreSettings, concurrency: int) -> int:
     """Works until it is told to stop, and returns the exit status. Each run has a child process."""
     redis, app, stopping = _connect(settings), app_on(settings.redis_url), Event()
     lease = round(1000 * settings.lease_seconds)
@@ -98,7 +98,7 @@ def run_experiment_worker(settings: Settings, concurrency: int) -> int:
     return int(worker.exitcode or 0)
 
 
-def _connect(settings: Settings) -> Redis:
+def _connect(settings: StoreSettings) -> Redis:
     if settings.redis_url is None:
         raise InputError("--workers needs WELLWORN_REDIS_URL")
     return redis_client(settings.redis_url, socket_timeout=30)
@@ -113,7 +113,7 @@ def _make(run: Run, cache: Path, device: str) -> bytes:
     return pack("run's outcome", {"record": record.model_dump_json()}, {"model": as_array(model)})
 
 
-def _save(run: Run, outcome: bytes, folder: Folder) -> Ended:
+def _save(run: Run, outcome: bytes, folder: ResultsFolder) -> Ended:
     header, arrays = unpack("run's outcome", outcome)
     if "record" in header:
         folder.save(Record.model_validate_json(header["record"]), arrays["model"].tobytes())

@@ -11,11 +11,11 @@ from typing import Self, TypeVar
 
 import orjson
 
+from wellworn import logs
 from wellworn.errors import CancelledError, TooLargeError, UnavailableError, WellwornError
-from wellworn.instance.instance import Instance
-from wellworn.jobs import logs
 from wellworn.jobs.solve_summary import SolveSummary, log_fields
 from wellworn.jobs.stored_solve import read_stored, solve_stored
+from wellworn.problem.instance import Instance
 from wellworn.store.solves import SolveLease
 from wellworn.store.store import Store
 from wellworn_worker.loop import Loop

@@ -5,7 +5,7 @@ from contextlib import suppress
 from threading import Lock
 
 from wellworn.errors import UnavailableError
-from wellworn.instance.plain import Problem
+from wellworn.problem.plain import Problem
 from wellworn.store.leases import Lease, LeaseLostError
 from wellworn.store.store import Store
 from wellworn_worker.child import Child

@@ -5,13 +5,14 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from wellworn.errors import InputError
+from wellworn.formats.json_body import load_json
 from wellworn.formats.sample import sample_csv, sample_workbook
 from wellworn.formats.writing import FORMATS, write_bytes
-from wellworn.instance.request import load_json, parse_request
+from wellworn.problem.request import parse_request
 from wellworn.solver.roads import along_roads
-from wellworn_service.access import READER
-from wellworn_service.bodies import Body
 from wellworn_service.context import Context
+from wellworn_service.http.access import READER
+from wellworn_service.http.bodies import Body
 from wellworn_service.settings import ServiceSettings
 
 _MEDIA_TYPES = {

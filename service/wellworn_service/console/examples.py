@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from wellworn.errors import NotFoundError
 from wellworn.formats.base import Json
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.responses import JsonResponse
 
 _DEPOT = {"lat": 52.0, "lon": 5.0}
 _KM_PER_DEGREE = np.array([111.2, 68.5])

@@ -10,9 +10,9 @@ from fastapi.responses import FileResponse
 
 from wellworn.errors import NotFoundError
 from wellworn.formats.sheets.page import STYLE
-from wellworn_service.access import READER
 from wellworn_service.context import Context
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.access import READER
+from wellworn_service.http.responses import JsonResponse
 
 _FOLDER = Path(__file__).with_name("static")
 _FILES = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*") if path.is_file()}

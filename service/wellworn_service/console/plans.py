@@ -8,17 +8,17 @@ from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
 from wellworn.formats.base import Json
-from wellworn.instance.body import load_json
-from wellworn.instance.instance import Instance
-from wellworn.instance.request import parse_request
+from wellworn.formats.json_body import load_json
+from wellworn.problem.instance import Instance
+from wellworn.problem.request import parse_request
 from wellworn.solver.edited.plan import check_plan
 from wellworn.solver.roads import along_roads
-from wellworn_service.access import READER
-from wellworn_service.bodies import Fields, validated
 from wellworn_service.console.view import plan_view
 from wellworn_service.execution.execute import execute
 from wellworn_service.execution.request_solver import RequestSolver
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.access import READER
+from wellworn_service.http.bodies import Fields, validated
+from wellworn_service.http.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
 _REASONS_IN_ANY_PLAN = ("no_vehicle", "unreachable", "exceeds_capacity", "time_window", "route_limit")

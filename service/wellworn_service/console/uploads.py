@@ -15,14 +15,14 @@ from wellworn.errors import Fault, InputError, WellwornError
 from wellworn.formats.base import Json
 from wellworn.formats.reading import Reading, inspect
 from wellworn.formats.vroom import is_vroom_request
-from wellworn.instance.day import Day
-from wellworn.instance.request import parse_request
+from wellworn.problem.day import Day
+from wellworn.problem.request import parse_request
 from wellworn.solver.roads import with_roads
-from wellworn.tasks.days import day_to_learn, why_left_out
-from wellworn_service.access import ADMIN, READER
-from wellworn_service.bodies import Body
+from wellworn.sources.days import day_to_learn, why_left_out
 from wellworn_service.context import Context
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.access import ADMIN, READER
+from wellworn_service.http.bodies import Body
+from wellworn_service.http.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
 _FLAG = re.compile(r"(?<!\S)--(capacity|metric|speed|depot|column|vehicles|sheet)\b")

@@ -7,12 +7,12 @@ from typing import TypeVar
 from fastapi import Request
 
 from wellworn.errors import CancelledError
-from wellworn_service.bodies import read_body
 from wellworn_service.context import service_of
 from wellworn_service.execution.pool import Pool
 from wellworn_service.execution.request_solver import RequestSolver
-from wellworn_service.intake import LARGE_BODY_BYTES
-from wellworn_service.problems import AbandonedError, ShuttingDownError
+from wellworn_service.http.bodies import read_body
+from wellworn_service.http.body_limits import LARGE_BODY_BYTES
+from wellworn_service.http.problems import AbandonedError, ShuttingDownError
 from wellworn_service.settings import ServiceSettings
 
 Parsed = TypeVar("Parsed")

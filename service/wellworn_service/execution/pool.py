@@ -8,12 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, TypeVar
 
-from wellworn.instance.cores import CORES
-from wellworn.instance.instance import Instance
+from wellworn.cores import CORES
 from wellworn.jobs.stored_solve import read_stored
+from wellworn.problem.instance import Instance
 from wellworn_service.execution.counts import Counts
 from wellworn_service.execution.processes import call_in_process
-from wellworn_service.problems import BusyError
+from wellworn_service.http.problems import BusyError
 from wellworn_service.settings import ServiceSettings
 
 HUGE_BODY_BYTES = 4 * 2**20

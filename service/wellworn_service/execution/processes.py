@@ -10,8 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
+from wellworn import logs
 from wellworn.errors import UnavailableError, WellwornError
-from wellworn.jobs import logs
 
 FORK_SERVER = multiprocessing.get_context("forkserver")
 """Its processes are forked from one that has no threads, which makes forking safe, and all imports done."""
@@ -74,7 +74,7 @@ def _prepare_process() -> None:
 
 def _call(function: Callable[..., T], args: tuple[Any, ...], request_id: str | None) -> T:
     """An unexpected error is logged here, where its frames are known."""
-    from wellworn_service.problems import as_known  # Not at the top: `launch_fork_server` comes before FastAPI loads.
+    from wellworn_service.http.problems import as_known
 
     logs.request_id.set(request_id)
     try:

@@ -18,17 +18,17 @@ from multiprocessing.connection import Connection
 from multiprocessing.managers import BaseManager
 from typing import Any, cast
 
-from wellworn.decoding import gpu
-from wellworn.jobs import logs
+from wellworn import logs
+from wellworn.policies import gpu
 from wellworn.store.store import Store
 from wellworn_service.context import Service
+from wellworn_service.drift.remote_watcher import RemoteWatcher
+from wellworn_service.drift.sampling import Sample
+from wellworn_service.drift.watcher import Watcher
 from wellworn_service.execution import processes
 from wellworn_service.execution.counts import Counts
-from wellworn_service.execution.remote_watcher import RemoteWatcher
-from wellworn_service.sampling import Sample
 from wellworn_service.server import exit_on_stop_signals, serve
 from wellworn_service.settings import ServiceSettings
-from wellworn_service.watcher import Watcher
 
 _RESTART_SECONDS = 1
 _SECONDS_TO_EXIT = 3

@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable
 
 from wellworn.errors import CancelledError, UnavailableError
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Solution
 from wellworn.jobs.solve_summary import SolveSummary
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Solution
 from wellworn.solver.roads import with_roads
 from wellworn.solver.solve import solve
 from wellworn_service.context import Service
-from wellworn_service.live import Served
-from wellworn_service.sampling import sample_of
+from wellworn_service.drift.sampling import sample_of
+from wellworn_service.live_models import Served
 
 _QUICK_STOPS = 1_000
 

@@ -3,17 +3,17 @@
 import orjson
 from fastapi import APIRouter, Request
 
-from wellworn.instance.body import load_request
-from wellworn.instance.checked_plan import CheckedPlan
-from wellworn.instance.given_routes import parse_check_request
-from wellworn.instance.instance import Instance
-from wellworn.instance.schema import CheckRequest, InitialRoute
+from wellworn.formats.json_body import load_request
+from wellworn.problem.checked_plan import CheckedPlan
+from wellworn.problem.given_routes import parse_check_request
+from wellworn.problem.instance import Instance
+from wellworn.problem.schema import CheckRequest, InitialRoute
 from wellworn.solver.edited.plan import check_plan
-from wellworn_service.access import READER
 from wellworn_service.execution.execute import execute
 from wellworn_service.execution.request_solver import RequestSolver
-from wellworn_service.openapi import documented
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.access import READER
+from wellworn_service.http.openapi import documented
+from wellworn_service.http.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
 router = APIRouter(tags=["solving"], dependencies=[READER])

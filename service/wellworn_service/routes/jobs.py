@@ -8,19 +8,20 @@ import orjson
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
-from wellworn.instance.instance import Instance
-from wellworn.instance.request import load_json, parse_request
-from wellworn.instance.solution import Solution
-from wellworn.jobs import logs
+from wellworn import logs
+from wellworn.formats.json_body import load_json
 from wellworn.jobs.stored_solve import to_stored
+from wellworn.problem.instance import Instance
+from wellworn.problem.request import parse_request
+from wellworn.problem.solution import Solution
 from wellworn.store.records import SolveState
 from wellworn.store.solves import SolveRecord
-from wellworn_service.access import READER
 from wellworn_service.context import Context, Service, service_of
 from wellworn_service.execution.execute import execute
 from wellworn_service.execution.request_solver import RequestSolver
-from wellworn_service.openapi import ProblemDetails, documented
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.access import READER
+from wellworn_service.http.openapi import ProblemDetails, documented
+from wellworn_service.http.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
 _RESPOND_ASYNC = re.compile(r"(^|,)\s*respond-async\s*([,;]|$)", re.IGNORECASE)

@@ -8,21 +8,21 @@ import orjson
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, SkipValidation
 
+from wellworn.cores import CORES
 from wellworn.errors import CancelledError, Fault, TooLargeError, WellwornError
-from wellworn.instance import schema
-from wellworn.instance.body import load_request
-from wellworn.instance.cores import CORES
-from wellworn.instance.instance import Instance
-from wellworn.instance.request import parse_request
-from wellworn.instance.solution import Solution
-from wellworn_service.access import READER
-from wellworn_service.bodies import Fields, validated
+from wellworn.formats.json_body import load_request
+from wellworn.problem import schema
+from wellworn.problem.instance import Instance
+from wellworn.problem.request import parse_request
+from wellworn.problem.solution import Solution
 from wellworn_service.context import service_of
 from wellworn_service.execution.execute import execute
 from wellworn_service.execution.request_solver import RequestSolver
-from wellworn_service.openapi import ProblemDetails, documented
-from wellworn_service.problems import as_known
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.access import READER
+from wellworn_service.http.bodies import Fields, validated
+from wellworn_service.http.openapi import ProblemDetails, documented
+from wellworn_service.http.problems import as_known
+from wellworn_service.http.responses import JsonResponse
 from wellworn_service.routes.jobs import Job, prefers_job, submit_job
 from wellworn_service.settings import ServiceSettings
 

@@ -5,19 +5,19 @@ from typing import Any
 import orjson
 from fastapi import APIRouter, Request, Response
 
+from wellworn.formats.json_body import load_json
 from wellworn.formats.vroom.answer_schema import VroomAnswer, VroomError
 from wellworn.formats.vroom.problem import VroomProblem, read_problem
 from wellworn.formats.vroom.schema import VroomRequest
-from wellworn.instance.request import load_json
 from wellworn.solver.vroom import plan_vroom, vroom_answer
 from wellworn.solver.vroom_roads import VroomRoads
-from wellworn_service.access import READER
 from wellworn_service.context import Context
 from wellworn_service.execution.execute import execute
 from wellworn_service.execution.request_solver import RequestSolver
-from wellworn_service.openapi import documented
-from wellworn_service.probes import ready
-from wellworn_service.responses import JsonResponse
+from wellworn_service.http.access import READER
+from wellworn_service.http.openapi import documented
+from wellworn_service.http.responses import JsonResponse
+from wellworn_service.routes.probes import ready
 from wellworn_service.settings import ServiceSettings
 
 router = APIRouter(prefix="/vroom", tags=["solving"])

@@ -8,7 +8,7 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from wellworn.cli.demo_town import REPAIR_VISITS, RING_ROAD, TOWER_BLOCKS, VILLAGES, Pattern
+from wellworn.cli.demo_town import REPAIR_VISITS, RING_ROAD, TOWER_BLOCKS, VILLAGES, DemoPattern
 from wellworn.cli.learn import gate_table
 from wellworn.client import Client, Forgetting, Task
 from wellworn.formats.base import Json
@@ -54,7 +54,7 @@ class Story:
         _heading("Each task's gap to its reference plans, from the base model to the live one")
         _block(_gaps_table(next(each for each in self._client.forgetting() if each["problem"] == "cvrp")))
 
-    def _deliver(self, pattern: Pattern, count: int, story: str) -> list[Json]:
+    def _deliver(self, pattern: DemoPattern, count: int, story: str) -> list[Json]:
         """Solves day after day. It prints the drift verdict when that first is `new`, or else at the end."""
         _heading(f"Day {self._today + 1}. {story}")
         days, plans, is_noticed = [pattern.day(self._rng) for _ in range(count)], [], False

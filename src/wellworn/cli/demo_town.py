@@ -7,16 +7,16 @@ import numpy as np
 from numpy.random import Generator
 
 from wellworn.formats.base import Json
-from wellworn.instance.geometry import Floats, Ints
-from wellworn.tasks.generators import PAPER_SIZES, GeneratedTask
-from wellworn.tasks.ruled import pattern_request
+from wellworn.problem.geometry import Floats, Ints
+from wellworn.sources.generators import PAPER_SIZES, GeneratedDays
+from wellworn.sources.ruled import pattern_request
 
 _DEPOT = np.zeros(2)
 _TOWERS = np.random.default_rng(3).uniform([8, -4], [16, 4], (14, 2))
 
 
 @dataclass(frozen=True)
-class Pattern:
+class DemoPattern:
     name: str
     story: str
     day: Callable[[Generator], Json]
@@ -24,7 +24,7 @@ class Pattern:
 
 def _villages(rng: Generator) -> Json:
     """One of the base model's own tasks, so that the service knows it from the start."""
-    day = GeneratedTask("cvrp", "gaussian_mixture", PAPER_SIZES["gaussian_mixture"]).sample(rng)
+    day = GeneratedDays("cvrp", "gaussian_mixture", PAPER_SIZES["gaussian_mixture"]).sample(rng)
     return _request(day.geometry.values[0], day.geometry.values[1:], day.demands[1:], day.capacity)
 
 
@@ -53,7 +53,11 @@ def _request(depot: Floats, places: Floats, demands: Ints, capacity: int | None)
     return {"depot": dict(zip("xy", depot.tolist(), strict=True)), "stops": stops, "capacity": capacity}
 
 
-VILLAGES = Pattern("villages", "Parcels go to five villages, as they always have.", _villages)
-TOWER_BLOCKS = Pattern("tower blocks", "A new contract: groceries for tower blocks, far from the depot.", _tower_blocks)
-RING_ROAD = Pattern("ring road", "Another: kiosks along the ring road, ten crates to a van.", _ring_road)
-REPAIR_VISITS = Pattern("repair visits", "A third: repairs by appointment, planned as customers book.", _repair_visits)
+VILLAGES = DemoPattern("villages", "Parcels go to five villages, as they always have.", _villages)
+TOWER_BLOCKS = DemoPattern(
+    "tower blocks", "A new contract: groceries for tower blocks, far from the depot.", _tower_blocks
+)
+RING_ROAD = DemoPattern("ring road", "Another: kiosks along the ring road, ten crates to a van.", _ring_road)
+REPAIR_VISITS = DemoPattern(
+    "repair visits", "A third: repairs by appointment, planned as customers book.", _repair_visits
+)

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from wellworn.errors import InputError, TrainingError
 from wellworn.experiment import config
 from wellworn.experiment.config import Cell
-from wellworn.experiment.folder import Folder
+from wellworn.experiment.folder import ResultsFolder
 from wellworn.experiment.local import Ended, run_here, run_in_processes
 from wellworn.experiment.run import Allowance, Run
 
@@ -58,7 +58,7 @@ def command(
     from wellworn.experiment.zero_shot import add_zero_shot, read_library
 
     tables = config.load(source, _budget(seconds, steps))
-    cells, folder = config.select(tables, names, rows, problems, orders), Folder(out)
+    cells, folder = config.select(tables, names, rows, problems, orders), ResultsFolder(out)
     if workers and processes > 1:
         raise InputError("give --workers or --processes, not both")
     try:
@@ -92,10 +92,10 @@ def _budget(seconds: float | None, steps: int | None) -> Allowance | None:
     return Allowance(seconds=seconds, steps=steps) if seconds or steps else None
 
 
-def _pending(cells: Sequence[Cell], folder: Folder, device: str) -> list[Run]:
+def _pending(cells: Sequence[Cell], folder: ResultsFolder, device: str) -> list[Run]:
     """The runs that are still to be made, once it is sure that they can be, and that they fit those that are there."""
     from wellworn.experiment.execution import check, default_recipe
-    from wellworn.policies.registry import torch_device
+    from wellworn.policies.networks import torch_device
 
     torch_device(device)
     for cell in {(cell.table.name, cell.row, cell.run.problem): cell for cell in cells}.values():
@@ -113,7 +113,7 @@ def _pending(cells: Sequence[Cell], folder: Folder, device: str) -> list[Run]:
     return [run for run in {cell.run.name: cell.run for cell in cells}.values() if folder.record(run) is None]
 
 
-def _train(runs: Sequence[Run], folder: Folder, device: str, processes: int, workers: bool) -> Iterator[Ended]:
+def _train(runs: Sequence[Run], folder: ResultsFolder, device: str, processes: int, workers: bool) -> Iterator[Ended]:
     if not runs:
         return
     ended = 0

@@ -15,10 +15,10 @@ from wellworn.formats.base import Json
 from wellworn.formats.legs import TRUNCATED
 from wellworn.formats.reading import inspect
 from wellworn.formats.table import printable
-from wellworn.instance.instance import Instance, PlanWarning
-from wellworn.instance.limits import default_limits
-from wellworn.instance.request import parse_request
-from wellworn.instance.schema import Metric
+from wellworn.problem.instance import Instance, PlanWarning
+from wellworn.problem.limits import default_limits
+from wellworn.problem.request import parse_request
+from wellworn.problem.schema import Metric
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -121,7 +121,7 @@ def to_instance(path: str | Path, request: Json, options: Json | None, file_warn
     with naming(path):
         instance = parse_request(request)
         if instance.metric == "road":
-            from wellworn.solver.roads import with_roads  # It brings an HTTP client, which slows the start.
+            from wellworn.solver.roads import with_roads
 
             instance = with_roads(instance, osrm_url())
     return replace(instance, warnings=[*file_warnings, *instance.warnings])

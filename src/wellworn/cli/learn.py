@@ -13,13 +13,13 @@ from tqdm import tqdm
 from wellworn.cli.files import file_options
 from wellworn.cli.learn_files import read_days
 from wellworn.errors import InputError, TrainingError
-from wellworn.instance.schema import Objective
 from wellworn.learning.names import METHOD_NAMES
+from wellworn.problem.schema import Objective
 from wellworn.store.records import UNFINISHED, TaskRecord
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import DEFAULT_SECONDS, TaskSpec
 from wellworn.store.store import Store
-from wellworn_worker.runner import runner_for
+from wellworn_worker.choice import runner_for
 
 _POLL_SECONDS = 0.25
 _SOLVE_OPTIONS = ("decode", "time_limit", "effort", "objective")
@@ -57,7 +57,7 @@ def command(
     name = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}" if name is None else name
     try:
         spec = TaskSpec(name, days, seconds=seconds, method=method, promote=promote, options=budget)
-        with Store.open(Settings.load()) as store:
+        with Store.open(StoreSettings.load()) as store:
             task = follow(store, store.tasks.create(spec))
     except InputError as error:
         raise _in_the_commands_words(error, files) from error

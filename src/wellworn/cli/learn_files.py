@@ -9,10 +9,10 @@ from wellworn.cli.files import load, naming
 from wellworn.errors import InputError, MalformedError, TooLargeError
 from wellworn.formats.base import Json
 from wellworn.formats.table import printable
-from wellworn.instance.day import Day
-from wellworn.instance.schema import Options
-from wellworn.tasks.days import day_to_learn, why_left_out
-from wellworn.tasks.options import usual_budget
+from wellworn.problem.day import Day
+from wellworn.problem.schema import Options
+from wellworn.sources.days import day_to_learn, why_left_out
+from wellworn.sources.options import usual_budget
 
 
 def read_days(paths: Sequence[str], options: Json, hints: Mapping[str, Any]) -> tuple[list[Day], Options | None]:

@@ -3,7 +3,7 @@
 import click
 
 from wellworn.store.schema import REVISION
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.store import Store
 
 
@@ -14,5 +14,5 @@ def command() -> None:
     A new database also gets the base models. The service and the workers do the same when they start, and any
     number of them may do so at once.
     """
-    Store.open(Settings.load()).close()
+    Store.open(StoreSettings.load()).close()
     click.echo(f"The database has schema {REVISION}.")

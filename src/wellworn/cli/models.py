@@ -10,7 +10,7 @@ from wellworn.policies.model import Model
 
 def read_model(path: Path, argument: str) -> Model:
     """The model in a file or in a folder from `wellworn train`, once its network has accepted its weights."""
-    from wellworn.policies.registry import load_policy
+    from wellworn.policies.networks import load_policy
 
     path = path / "model.safetensors" if path.is_dir() else path
     try:

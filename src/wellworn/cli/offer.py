@@ -9,7 +9,7 @@ from wellworn.cli.learn import VERDICTS, follow, gate_table, unjudged
 from wellworn.cli.models import read_model
 from wellworn.errors import InputError
 from wellworn.store.offers import offer
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import DEFAULT_SECONDS, MAX_SECONDS
 from wellworn.store.store import Store
 
@@ -36,7 +36,7 @@ def command(path: Path, seconds: float, promote: bool, override: bool) -> None:
     if override and not promote:
         raise InputError("--override: cannot be given with --no-promote")
     model = read_model(path, "MODEL")
-    with Store.open(Settings.load()) as store:
+    with Store.open(StoreSettings.load()) as store:
         task = follow(
             store, store.tasks.get(offer(store.database, store.files, model, seconds=seconds, promote=promote))
         )

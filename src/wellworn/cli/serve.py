@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from wellworn import logs
 from wellworn.errors import UnavailableError
-from wellworn.jobs import logs
 from wellworn_service.execution.processes import launch_fork_server
-from wellworn_service.listening import listen
+from wellworn_service.http.listening import listen
 from wellworn_service.settings import ServiceSettings
 
 
@@ -45,11 +45,12 @@ def _folder_for_metrics(settings: ServiceSettings) -> Iterator[None]:
 def _serve(settings: ServiceSettings, listener: socket.socket) -> None:
     """These imports take seconds, so they come after the checks that may refuse to start."""
     gc.disable()  # Until the application has started: it would find next to nothing, and take a tenth of the time.
-    from wellworn.decoding import gpu
+    from wellworn.policies import gpu
     from wellworn.store.store import Store
     from wellworn_service.execution.pool import read_stored_job
     from wellworn_service.execution.replica import serve_replica
-    from wellworn_worker.runner import Runner, runner_for
+    from wellworn_worker.choice import runner_for
+    from wellworn_worker.runner import Runner
     from wellworn_worker.solves import SolveRunner
 
     gpu.warm_up(settings.device)

@@ -13,12 +13,12 @@ from wellworn.formats.table import remarks
 from wellworn.formats.tours import map_axes
 from wellworn.formats.vroom import is_vroom_request
 from wellworn.formats.writing import FORMATS, write_bytes
-from wellworn.instance.instance import Instance
-from wellworn.instance.schema import Objective
-from wellworn.instance.solution import Solution
-from wellworn.jobs.live import local_model
+from wellworn.problem.instance import Instance
+from wellworn.problem.schema import Objective
+from wellworn.problem.solution import Solution
 from wellworn.solver.solve import solve, warm_up
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
+from wellworn.updates.live import local_model
 
 _REQUEST_OPTIONS = ("decode", "time_limit", "effort", "objective", "seed")
 
@@ -57,7 +57,7 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
     if output == "vroom":
         if plot or sheets:
             raise InputError("--plot and --sheets go with any --format but vroom")
-        from wellworn.cli.vroom import echo_answer  # It brings an HTTP client, which slows the start.
+        from wellworn.cli.vroom import echo_answer
 
         echo_answer(file, options, arguments, _solve)
         return
@@ -97,7 +97,7 @@ def _solve(instance: Instance) -> Solution:
     """Libraries load before the clock starts, so that they count in neither `elapsed_ms` nor the time limit."""
     model, version = local_model(instance.problem, instance.options.model_version)
     warm_up()
-    return solve(instance, model, model_version=version, device=Settings.load().device)
+    return solve(instance, model, model_version=version, device=StoreSettings.load().device)
 
 
 def _check_outputs(plot: Path | None, sheets: tuple[Path, ...], source: str) -> None:

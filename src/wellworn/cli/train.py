@@ -8,11 +8,12 @@ import click
 from tqdm import tqdm
 
 from wellworn.cli.models import read_model
-from wellworn.envs.parts import Part
 from wellworn.errors import InputError
 from wellworn.experiment.cache import write
-from wellworn.instance.plain import PROBLEMS, Problem
-from wellworn.policies.model import FEATURE_VERSIONS, SERVED_ARCHITECTURE, Model
+from wellworn.policies.model import SERVED_ARCHITECTURE, Model
+from wellworn.policies.parts import Part
+from wellworn.policies.registry import ARCHITECTURES
+from wellworn.problem.plain import PROBLEMS, Problem
 
 if TYPE_CHECKING:
     from wellworn.learning.trainer import Trainer
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 @click.command("train")
 @click.option("--problem", type=click.Choice(PROBLEMS), help="[default: cvrp]")
-@click.option("--policy", type=click.Choice(list(FEATURE_VERSIONS)), help=f"[default: {SERVED_ARCHITECTURE}]")
+@click.option("--policy", type=click.Choice(list(ARCHITECTURES)), help=f"[default: {SERVED_ARCHITECTURE}]")
 @click.option(
     "--from",
     "origin",
@@ -119,7 +120,7 @@ def command(
 
 
 def _start(problem: Problem | None, policy: str | None, origin: Path | None, seed: int) -> Model:
-    from wellworn.policies.registry import untrained_model
+    from wellworn.policies.networks import untrained_model
 
     if origin is None:
         return untrained_model(policy or SERVED_ARCHITECTURE, problem or "cvrp", seed)
@@ -131,7 +132,7 @@ def _start(problem: Problem | None, policy: str | None, origin: Path | None, see
 
 
 def _widened(model: Model, hidden: tuple[int, int], seed: int) -> Model:
-    from wellworn.policies.registry import widened
+    from wellworn.policies.networks import widened
 
     if model.architecture != "merge":
         raise InputError("--hidden: is for the merge policy only")

@@ -14,8 +14,8 @@ from wellworn.formats.vroom import is_vroom_request
 from wellworn.formats.vroom.errors import write_error
 from wellworn.formats.vroom.problem import VroomProblem, read_problem
 from wellworn.formats.vroom.view import shown_plan, shown_request
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Solution
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Solution
 from wellworn.solver.vroom import plan_vroom, vroom_answer
 from wellworn.solver.vroom_roads import VroomRoads
 from wellworn_service.settings import ServiceSettings

@@ -5,11 +5,11 @@ import time
 
 import click
 
-from wellworn.decoding.gpu import check_device
+from wellworn import logs
 from wellworn.errors import InputError, UnavailableError
-from wellworn.instance.plain import PROBLEMS
-from wellworn.jobs import logs
-from wellworn.store.settings import Settings
+from wellworn.policies.gpu import check_device
+from wellworn.problem.plain import PROBLEMS
+from wellworn.store.settings import StoreSettings
 from wellworn.store.store import Store
 from wellworn_worker.celery_app import QUEUES, Queue, run_worker
 
@@ -34,7 +34,7 @@ def command(concurrency: int, experiments: bool, only: Queue | None) -> None:
         raise InputError("--only cannot be used with --experiments")
     if concurrency > len(PROBLEMS) and not experiments:
         raise InputError(f"--concurrency must be {len(PROBLEMS)} at most: the updates of one problem run in order")
-    settings = Settings.load()
+    settings = StoreSettings.load()
     if settings.redis_url is None:
         raise InputError("a worker needs WELLWORN_REDIS_URL; without Redis, `wellworn serve` runs updates by itself")
     check_device(settings.device)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wellworn.decoding.plans import decode, doubt
-from wellworn.instance.geometry import Floats, Geometry
-from wellworn.instance.plain import PlainInstance
+from wellworn.policies.decoding import decode, doubt
 from wellworn.policies.model import shipped_model
+from wellworn.problem.geometry import Floats, Geometry
+from wellworn.problem.plain import PlainInstance
 
 FEWEST_STOPS = 5
 """A smaller instance has no shape to speak of."""

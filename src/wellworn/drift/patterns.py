@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from wellworn.drift.observation import ALL_FEATURES, RESOLUTIONS, RULES, Observation
-from wellworn.instance.geometry import Floats, Ints
+from wellworn.drift.fingerprint import ALL_FEATURES, RESOLUTIONS, RULES, Fingerprint
+from wellworn.problem.geometry import Floats, Ints
 
 _TAIL_FREEDOM = 4
 _ROUNDS = 10
@@ -32,7 +32,7 @@ class Pattern:
     Unless it `knows_rules`, its days were stored without them, and may have had any.
     """
 
-    def __init__(self, name: str, observations: Iterable[Observation], knows_rules: bool = True) -> None:
+    def __init__(self, name: str, observations: Iterable[Fingerprint], knows_rules: bool = True) -> None:
         self.name = name
         self.knows_rules = knows_rules
         kept = list(observations)
@@ -48,7 +48,7 @@ class Pattern:
             return self
         assumed = self.blurred.copy()
         assumed[:, RULES] = window[np.linspace(0, len(window), len(self), endpoint=False, dtype=int), RULES]
-        observations = (Observation(*rows, frozenset()) for rows in zip(self.features, assumed, strict=True))
+        observations = (Fingerprint(*rows, frozenset()) for rows in zip(self.features, assumed, strict=True))
         return Pattern(self.name, observations, knows_rules=False)
 
     @cached_property
@@ -65,7 +65,7 @@ class Pattern:
         return logs
 
 
-class Mixture:
+class Attribution:
     """The shares of the patterns that explain a window best, found by expectation-maximisation.
 
     `labels` has the position of each instance's likeliest pattern.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from wellworn.drift.features import Feature
-from wellworn.instance.day import Day, RuledDay
-from wellworn.instance.geometry import Floats
-from wellworn.instance.instance import Instance
+from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.geometry import Floats
+from wellworn.problem.instance import Instance
 
 _HOUR = 3600
 _DAY = 24 * _HOUR

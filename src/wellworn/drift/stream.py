@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Sequence
 
-from wellworn.drift.observation import Observation, observe
+from wellworn.drift.fingerprint import Fingerprint, observe
 from wellworn.drift.patterns import Pattern
-from wellworn.drift.verdict import FEWEST_INSTANCES, Comparison, Finding, undecidable
-from wellworn.instance.day import Day
+from wellworn.drift.verdict import FEWEST_INSTANCES, Finding, WindowComparison, undecidable
+from wellworn.problem.day import Day
 
 WINDOWS = (FEWEST_INSTANCES, 20, 30, 120)
 """The short windows catch a sudden change soon. The long one catches a slight or slow one."""
@@ -27,12 +27,12 @@ class Stream:
     """
 
     def __init__(self) -> None:
-        self.recent: deque[Observation] = deque(maxlen=max(WINDOWS))
+        self.recent: deque[Fingerprint] = deque(maxlen=max(WINDOWS))
 
     def __len__(self) -> int:
         return len(self.recent)
 
-    def add(self, day: Day) -> Observation | None:
+    def add(self, day: Day) -> Fingerprint | None:
         """None if the day was passed over, as tiny or as sent before."""
         if observation := observe(day, self.recent):
             self.recent.append(observation)
@@ -43,10 +43,14 @@ class Stream:
         recent = list(self.recent)
         if finding := undecidable(recent, patterns):
             return finding
-        comparisons = [Comparison(recent[-size:], patterns) for size in sorted({min(n, len(recent)) for n in WINDOWS})]
+        comparisons = [
+            WindowComparison(recent[-size:], patterns) for size in sorted({min(n, len(recent)) for n in WINDOWS})
+        ]
         p_value = min(1.0, len(comparisons) * min(each.p_value for each in comparisons))
         if p_value >= LEVEL:
             return comparisons[0].finding(p_value, LEVEL)
         sizes = range(FEWEST_INSTANCES, len(recent) + _STEP, _STEP)
-        since_change = min((Comparison(recent[-size:], patterns) for size in sizes), key=lambda each: each.p_value)
+        since_change = min(
+            (WindowComparison(recent[-size:], patterns) for size in sizes), key=lambda each: each.p_value
+        )
         return since_change.finding(p_value, LEVEL)

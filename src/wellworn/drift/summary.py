@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wellworn.drift.features import Feature
-from wellworn.drift.observation import ALL_FEATURES, RULES
+from wellworn.drift.fingerprint import ALL_FEATURES, RULES
 from wellworn.drift.patterns import Pattern
 
 _MOST_CHANGES = 3

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.special import betainc, chdtrc, ndtri, stdtr
 
 from wellworn.drift.features import PLAN_LENGTH
-from wellworn.drift.observation import LAYOUT, RESOLUTIONS, RULES
-from wellworn.instance.geometry import Floats
+from wellworn.drift.fingerprint import LAYOUT, RESOLUTIONS, RULES
+from wellworn.problem.geometry import Floats
 
 _RIDGE = 0.05
 """Keeps features that nearly repeat each other from inflating the joint test."""

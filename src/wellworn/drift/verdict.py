@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 
 from wellworn.drift.features import FEWEST_STOPS
-from wellworn.drift.observation import LAYOUT, RULES, Observation
-from wellworn.drift.patterns import Mixture, Pattern
+from wellworn.drift.fingerprint import LAYOUT, RULES, Fingerprint
+from wellworn.drift.patterns import Attribution, Pattern
 from wellworn.drift.summary import changes
 from wellworn.drift.two_sample import combined, p_value, p_value_with_rules, rarer
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 FEWEST_INSTANCES = 10
 """In a window, and in a pattern: one of fewer instances could be told from nothing, and would hide everything."""
@@ -41,16 +41,16 @@ class Finding:
     summary: str
     nearest_task: str | None = None
     p_value: float | None = None
-    strangers: Sequence[Observation] = ()
+    strangers: Sequence[Fingerprint] = ()
     followed: Sequence[str] = ()
     learned: bool | None = None
 
 
-def assess(window: Sequence[Observation], patterns: Sequence[Pattern]) -> Finding:
+def assess(window: Sequence[Fingerprint], patterns: Sequence[Pattern]) -> Finding:
     """One look at distinct instances of one problem."""
     if finding := undecidable(window, patterns):
         return finding
-    comparison = Comparison(window, patterns)
+    comparison = WindowComparison(window, patterns)
     return comparison.finding(comparison.p_value, LEVEL)
 
 
@@ -66,7 +66,7 @@ def without_superseded(patterns: Sequence[Pattern]) -> list[Pattern]:
     return [pattern for pattern in patterns if not is_superseded(pattern)]
 
 
-def undecidable(window: Sequence[Observation], patterns: Sequence[Pattern]) -> Finding | None:
+def undecidable(window: Sequence[Fingerprint], patterns: Sequence[Pattern]) -> Finding | None:
     if len(window) < FEWEST_INSTANCES:
         return insufficient(len(window))
     if all(len(pattern) < FEWEST_INSTANCES for pattern in patterns):
@@ -79,17 +79,17 @@ def insufficient(count: int) -> Finding:
     return Finding("insufficient", f"Too few to tell: a verdict needs {needed}, and has {count}.")
 
 
-class Comparison:
+class WindowComparison:
     """A window is known if it passes for one pattern as a whole, or if its parts pass for one pattern each.
 
     Passing means having the same distribution, not just lying within it, so a broad pattern hides no narrow one.
     """
 
-    def __init__(self, window: Sequence[Observation], patterns: Sequence[Pattern]) -> None:
+    def __init__(self, window: Sequence[Fingerprint], patterns: Sequence[Pattern]) -> None:
         self._window = window
         self._rows = np.array([each.blurred for each in window])
         self._patterns = [pattern.beside(self._rows) for pattern in patterns if len(pattern) >= FEWEST_INSTANCES]
-        self._mixture = Mixture(self._patterns, self._rows)
+        self._mixture = Attribution(self._patterns, self._rows)
         self._counts = np.bincount(self._mixture.labels)
         labels = np.argsort(-self._counts, kind="stable")
         # A smaller part is mostly the outliers of a larger one.
@@ -147,12 +147,14 @@ class Comparison:
             return p_value_with_rules(rows, reference)
         return p_value(rows[:, LAYOUT], reference[:, LAYOUT])
 
-    def _strangers(self) -> list[Observation]:
+    def _strangers(self) -> list[Fingerprint]:
         """Starts from the parts that fail, and settles on the instances more like those than like a known pattern."""
         bar = max(LEVEL, min(self._part_p_values.values()))
         chosen = np.isin(self._mixture.labels, [label for label, p in self._part_p_values.items() if p <= bar])
         for _ in range(_SETTLING_ROUNDS):
-            alike = Mixture([Pattern("new", compress(self._window, chosen)), *self._patterns], self._rows).labels == 0
+            alike = (
+                Attribution([Pattern("new", compress(self._window, chosen)), *self._patterns], self._rows).labels == 0
+            )
             if alike.sum() >= FEWEST_INSTANCES:
                 chosen = alike
         return list(compress(self._window, chosen))

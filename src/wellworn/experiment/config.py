@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from wellworn.errors import Fault, InputError
 from wellworn.experiment.paper import ABLATIONS, ORDERS
-from wellworn.experiment.run import Allowance, Conditions, Options, Order, Problems, Run, Seed, Variant
+from wellworn.experiment.run import Allowance, Conditions, OptionValues, Order, Problems, Run, Seed, Variant
 from wellworn.learning.names import METHODS
 
 PRESETS = ("smoke", "tuning", "small", "paper")
@@ -29,13 +29,13 @@ def _spell_out(row: Any) -> Any:
     return {"name": row.get("method", "llr-bc")} | row if isinstance(row, dict) else row
 
 
-class Settings(Conditions):
+class TableSettings(Conditions):
     """Set at the top of the file for all tables, or in one table, where it replaces the file's."""
 
     problems: list[Problems] = Field(default=["cvrp"], min_length=1)
     orders: list[Order] = Field(default=list(ORDERS), min_length=1)
     seeds: list[Seed] = Field(default=[0], min_length=1)
-    method_options: dict[str, Options] = Field(default={})
+    method_options: dict[str, OptionValues] = Field(default={})
     zero_shot: bool = False
 
     @model_validator(mode="after")
@@ -47,7 +47,7 @@ class Settings(Conditions):
         return self
 
 
-class Table(Settings):
+class ResultTable(TableSettings):
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,40}$")
     title: str = ""
     published: Literal["comparison", "ablations"] | None = None
@@ -82,13 +82,13 @@ class Table(Settings):
 class Cell(NamedTuple):
     """A run's place. Cells of several tables may have the same run."""
 
-    table: Table
+    table: ResultTable
     row: str
     run: Run
 
 
-class _File(Settings):
-    tables: list[Table] = Field(min_length=1)
+class _File(TableSettings):
+    tables: list[ResultTable] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _tables_differ(self) -> Self:
@@ -96,7 +96,7 @@ class _File(Settings):
         return self
 
 
-def load(source: str, budget: Allowance | None = None) -> list[Table]:
+def load(source: str, budget: Allowance | None = None) -> list[ResultTable]:
     """The tables of a preset or a file, each with all its settings. `budget` overrides theirs."""
     path = files(__package__) / "presets" / f"{source}.toml" if source in PRESETS else Path(source)
     try:
@@ -111,7 +111,7 @@ def load(source: str, budget: Allowance | None = None) -> list[Table]:
 
 
 def select(
-    tables: Sequence[Table],
+    tables: Sequence[ResultTable],
     names: Collection[str] = (),
     rows: Collection[str] = (),
     problems: Collection[str] = (),
@@ -142,8 +142,8 @@ def _turn(cell: Cell) -> tuple[int, int]:
     return cell.table.seeds.index(cell.run.seed), cell.table.orders.index(cell.run.order)
 
 
-def _complete(table: Table, file: Settings, budget: Allowance | None) -> Table:
-    inherited = {name: getattr(file, name) for name in Settings.model_fields if name not in table.model_fields_set}
+def _complete(table: ResultTable, file: TableSettings, budget: Allowance | None) -> ResultTable:
+    inherited = {name: getattr(file, name) for name in TableSettings.model_fields if name not in table.model_fields_set}
     override = {"budget": budget} if budget else {}
     return table.model_copy(update=inherited | override)
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from wellworn.experiment.run import Record
 from wellworn.experiment.summary import Comparison, estimate
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 _COLOURS = [tuple(colour) for colour in colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])]
 

@@ -5,24 +5,24 @@ from functools import cache
 
 import numpy as np
 
-from wellworn.drift.observation import Observation, observe
-from wellworn.drift.patterns import Mixture, Pattern
+from wellworn.drift.fingerprint import Fingerprint, observe
+from wellworn.drift.patterns import Attribution, Pattern
 from wellworn.drift.stream import DAYS_FOR_A_TASK, Stream
 from wellworn.experiment.scoring import draw
-from wellworn.instance.geometry import Ints
-from wellworn.instance.plain import PlainInstance
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.problem.geometry import Ints
+from wellworn.problem.plain import PlainInstance
+from wellworn.sources.generators import GeneratedDays
 
 _BETWEEN_LOOKS = 5
 
 
-def pick_tasks(learned: Sequence[GeneratedTask], tested: GeneratedTask, instances: int, seed: int) -> Ints:
+def pick_tasks(learned: Sequence[GeneratedDays], tested: GeneratedDays, instances: int, seed: int) -> Ints:
     """For each test instance, the position of the learned task that it seems to be from.
 
     The detector knows a task by a few of its instances, as the service does, and sees the test set as one window.
     """
     patterns = [Pattern(task.distribution, _observed(task, DAYS_FOR_A_TASK, seed, False)) for task in learned]
-    return Mixture(patterns, np.array([each.blurred for each in _observed(tested, instances, seed, True)])).labels
+    return Attribution(patterns, np.array([each.blurred for each in _observed(tested, instances, seed, True)])).labels
 
 
 def find_cuts(instances: Sequence[PlainInstance]) -> list[int]:
@@ -41,5 +41,5 @@ def find_cuts(instances: Sequence[PlainInstance]) -> list[int]:
 
 
 @cache
-def _observed(task: GeneratedTask, count: int, seed: int, held_out: bool) -> list[Observation]:
+def _observed(task: GeneratedDays, count: int, seed: int, held_out: bool) -> list[Fingerprint]:
     return [seen for instance in draw(task, count, seed, held_out=held_out) if (seen := observe(instance))]

@@ -8,22 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wellworn.decoding.plans import decode
+from wellworn.archive import as_array, pack, unpack
 from wellworn.errors import InputError
 from wellworn.experiment import steering
 from wellworn.experiment.cache import Cache, write
 from wellworn.experiment.detection import pick_tasks
 from wellworn.experiment.lessons import Lesson, Stretch, lessons
-from wellworn.experiment.run import Conditions, Options, Record, Run, ScoredTask
+from wellworn.experiment.run import Conditions, OptionValues, Record, Run, ScoredSource
 from wellworn.experiment.scoring import Scorer, Share
-from wellworn.instance.archive import as_array, pack, unpack
-from wellworn.instance.plain import Problem
 from wellworn.learning.base_model import base_trainer
 from wellworn.learning.learner import Learner
-from wellworn.learning.trainer import Budget, Trainer
+from wellworn.learning.trainer import Trainer, TrainingBudget
+from wellworn.policies.decoding import decode
 from wellworn.policies.model import SERVED_ARCHITECTURE, Model
-from wellworn.policies.registry import POLICIES, untrained_model
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.problem.plain import Problem
+from wellworn.sources.generators import GeneratedDays
 
 _UNUSED_ON_A_FIRST_TASK = {"alpha", "experiences", "together"}
 
@@ -35,14 +35,14 @@ class _Training(NamedTuple):
     curve: list[float]  # the task's gap at even intervals
 
 
-class Outcome(NamedTuple):
+class FinishedRun(NamedTuple):
     """`model` is the last one, if it alone is the run's answer to every task."""
 
     record: Record
     model: bytes
 
 
-def default_recipe(policy: str) -> Options:
+def default_recipe(policy: str) -> OptionValues:
     return asdict(POLICIES[SERVED_ARCHITECTURE if policy == steering.POLICY else policy].recipe)
 
 
@@ -57,7 +57,7 @@ def check(run: Run) -> None:
         raise InputError("network: a base model has its policy's own size")
     try:
         model = untrained_model(run.policy, "cvrp", **run.network)
-        decode(model, GeneratedTask("cvrp", "uniform", 5).sample(np.random.default_rng(0)), mode="greedy")
+        decode(model, GeneratedDays("cvrp", "uniform", 5).sample(np.random.default_rng(0)), mode="greedy")
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"network: does not fit the {run.policy} policy: {error}") from error
     learner = Learner(model, run.method, run.all_options, device="cpu")
@@ -82,7 +82,7 @@ def _check_steering(run: Run) -> None:
         raise InputError("the steering's tasks cannot be cut from a stream, or isolated")
 
 
-def execute(run: Run, cache: Cache, device: str, on_progress: Callable[[float], object] | None = None) -> Outcome:
+def execute(run: Run, cache: Cache, device: str, on_progress: Callable[[float], object] | None = None) -> FinishedRun:
     """`on_progress` gets the share of the run that is done, after each step. It may raise to stop."""
     with cache.entry("progress", run.model_dump(), default_recipe(run.policy)) as checkpoint:
         execution = _Execution(run, cache, device, on_progress)
@@ -126,13 +126,13 @@ class _Execution:
         now = time.process_time()
         record.cpu_seconds, self._counted = round(record.cpu_seconds + now - self._counted, 1), now
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> FinishedRun:
         learner, *others = self._learners.values()
         if learner.isolates:
             tasks = self._run.plain_sequence.values()
             picks = [self._picks(task) == position for position, task in enumerate(tasks)]
             self._record.picked_right = round(float(np.mean(picks)), 4)
-        return Outcome(self._record, b"" if learner.isolates or others else learner.model().to_bytes())
+        return FinishedRun(self._record, b"" if learner.isolates or others else learner.model().to_bytes())
 
     def to_bytes(self) -> bytes:
         states: dict[str, Any] = {problem: as_array(each.to_bytes()) for problem, each in self._learners.items()}
@@ -176,10 +176,10 @@ class _Execution:
         key = run.policy, problem, run.base_steps, run.seed, default_recipe(run.policy)
         return Model.from_bytes(self._cache.fetch("base", key, make=train))
 
-    def _budget(self, lesson: Lesson) -> Budget:
+    def _budget(self, lesson: Lesson) -> TrainingBudget:
         allowed, share = self._run.budget, lesson.end - lesson.start
         steps = allowed.steps and max(1, round(allowed.steps * share))
-        return Budget(seconds=allowed.seconds and allowed.seconds * share, steps=steps, cpu=True)
+        return TrainingBudget(seconds=allowed.seconds and allowed.seconds * share, steps=steps, cpu=True)
 
     def _learn(self, learner: Learner, lesson: Lesson) -> _Training:
         lengths: list[float] = []
@@ -217,9 +217,9 @@ class _Execution:
             write(path, pack("trained task", training._asdict(), weights))
             return training
 
-    def _gap(self, task: ScoredTask) -> float:
+    def _gap(self, task: ScoredSource) -> float:
         learner = self._learners[self._owner(task.problem)]
-        if not (learner.isolates and self._record.steps and isinstance(task, GeneratedTask)):
+        if not (learner.isolates and self._record.steps and isinstance(task, GeneratedDays)):
             return self._scorer.gap(task, learner.model())
         picks = self._picks(task)
         shares = [
@@ -228,6 +228,6 @@ class _Execution:
         ]
         return self._scorer.shared_gap(task, shares)
 
-    def _picks(self, task: GeneratedTask) -> np.ndarray:
+    def _picks(self, task: GeneratedDays) -> np.ndarray:
         learned = list(self._run.plain_sequence.values())[: len(self._record.steps)]
         return pick_tasks(learned, task, self._run.instances, self._run.test_seed)

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from wellworn.errors import InputError
 from wellworn.experiment.cache import Cache, write
-from wellworn.experiment.run import Options, Record, Run
+from wellworn.experiment.run import OptionValues, Record, Run
 
 
-class Folder:
+class ResultsFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.cache = Cache(path / "cache")
@@ -38,7 +38,7 @@ class Folder:
     def model_file(self, run: Run) -> Path:
         return self.path / "models" / f"{run.name}.safetensors"
 
-    def refuse_others(self, runs: Iterable[Run], recipe: Options) -> None:
+    def refuse_others(self, runs: Iterable[Run], recipe: OptionValues) -> None:
         """Raises `InputError` if one of these runs was made here with other settings, or another default recipe."""
         for run in runs:
             if (record := self.record(run)) is None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wellworn.experiment.detection import find_cuts
-from wellworn.experiment.run import Run, ScoredTask
-from wellworn.instance.plain import PlainInstance, Problem
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.experiment.run import Run, ScoredSource
+from wellworn.problem.plain import PlainInstance, Problem
+from wellworn.sources.generators import GeneratedDays
 
 STREAM_INSTANCES = 100
 """Of each task."""
@@ -23,7 +23,7 @@ class Lesson(NamedTuple):
     """`start` and `end` are places in the sequence, counted in tasks. The budget is in proportion."""
 
     name: str
-    task: "ScoredTask | Stretch"
+    task: "ScoredSource | Stretch"
     start: float
     end: float
 
@@ -32,7 +32,7 @@ class Lesson(NamedTuple):
 class Stretch:
     """The traffic of a stream between two places."""
 
-    tasks: Sequence[GeneratedTask]
+    tasks: Sequence[GeneratedDays]
     start: float
     end: float
 

@@ -12,7 +12,7 @@ from threading import Thread
 from typing import NamedTuple
 
 from wellworn.errors import TrainingError
-from wellworn.experiment.folder import Folder
+from wellworn.experiment.folder import ResultsFolder
 from wellworn.experiment.run import Run
 
 
@@ -24,13 +24,13 @@ class Ended(NamedTuple):
 
 
 def run_here(
-    runs: Sequence[Run], folder: Folder, device: str, on_progress: Callable[[float], object]
+    runs: Sequence[Run], folder: ResultsFolder, device: str, on_progress: Callable[[float], object]
 ) -> Iterator[Ended]:
     for run in runs:
         yield _make(run, folder, device, on_progress)
 
 
-def run_in_processes(runs: Sequence[Run], folder: Folder, device: str, count: int) -> Iterator[Ended]:
+def run_in_processes(runs: Sequence[Run], folder: ResultsFolder, device: str, count: int) -> Iterator[Ended]:
     with processes(count) as pool:
         for future in as_completed([pool.submit(_make, run, folder, device) for run in runs]):
             yield future.result()
@@ -64,7 +64,7 @@ def _exit_when_closed(pipe: Connection) -> None:
     Thread(target=wait, daemon=True).start()
 
 
-def _make(run: Run, folder: Folder, device: str, on_progress: Callable[[float], object] | None = None) -> Ended:
+def _make(run: Run, folder: ResultsFolder, device: str, on_progress: Callable[[float], object] | None = None) -> Ended:
     from wellworn.experiment.execution import execute
 
     one_thread()

@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wellworn.evaluation.lifelong import sequence_metrics
 from wellworn.experiment import curves
 from wellworn.experiment.cache import write
 from wellworn.experiment.markdown import section
 from wellworn.experiment.run import Record
 from wellworn.experiment.summary import CONFIDENCE, Comparison, Estimate
+from wellworn.learning.evaluation.forgetting import sequence_metrics
 
 
 def write_report(comparisons: Sequence[Comparison], folder: Path, redraw: Collection[str]) -> None:

@@ -10,26 +10,26 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from wellworn.experiment import steering
 from wellworn.experiment.cache import digest
 from wellworn.experiment.paper import ORDERS
-from wellworn.instance.plain import Problem
-from wellworn.tasks.generators import PAPER_SIZES, GeneratedTask
-from wellworn.tasks.options import TaskUnderOptions
+from wellworn.problem.plain import Problem
+from wellworn.sources.generators import PAPER_SIZES, GeneratedDays
+from wellworn.sources.options import DaysUnderOptions
 
 Problems = Literal["cvrp", "tsp", "mixed"]
 """A mixed sequence has TSP and CVRP tasks in turn."""
 
-Options = dict[str, Any]
-ScoredTask = GeneratedTask | TaskUnderOptions
+OptionValues = dict[str, Any]
+ScoredSource = GeneratedDays | DaysUnderOptions
 Order = Annotated[int, Field(ge=1, le=len(ORDERS))]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 _LONGEST_NAME = 150
 
 
-class Part(BaseModel):
+class StrictFields(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-class Allowance(Part):
+class Allowance(StrictFields):
     """The training that a task gets: CPU seconds of the process, or optimiser steps."""
 
     seconds: float | None = Field(default=None, gt=0)
@@ -45,13 +45,13 @@ class Allowance(Part):
         return f"{self.steps:,} steps" if self.steps else f"{self.seconds:g} core-seconds"
 
 
-class Conditions(Part):
+class Conditions(StrictFields):
     """What must be equal for runs to be compared."""
 
     budget: Allowance = Allowance(seconds=60)
     policy: str = "next-node"
-    network: Options = {}  # the arguments of the policy's network, such as its width
-    training: Options = {}  # the options of every row
+    network: OptionValues = {}  # the arguments of the policy's network, such as its width
+    training: OptionValues = {}  # the options of every row
     base_steps: int = Field(default=0, ge=0)
     tasks: int = Field(default=6, ge=2, le=6)
     size: int | None = Field(default=None, ge=10, le=1000)
@@ -62,9 +62,9 @@ class Conditions(Part):
     checks: int = Field(default=3, ge=0, le=1000)
 
 
-class Variant(Part):
+class Variant(StrictFields):
     method: str = "llr-bc"
-    options: Options = {}
+    options: OptionValues = {}
     stream: bool = False
     separate: bool = False
 
@@ -85,21 +85,21 @@ class Run(Variant, Conditions):
         return f"{self.policy}_{self.problem}_{self.tasks}tasks_order{self.order}_seed{self.seed}_{variant}"
 
     @property
-    def all_options(self) -> Options:
+    def all_options(self) -> OptionValues:
         return self.training | self.options
 
     @property
-    def sequence(self) -> Mapping[str, ScoredTask]:
+    def sequence(self) -> Mapping[str, ScoredSource]:
         """Its tasks by name, in order."""
         if self.policy == steering.POLICY:
             return dict(islice(steering.sequence(self.order, self.size, self.effort).items(), self.tasks))
         return self.plain_sequence
 
     @property
-    def plain_sequence(self) -> dict[str, GeneratedTask]:
+    def plain_sequence(self) -> dict[str, GeneratedDays]:
         turns: tuple[Problem, ...] = ("tsp", "cvrp") if self.problem == "mixed" else (self.problem,)
         tasks = [
-            GeneratedTask(turns[position % len(turns)], name, self.size or PAPER_SIZES[name])
+            GeneratedDays(turns[position % len(turns)], name, self.size or PAPER_SIZES[name])
             for position, name in enumerate(ORDERS[self.order][: self.tasks])
         ]
         return {f"{task.problem}-{task.distribution}": task for task in tasks}
@@ -109,7 +109,7 @@ class Record(BaseModel):
     """`gaps[i][j]` is the gap on the j-th task after i tasks were learned; `curves[j]` has its gaps in between."""
 
     run: Run
-    recipe: Options  # the policy's defaults, in the release that made the run
+    recipe: OptionValues  # the policy's defaults, in the release that made the run
     gaps: list[list[float]] = []
     curves: list[list[float]] = []
     steps: list[int] = []

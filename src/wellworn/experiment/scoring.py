@@ -8,31 +8,33 @@ from zlib import crc32
 
 import numpy as np
 
-from wellworn.decoding.plans import GREEDY, best_routes, decode, draw_noise, roll_out
-from wellworn.evaluation.sets import EvaluationSet, build_set, gaps
 from wellworn.experiment.cache import Cache
-from wellworn.experiment.run import Conditions, ScoredTask
-from wellworn.instance.geometry import Floats
-from wellworn.instance.plain import PlainInstance
+from wellworn.experiment.run import Conditions, ScoredSource
+from wellworn.learning.evaluation.sets import EvaluationSet, build_set, gaps
+from wellworn.policies.decoding import GREEDY, best_routes, decode, draw_noise, roll_out
 from wellworn.policies.model import Model
-from wellworn.policies.registry import untrained_model
+from wellworn.policies.networks import untrained_model
+from wellworn.problem.geometry import Floats
+from wellworn.problem.plain import PlainInstance
 from wellworn.search.reference import reference_routes
-from wellworn.tasks.generators import GeneratedTask
-from wellworn.tasks.options import TaskUnderOptions
+from wellworn.sources.generators import GeneratedDays
+from wellworn.sources.options import DaysUnderOptions
 
 ITERATIONS_A_STOP = 200
 
 _HELD_OUT, _KNOWN = range(2)
 
 
-def draw(task: GeneratedTask, count: int, seed: int, *, held_out: bool = True) -> list[PlainInstance]:
+def draw(task: GeneratedDays, count: int, seed: int, *, held_out: bool = True) -> list[PlainInstance]:
     """From random streams that training never uses. Only those that are `held_out` are for testing."""
     rng = _stream(task, seed, _HELD_OUT if held_out else _KNOWN)
     return [task.sample(rng) for _ in range(count)]
 
 
-def _stream(task: ScoredTask, seed: int, purpose: int) -> np.random.Generator:
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(crc32(repr(task).encode()), purpose)))
+def _stream(task: ScoredSource, seed: int, purpose: int) -> np.random.Generator:
+    """It follows from the values that describe the task, and from no name in the code."""
+    traits = f"{task.problem} {task.distribution} {task.size}" if isinstance(task, GeneratedDays) else "with rules"
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(crc32(traits.encode()), purpose)))
 
 
 def reference_lengths(instances: Sequence[PlainInstance], iterations_a_stop: int = ITERATIONS_A_STOP) -> Floats:
@@ -70,17 +72,17 @@ class Scorer:
         self._count, self._plans, self._cache, self._device = conditions.instances, conditions.plans, shared, device
         self._seed, self._set = conditions.test_seed, cache(self._load)
 
-    def gap(self, task: ScoredTask, model: Model) -> float:
-        if isinstance(task, TaskUnderOptions):
+    def gap(self, task: ScoredSource, model: Model) -> float:
+        if isinstance(task, DaysUnderOptions):
             return self._searched_gap(task, model)
         return self.shared_gap(task, [Share(model, range(self._count))])
 
-    def shared_gap(self, task: GeneratedTask, shares: Sequence[Share]) -> float:
+    def shared_gap(self, task: GeneratedDays, shares: Sequence[Share]) -> float:
         """Mean length / mean reference − 1."""
         total = sum(self._total_length(task, share) for share in shares)
         return round(total / float(self._set(task).references.sum()) - 1, 6)
 
-    def _total_length(self, task: GeneratedTask, share: Share) -> float:
+    def _total_length(self, task: GeneratedDays, share: Share) -> float:
         def measure() -> bytes:
             instances = cast(Sequence[PlainInstance], self._set(task).instances)
             lengths = (plan_length(share.model, instances[i], self._plans, i, self._device) for i in share.positions)
@@ -89,7 +91,7 @@ class Scorer:
         key = _digest(share.model), task, self._seed, list(share.positions), self._plans
         return float(self._cache.fetch("length", *key, make=measure))
 
-    def _searched_gap(self, task: TaskUnderOptions, model: Model) -> float:
+    def _searched_gap(self, task: DaysUnderOptions, model: Model) -> float:
         """The mean gap as the gate measures it, over `plans` searches of each day."""
 
         def build() -> bytes:
@@ -104,7 +106,7 @@ class Scorer:
         key = task, self._count, self._seed, self._plans
         return round(float(self._cache.fetch("gap", _digest(model), *key, make=measure)), 6)
 
-    def _load(self, task: GeneratedTask) -> EvaluationSet:
+    def _load(self, task: GeneratedDays) -> EvaluationSet:
         def build() -> bytes:
             instances = draw(task, self._count, self._seed)
             return EvaluationSet(instances, reference_lengths(instances), np.arange(self._count)).to_bytes()

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from wellworn.instance.schema import Options
 from wellworn.policies.model import Model, part_of_weight, shipped_model
-from wellworn.tasks.day_kinds import PATTERNS
-from wellworn.tasks.options import TaskUnderOptions
-from wellworn.tasks.ruled import PatternTask
+from wellworn.problem.schema import Options
+from wellworn.sources.day_kinds import PATTERNS
+from wellworn.sources.options import DaysUnderOptions
+from wellworn.sources.ruled import PatternDays
 
 POLICY = "steering"
 USUAL_SIZE = 100
@@ -18,9 +18,9 @@ ORDERS = {
 }
 
 
-def sequence(order: int, size: int | None, effort: float) -> dict[str, TaskUnderOptions]:
+def sequence(order: int, size: int | None, effort: float) -> dict[str, DaysUnderOptions]:
     options = Options(effort=effort)
-    return {name: TaskUnderOptions(PatternTask(PATTERNS[name], size or USUAL_SIZE), options) for name in ORDERS[order]}
+    return {name: DaysUnderOptions(PatternDays(PATTERNS[name], size or USUAL_SIZE), options) for name in ORDERS[order]}
 
 
 def first_model() -> Model:

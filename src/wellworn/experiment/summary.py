@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from wellworn.evaluation.lifelong import normalised, sequence_metrics
-from wellworn.experiment.config import Cell, Table
-from wellworn.experiment.folder import Folder
+from wellworn.experiment.config import Cell, ResultTable
+from wellworn.experiment.folder import ResultsFolder
 from wellworn.experiment.run import Record
+from wellworn.learning.evaluation.forgetting import normalised, sequence_metrics
 
 CONFIDENCE = 0.95
 
@@ -35,7 +35,7 @@ def estimate(values: Sequence[float]) -> Estimate:
 class Comparison:
     """The finished runs of one table on one problem, by row, and the places of those that are `missing`."""
 
-    table: Table
+    table: ResultTable
     problem: str
     rows: dict[str, list[Record]]
     missing: list[Cell]
@@ -83,7 +83,7 @@ class Comparison:
         return best
 
 
-def comparisons(tables: Sequence[Table], folder: Folder) -> Iterator[Comparison]:
+def comparisons(tables: Sequence[ResultTable], folder: ResultsFolder) -> Iterator[Comparison]:
     """Each has the budget that its runs were made with. Raises `InputError` if they were not all made alike."""
     for table in tables:
         if first := next(filter(None, (folder.record(cell.run) for cell in table.cells())), None):

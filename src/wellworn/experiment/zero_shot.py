@@ -6,15 +6,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from wellworn.errors import InputError, WellwornError
-from wellworn.experiment.folder import Folder
+from wellworn.experiment.folder import ResultsFolder
 from wellworn.experiment.run import Run
 from wellworn.experiment.scoring import plan_length
 from wellworn.formats import optima
 from wellworn.formats.base import Line, filled_lines, text_of
 from wellworn.formats.reading import read
-from wellworn.instance.plain import PlainInstance
-from wellworn.instance.request import parse_request
 from wellworn.policies.model import Model
+from wellworn.problem.plain import PlainInstance
+from wellworn.problem.request import parse_request
 
 
 class Library(NamedTuple):
@@ -40,7 +40,7 @@ def read_library(folder: Path) -> Library:
     return Library(folder.resolve().name, cases)
 
 
-def add_zero_shot(run: Run, folder: Folder, library: Library, device: str) -> None:
+def add_zero_shot(run: Run, folder: ResultsFolder, library: Library, device: str) -> None:
     """Adds the mean gap to the run's record, unless it is there, or the run left no model for these instances."""
     cases = [(instance, best) for instance, best in library.cases if run.problem in (instance.problem, "mixed")]
     name, record, path = f"{library.name} ({len(cases)})", folder.record(run), folder.model_file(run)

@@ -10,7 +10,7 @@ from typing import Any
 from ftfy import guess_bytes
 
 from wellworn.errors import InputError, TooLargeError
-from wellworn.instance.limits import default_limits
+from wellworn.problem.limits import default_limits
 
 Json = dict[str, Any]
 

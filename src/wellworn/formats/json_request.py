@@ -4,7 +4,7 @@ import re
 
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, given
-from wellworn.instance.request import load_json
+from wellworn.formats.json_body import load_json
 
 SIGNATURE = re.compile(r'\A\s*(\{|\[\s*[\[\]{"])')
 

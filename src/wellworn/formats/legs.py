@@ -9,8 +9,8 @@ import numpy as np
 
 from wellworn.errors import InputError, TooLargeError
 from wellworn.formats.base import Json
-from wellworn.instance.geometry import Floats
-from wellworn.instance.limits import default_limits
+from wellworn.problem.geometry import Floats
+from wellworn.problem.limits import default_limits
 
 TRUNCATED = "euclidean_truncated"
 """Each leg cut to one decimal, as the time-window benchmarks are costed."""

@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, Line, check_size, filled_lines
 from wellworn.formats.legs import legs
-from wellworn.formats.nodes import Fleet, to_request, window
+from wellworn.formats.nodes import FileFleet, to_request, window
 
 _NUMBER = r"-?[0-9.]++"
 _FLEET_ROW = rf"^[ \t]*+(?:{_NUMBER}[ \t]++){{2}}{_NUMBER}[ \t]*+$"
@@ -44,11 +44,11 @@ def read(text: str, hints: Hints) -> Json:
     return request | legs(hints.metric or "euclidean", points) | {"speed": speed}
 
 
-def _fleet(line: Line, hints: Hints) -> tuple[Fleet, float]:
+def _fleet(line: Line, hints: Hints) -> tuple[FileFleet, float]:
     """Some published files give a speed of 0, and mean 1."""
     count, capacity, speed = line.words(3, "'vehicles capacity speed'")
     room = capacity.as_positive("the capacity") if hints.capacity is None else hints.capacity
-    return Fleet(room, count.as_whole("the number of vehicles", 1)), speed.as_number("the speed", 0) or 1
+    return FileFleet(room, count.as_whole("the number of vehicles", 1)), speed.as_number("the speed", 0) or 1
 
 
 def _task(row: Line) -> _Task:

@@ -9,7 +9,7 @@ _COORDINATES = ("x", "y", "lat", "lon")
 
 
 @dataclass(frozen=True)
-class Fleet:
+class FileFleet:
     """Vehicles of one type. With no `count` there are as many as needed, or with no capacity either, one."""
 
     capacity: float | list[float] | None = None
@@ -20,7 +20,7 @@ class Fleet:
     distance_cost: float | None = None
 
 
-def to_request(depot: Json, stops: list[Json], fleet: Fleet) -> Json:
+def to_request(depot: Json, stops: list[Json], fleet: FileFleet) -> Json:
     """The depot is laid out like a stop. Its window is the vehicles' shift."""
     rules = {
         "count": fleet.count,

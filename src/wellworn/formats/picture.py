@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from wellworn.formats.base import Json
 from wellworn.formats.tours import headline, left_out, map_axes, tours
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 _COLOURS = np.vstack([colormaps["tab20"](range(0, 20, 2)), colormaps["tab20b"](range(1, 20, 4))])
 

@@ -5,8 +5,8 @@ from typing import Any
 from wellworn.errors import InputError, TooLargeError
 from wellworn.formats import plan_table, sol
 from wellworn.formats.base import Json, text_of
-from wellworn.instance.body import load_json
-from wellworn.instance.limits import default_limits
+from wellworn.formats.json_body import load_json
+from wellworn.problem.limits import default_limits
 
 
 def read_routes(data: bytes, request: Json) -> Any:

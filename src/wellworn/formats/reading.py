@@ -13,8 +13,8 @@ from wellworn.formats.base import FileWarning, Hints, Json, given, text_of
 from wellworn.formats.spreadsheet import day
 from wellworn.formats.spreadsheet.preview import Preview
 from wellworn.formats.spreadsheet.workbook import is_workbook
-from wellworn.instance.instance import PlanWarning
-from wellworn.instance.limits import default_limits
+from wellworn.problem.instance import PlanWarning
+from wellworn.problem.limits import default_limits
 
 
 class Reader(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, Line, check_size, filled_lines, given, quoted
 from wellworn.formats.tours import Tour, by_id, left_out, plain, tours
-from wellworn.instance.limits import default_limits
+from wellworn.problem.limits import default_limits
 
 SIGNATURE = re.compile(r"^[ \t]*+Route[ \t]*+#?[ \t]*+([0-9]++)[ \t]*+:(.*)", re.I | re.M)
 

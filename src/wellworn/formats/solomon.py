@@ -8,7 +8,7 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, Line, check_size, filled_lines
 from wellworn.formats.legs import TRUNCATED, legs
-from wellworn.formats.nodes import Fleet, to_request, window
+from wellworn.formats.nodes import FileFleet, to_request, window
 
 SIGNATURE = re.compile(r"^[ \t]*NUMBER[ \t]+CAPACITY", re.I | re.M)
 
@@ -27,9 +27,9 @@ def read(text: str, hints: Hints) -> Json:
     return to_request(depot, stops, _fleet(vehicles, hints)) | legs(hints.metric or TRUNCATED, points) | {"speed": 1}
 
 
-def _fleet(line: Line, hints: Hints) -> Fleet:
+def _fleet(line: Line, hints: Hints) -> FileFleet:
     count, capacity = line.words(2, "the number of vehicles and their capacity")
-    return Fleet(
+    return FileFleet(
         capacity.as_positive("CAPACITY") if hints.capacity is None else hints.capacity, count.as_whole("NUMBER", 1)
     )
 

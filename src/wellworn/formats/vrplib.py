@@ -10,7 +10,7 @@ from wellworn.formats.base import Hints, Json, check_size
 from wellworn.formats.legs import TRUNCATED, as_matrix, geo_degrees, legs
 from wellworn.formats.nodes import has_times, window
 from wellworn.formats.vrplib_sections import MATRIX_LAYOUTS, Document, parse
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 SIGNATURE = re.compile(r"^[ \t]*(DIMENSION[ \t]*:|NODE_COORD_SECTION|EDGE_WEIGHT_SECTION)", re.I | re.M)
 

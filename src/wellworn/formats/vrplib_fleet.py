@@ -5,9 +5,9 @@ from itertools import groupby
 
 from wellworn.errors import TooLargeError
 from wellworn.formats.base import Hints, Json, Line, given
-from wellworn.formats.nodes import Fleet, has_times, place_of, to_request
+from wellworn.formats.nodes import FileFleet, has_times, place_of, to_request
 from wellworn.formats.vrplib_sections import Document
-from wellworn.instance.limits import default_limits
+from wellworn.problem.limits import default_limits
 
 _FIGURES: dict[str, tuple[str, Callable[[Line, str], float]]] = {
     "CAPACITY": ("capacity", Line.as_positive),
@@ -34,7 +34,7 @@ def with_fleet(document: Document, depots: list[Json], stops: list[Json], hints:
     if not _SECTIONS & document.sections.keys():
         shared.pop("max_trips", None)  # There is no depot to reload at.
         count = document.values["VEHICLES"].as_whole("VEHICLES", 1) if "VEHICLES" in document.values else None
-        return to_request(depots[0], stops, Fleet(count=count, **shared)), []
+        return to_request(depots[0], stops, FileFleet(count=count, **shared)), []
 
     vehicles = _each_vehicle(document, shared, depots, stops)
     entries, own_places, allowed_by = [], [], {stop["id"]: list[int]() for stop in stops}

@@ -15,7 +15,7 @@ import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.formats.base import Line, check_size, filled_lines, quoted
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 _KEYWORD = re.compile(r"([A-Za-z]\w*)\s*:?\s*(.*)", re.DOTALL)
 

@@ -1,1 +1,1 @@
-"""The update job that both runners call."""
+"""Solves that run as jobs."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from wellworn.instance.solution import Solution
+from wellworn.problem.solution import Solution
 
 
 @dataclass(frozen=True)

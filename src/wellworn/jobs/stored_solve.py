@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from wellworn.instance.body import load_request
-from wellworn.instance.instance import Instance
-from wellworn.instance.limits import Limits
-from wellworn.instance.request import parse_request
-from wellworn.instance.solution import Solution
+from wellworn.formats.json_body import load_request
+from wellworn.problem.instance import Instance
+from wellworn.problem.limits import Limits
+from wellworn.problem.request import parse_request
+from wellworn.problem.solution import Solution
 from wellworn.solver.roads import with_roads
 from wellworn.solver.solve import solve
 from wellworn.store.store import Store

@@ -6,25 +6,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wellworn.envs.parts import Part
-from wellworn.evaluation.sets import build_set, gaps, pack_sets
-from wellworn.instance.day import Day, RuledDay, instance_of
-from wellworn.instance.geometry import Geometry
-from wellworn.instance.plain import PlainInstance, Problem
-from wellworn.instance.schema import Options
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.evaluation.sets import build_set, gaps, pack_sets
 from wellworn.learning.experience import collect
 from wellworn.learning.meta import SIZES, MetaTrainer
-from wellworn.learning.trainer import Budget, Trainer
-from wellworn.policies.backbone import Backbone
+from wellworn.learning.trainer import Trainer, TrainingBudget
+from wellworn.policies.backbones.base import Backbone
 from wellworn.policies.model import Model
-from wellworn.policies.registry import POLICIES, load_policy, recipe_of
-from wellworn.tasks.base import Task
-from wellworn.tasks.day_kinds import PATTERNS, log_uniform
-from wellworn.tasks.generators import PAPER_SIZES, GeneratedTask
-from wellworn.tasks.options import TaskUnderOptions, under_options
-from wellworn.tasks.ruled import PatternTask, VariedRuledTask
-from wellworn.tasks.varied import VariedTask
+from wellworn.policies.networks import POLICIES, load_policy, recipe_of
+from wellworn.policies.parts import Part
+from wellworn.problem.day import Day, RuledDay, instance_of
+from wellworn.problem.geometry import Geometry
+from wellworn.problem.plain import PlainInstance, Problem
+from wellworn.problem.schema import Options
+from wellworn.sources.base import Source
+from wellworn.sources.day_kinds import PATTERNS, log_uniform
+from wellworn.sources.generators import PAPER_SIZES, GeneratedDays
+from wellworn.sources.options import DaysUnderOptions, under_options
+from wellworn.sources.ruled import PatternDays, VariedRuledDays
+from wellworn.sources.varied import VariedDays
 
 _SEED = 20_260_101
 _GRID = 10_000
@@ -60,7 +60,7 @@ def base_trainer(
         name="base",
         method="fine-tuning",
         buffer=MemoryBuffer(),
-        budget=Budget(steps=steps, epochs=-(-steps // _STEPS_AN_EPOCH)),
+        budget=TrainingBudget(steps=steps, epochs=-(-steps // _STEPS_AN_EPOCH)),
         seed=seed,
         device=device,
         recipe=replace(recipe, batch_stops=batch_stops or recipe.batch_stops),
@@ -69,32 +69,32 @@ def base_trainer(
     )
 
 
-def _training_task(model: Model, part: Part) -> Task:
+def _training_task(model: Model, part: Part) -> Source:
     if part == "start":
-        return TaskUnderOptions(VariedRuledTask(sizes=(40, 500), further_share=0.1), Options(effort=0))
+        return DaysUnderOptions(VariedRuledDays(sizes=(40, 500), further_share=0.1), Options(effort=0))
     if part == "steering":
         return _UnderVariedEffort(model.problem)
     is_backbone = issubclass(POLICIES[model.architecture], Backbone)  # They learn on small instances of coordinates.
-    return VariedTask(model.problem, sizes=SIZES, road_share=0) if is_backbone else VariedTask(model.problem)
+    return VariedDays(model.problem, sizes=SIZES, road_share=0) if is_backbone else VariedDays(model.problem)
 
 
-def base_tasks(problem: Problem) -> dict[str, Task]:
+def base_tasks(problem: Problem) -> dict[str, Source]:
     """Plain days, which the policy plans alone. The gate holds every later version to these tasks."""
-    papers = {f"base-{name}": _OnGrid(GeneratedTask(problem, name, size)) for name, size in PAPER_SIZES.items()}
-    return {**papers, "base-varied": _OnGrid(VariedTask(problem, sizes=(60, 200), road_share=0, paper_share=0))}
+    papers = {f"base-{name}": _OnGrid(GeneratedDays(problem, name, size)) for name, size in PAPER_SIZES.items()}
+    return {**papers, "base-varied": _OnGrid(VariedDays(problem, sizes=(60, 200), road_share=0, paper_share=0))}
 
 
-def searched_base_tasks(problem: Problem) -> dict[str, TaskUnderOptions]:
+def searched_base_tasks(problem: Problem) -> dict[str, DaysUnderOptions]:
     """The further base tasks, whose plans a search finishes: plain days with an effort, and days with rules."""
-    plain = _OnGrid(VariedTask(problem, sizes=(100, 250), road_share=0, paper_share=0))
-    tasks = {"base-searched": TaskUnderOptions(plain, Options(effort=10))}
+    plain = _OnGrid(VariedDays(problem, sizes=(100, 250), road_share=0, paper_share=0))
+    tasks = {"base-searched": DaysUnderOptions(plain, Options(effort=10))}
     if problem == "cvrp":
-        with_rules: dict[str, Task] = {
-            "base-tight-windows": PatternTask(PATTERNS["tight_windows"], 100),
-            "base-mixed-fleet": PatternTask(PATTERNS["mixed_fleet"], 100),
-            "base-varied-rules": VariedRuledTask(sizes=(50, 120)),
+        with_rules: dict[str, Source] = {
+            "base-tight-windows": PatternDays(PATTERNS["tight_windows"], 100),
+            "base-mixed-fleet": PatternDays(PATTERNS["mixed_fleet"], 100),
+            "base-varied-rules": VariedRuledDays(sizes=(50, 120)),
         }
-        tasks |= {name: TaskUnderOptions(task, Options()) for name, task in with_rules.items()}
+        tasks |= {name: DaysUnderOptions(task, Options()) for name, task in with_rules.items()}
     return tasks
 
 
@@ -112,7 +112,7 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object],
     """
     sets, mean_gaps, rng = {}, {}, np.random.default_rng([_SEED, 1])
 
-    def add(name: str, task: Task, count: int, options: Options, seeds: int) -> None:
+    def add(name: str, task: Source, count: int, options: Options, seeds: int) -> None:
         days = [under_options(task.sample(rng), options) for _ in range(count)]
         sets[name] = build_set(days, np.arange(count), options=options, seeds=seeds, threads=threads)
         mean_gaps[name] = float(gaps(model, sets[name], threads=threads).mean())
@@ -129,7 +129,7 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object],
 class _OnGrid:
     """A task with whole-number coordinates, which take a third of the room when stored."""
 
-    task: GeneratedTask | VariedTask
+    task: GeneratedDays | VariedDays
 
     @property
     def problem(self) -> Problem:
@@ -148,9 +148,9 @@ class _UnderVariedEffort:
     problem: Problem
 
     def sample(self, rng: np.random.Generator) -> Day:
-        task: Task = VariedRuledTask(sizes=_SEARCHED_SIZES, further_share=0.15)
+        task: Source = VariedRuledDays(sizes=_SEARCHED_SIZES, further_share=0.15)
         if self.problem == "tsp" or rng.random() < _PLAIN_SHARE:
-            task = VariedTask(self.problem, sizes=_SEARCHED_SIZES, paper_share=0)
+            task = VariedDays(self.problem, sizes=_SEARCHED_SIZES, paper_share=0)
         day = RuledDay(instance_of(task.sample(rng)))
         seconds = log_uniform(*_SEARCH_SECONDS, rng)
         return under_options(day, Options(time_limit=seconds, decode="greedy"))

@@ -11,9 +11,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn.envs.steps import Actions
-from wellworn.instance.archive import as_array, pack, unpack
-from wellworn.instance.day import Day, day_from_bytes
+from wellworn.archive import as_array, pack, unpack
+from wellworn.policies.steps import Actions
+from wellworn.problem.day import Day, day_from_bytes
 
 CAPACITY = 8192
 """|B| of a base model, in steps."""

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import NO_ACTION, Rollouts, Steps
-from wellworn.instance.day import Day
 from wellworn.learning.divergence import kl
 from wellworn.learning.experience import some
 from wellworn.learning.importance import set_weights
 from wellworn.policies.base import Policy
 from wellworn.policies.scoring import score
+from wellworn.policies.steps import NO_ACTION, Rollouts, Steps
+from wellworn.problem.day import Day
 
 
 class Teacher:

@@ -7,19 +7,19 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.decoding import start
-from wellworn.decoding.plans import draw_noise, roll_out
-from wellworn.envs.parts import by_part
-from wellworn.envs.steering import KNOWN_EFFORTS, SETTINGS
-from wellworn.envs.steps import NO_ACTION, Rollouts, Steps
-from wellworn.instance.day import Day, RuledDay
 from wellworn.learning.buffer import Experience
 from wellworn.learning.ruled_rollouts import draw_settings, is_started, is_steered, requested_effort, start_noise
 from wellworn.policies.base import MASKED, Policy
+from wellworn.policies.decoding import draw_noise, roll_out
 from wellworn.policies.model import Model
+from wellworn.policies.parts import by_part
 from wellworn.policies.scoring import score
-from wellworn.policies.start import StartPolicy
-from wellworn.tasks.base import Task
+from wellworn.policies.start import decoder as start_decoder
+from wellworn.policies.start.network import StartPolicy
+from wellworn.policies.steering.process import KNOWN_EFFORTS, SETTINGS
+from wellworn.policies.steps import NO_ACTION, Rollouts, Steps
+from wellworn.problem.day import Day, RuledDay
+from wellworn.sources.base import Source
 
 INSTANCES = 64
 STEPS_AN_INSTANCE = 32
@@ -34,7 +34,7 @@ _SHARES_OF_A_MATRIX_DAY = 4  # A day's matrices are large, so fewer such days ar
 @torch.no_grad()
 def collect(
     policy: Policy,
-    task: Task,
+    task: Source,
     name: str,
     rng: np.random.Generator,
     instances: int = INSTANCES,
@@ -67,7 +67,7 @@ def _sampled_plans(policy: Policy, model: Model, day: Day, rng: Generator, *, wh
     found = []
     if "start" in model.parts and is_started(day):
         noise = start_noise(day, 1 if whole_plans else StartPolicy.recipe.remembered_plans, rng)
-        found.append(start.roll_out(model, day, noise))
+        found.append(start_decoder.roll_out(model, day, noise))
     if "steering" in model.parts and is_steered(day):
         draws = rng.random((1, len(SETTINGS)))
         runs = [draw_settings(model, day, effort, draws) for effort in (requested_effort(day), *KNOWN_EFFORTS)]

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.envs.parts import Part
-from wellworn.instance.archive import as_array, pack, unpack
+from wellworn.archive import as_array, pack, unpack
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.experience import TYPICAL_SIZE
 from wellworn.learning.options import read_options
 from wellworn.learning.plan_buffer import PlanBuffer
 from wellworn.learning.state import read_state
-from wellworn.learning.trainer import Budget, Trainer, method_class
+from wellworn.learning.trainer import Trainer, TrainingBudget, method_class
 from wellworn.policies.model import Model
-from wellworn.policies.registry import POLICIES
-from wellworn.tasks.base import Task
+from wellworn.policies.networks import POLICIES
+from wellworn.policies.parts import Part
+from wellworn.sources.base import Source
 
 
 class Learner:
@@ -47,7 +47,7 @@ class Learner:
         self._first = self._model = model
         self._seed, self._device = seed, device
         self._state: bytes | None = None
-        self._learned: list[tuple[str, Task]] = []
+        self._learned: list[tuple[str, Source]] = []
 
     @property
     def isolates(self) -> bool:
@@ -62,9 +62,9 @@ class Learner:
 
     def learn(
         self,
-        task: Task,
+        task: Source,
         name: str,
-        budget: Budget,
+        budget: TrainingBudget,
         on_step: Callable[[Trainer], object] | None = None,
         *,
         trained: Model | None = None,
@@ -98,7 +98,7 @@ class Learner:
         self._model, self._buffer = trainer.model(), buffer
         self._learned.append((name, task))
 
-    def _instances_an_offer(self, task: Task, budget: Budget) -> int:
+    def _instances_an_offer(self, task: Source, budget: TrainingBudget) -> int:
         options = self._options
         instances: float = options.last_pass
         if options.buffering == "every-epoch":
@@ -119,7 +119,7 @@ class Learner:
         header = {"learned": [name for name, _ in self._learned]}
         return pack("learner", header, {name: as_array(data) for name, data in parts.items()})
 
-    def restore(self, data: bytes, tasks: Mapping[str, Task]) -> None:
+    def restore(self, data: bytes, tasks: Mapping[str, Source]) -> None:
         """Into a learner made with the same arguments. `tasks` has the learned ones by name."""
         header, arrays = unpack("learner", data)
         self._learned = [(name, tasks[name]) for name in header["learned"]]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from wellworn.learning.trainer import Trainer
-from wellworn.tasks.generators import DISTRIBUTIONS, GeneratedTask
+from wellworn.sources.generators import DISTRIBUTIONS, GeneratedDays
 
 SIZES = 20, 100
 INNER_STEPS = 4
@@ -29,7 +29,7 @@ class MetaTrainer(Trainer):
     def _step(self) -> None:
         origin, rng = self._origin, np.random.default_rng([self._seed, _ROUNDS, self.steps // INNER_STEPS])
         distribution, size = str(rng.choice(list(DISTRIBUTIONS))), int(rng.integers(*SIZES, endpoint=True))
-        self._method.task = GeneratedTask(self._policy.problem, distribution, size)
+        self._method.task = GeneratedDays(self._policy.problem, distribution, size)
         super()._step()
         if (self.steps + 1) % INNER_STEPS == 0:
             with torch.no_grad():

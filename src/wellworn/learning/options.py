@@ -14,7 +14,7 @@ from wellworn.policies.base import Recipe
 _STRICT = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-class Options(BaseModel):
+class LearningOptions(BaseModel):
     """The defaults are the service's."""
 
     model_config = _STRICT
@@ -48,14 +48,14 @@ class _RecipeLimits(BaseModel):
     spread: float = Field(gt=0)
 
 
-def read_options(given: Mapping[str, Any], recipe: Recipe) -> tuple[Options, Recipe]:
+def read_options(given: Mapping[str, Any], recipe: Recipe) -> tuple[LearningOptions, Recipe]:
     """A name of one of the recipe's fields overrides that field."""
     fields = asdict(recipe)
     try:
-        options = Options.model_validate({name: value for name, value in given.items() if name not in fields})
+        options = LearningOptions.model_validate({name: value for name, value in given.items() if name not in fields})
         limited = _RecipeLimits.model_validate({name: given.get(name, value) for name, value in fields.items()})
     except ValidationError as error:
-        known = ", ".join([*Options.model_fields, *fields])
+        known = ", ".join([*LearningOptions.model_fields, *fields])
         faults = [
             Fault(
                 f"options.{each['loc'][0]}",

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from wellworn.decoding.plans import decode
-from wellworn.evaluation.trials import run_trial
-from wellworn.instance.day import Day, RuledDay
-from wellworn.instance.schema import Options
+from wellworn.learning.evaluation.trials import run_trial
+from wellworn.policies.decoding import decode
 from wellworn.policies.model import Model
-from wellworn.policies.registry import untrained_model
-from wellworn.tasks.base import Task
+from wellworn.policies.networks import untrained_model
+from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.schema import Options
+from wellworn.sources.base import Source
 
 _STOPS = 200
 
@@ -16,7 +16,7 @@ _STOPS = 200
 class Probe:
     """A few days of the task, each with the length of the plan that an untrained policy makes greedily."""
 
-    def __init__(self, task: Task, rng: np.random.Generator) -> None:
+    def __init__(self, task: Source, rng: np.random.Generator) -> None:
         self._days = [task.sample(rng)]
         while sum(each.size for each in self._days) < _STOPS:
             self._days.append(task.sample(rng))

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts, Steps
-from wellworn.instance.day import Day
-from wellworn.instance.geometry import Floats
 from wellworn.policies.base import Policy, Recipe
 from wellworn.policies.scoring import score
+from wellworn.policies.steps import Rollouts, Steps
+from wellworn.problem.day import Day
+from wellworn.problem.geometry import Floats
 
 
 def advantages(lengths: Floats, best_of: int, spread: float = Recipe.spread) -> Floats:

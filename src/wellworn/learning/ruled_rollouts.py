@@ -7,26 +7,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from wellworn.decoding import start as start_decoder
-from wellworn.decoding.steering import draw_actions, mean_levels
-from wellworn.envs import start, steering
-from wellworn.envs.steps import Rollouts
-from wellworn.envs.surveyed import surveyed
-from wellworn.evaluation.trials import as_requested
-from wellworn.instance.day import Day, RuledDay
-from wellworn.instance.geometry import Floats
+from wellworn.learning.evaluation.trials import as_requested
 from wellworn.policies.model import Model
-from wellworn.policies.start import StartPolicy
-from wellworn.policies.steering import SteeringPolicy
+from wellworn.policies.start import decoder as start_decoder
+from wellworn.policies.start import process as start_process
+from wellworn.policies.start.network import StartPolicy
+from wellworn.policies.steering import process as steering_process
+from wellworn.policies.steering.decoder import draw_actions, mean_levels
+from wellworn.policies.steering.network import SteeringPolicy
+from wellworn.policies.steps import Rollouts
+from wellworn.policies.surveyed import surveyed
+from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.geometry import Floats
 from wellworn.search.search import Outcome
-from wellworn.search.settings import GREEDY_EFFORT, Budget
+from wellworn.search.settings import GREEDY_EFFORT, SearchBudget
 from wellworn.solver.planning import Planning
-from wellworn.tasks.base import Task
+from wellworn.sources.base import Source
 
 _DAYS_LOOKED_AT = 16
 
 
-def has_ruled_days(task: Task) -> bool:
+def has_ruled_days(task: Source) -> bool:
     """By a sample, which is the same each time."""
     rng = np.random.default_rng(0)
     return any(isinstance(task.sample(rng), RuledDay) for _ in range(_DAYS_LOOKED_AT))
@@ -54,27 +55,29 @@ def roll_out_ruled(
 
 
 def is_started(day: RuledDay) -> bool:
-    return not day.instance.is_plain and start.can_start(surveyed(day))
+    return not day.instance.is_plain and start_process.can_start(surveyed(day))
 
 
 def is_steered(day: RuledDay) -> bool:
-    return steering.can_steer(surveyed(day)) and requested_effort(day) > 0
+    return steering_process.can_steer(surveyed(day)) and requested_effort(day) > 0
 
 
 def start_noise(day: Day, plans: int, rng: Generator) -> np.ndarray:
-    return rng.random((plans, start.DRAWS_A_STOP * day.size), dtype=np.float32)
+    return rng.random((plans, start_process.DRAWS_A_STOP * day.size), dtype=np.float32)
 
 
 def requested_effort(day: RuledDay) -> float:
     """The effort with which the gate would plan the day."""
     options, stops = as_requested(day, day.instance.options, seed=0).options, max(1, surveyed(day).movable)
-    return Budget.of(stops, effort=options.effort, seconds=None, is_greedy=options.decode == "greedy").effort(stops)
+    return SearchBudget.of(stops, effort=options.effort, seconds=None, is_greedy=options.decode == "greedy").effort(
+        stops
+    )
 
 
 def draw_settings(model: Model, day: Day, effort: float, noise: Floats) -> Rollouts[Day]:
     """The decisions of one run for each row of noise. No search has run yet, so their lengths are all 0."""
-    effort_action = steering.effort_action(effort)
-    means = mean_levels(model, surveyed(day), steering.effort_named_by(effort_action))
+    effort_action = steering_process.effort_action(effort)
+    means = mean_levels(model, surveyed(day), steering_process.effort_named_by(effort_action))
     actions, probabilities = draw_actions(means, noise)
     decisions = np.insert(actions, 0, effort_action, axis=1).astype(np.int32)
     doubts = np.insert(1 - probabilities, 0, 0, axis=1).astype(np.float32)
@@ -90,17 +93,17 @@ class _Searches:
 
     @classmethod
     def begin(cls, model: Model, day: RuledDay, effort: float, rng: Generator, pool: Executor) -> "_Searches":
-        noise = rng.random((SteeringPolicy.recipe.samples // 2, len(steering.SETTINGS)))
+        noise = rng.random((SteeringPolicy.recipe.samples // 2, len(steering_process.SETTINGS)))
         settings = draw_settings(model, day, effort, np.concatenate([noise, 1 - noise]))
         search = surveyed(day)
         first_plan = Planning(search, model, "cpu", started=None).first_plan()
-        budget = Budget.of(search.movable, effort=effort, seconds=None)
+        budget = SearchBudget.of(search.movable, effort=effort, seconds=None)
 
         def run(levels: Floats, seed: int) -> Outcome:
-            stages = steering.steered(search.fixed_stages(effort), levels)
+            stages = steering_process.steered(search.fixed_stages(effort), levels)
             return search.improve(first_plan, stages, budget, seed).outcome
 
-        all_levels = steering.LEVELS[settings.decisions[:, 1:]]
+        all_levels = steering_process.LEVELS[settings.decisions[:, 1:]]
         return cls(settings, [pool.submit(run, levels, int(rng.integers(2**63))) for levels in all_levels])
 
     def rollouts(self) -> Rollouts[Day]:

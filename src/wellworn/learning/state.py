@@ -1,6 +1,6 @@
 """What a method carries from one task to the next, beside the weights and the buffer."""
 
-from wellworn.instance.archive import Arrays, pack, unpack
+from wellworn.archive import Arrays, pack, unpack
 
 
 def write_state(arrays: Arrays, method: str) -> bytes | None:

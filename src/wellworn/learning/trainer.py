@@ -10,26 +10,26 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from wellworn.decoding.plans import draw_noise, roll_out_for_training
-from wellworn.envs.parts import Part, by_part
-from wellworn.envs.steps import Job, Rollouts
+from wellworn.archive import pack, unpack
 from wellworn.errors import Fault, InputError, TrainingError
-from wellworn.instance.archive import pack, unpack
-from wellworn.instance.day import Day, RuledDay
 from wellworn.learning.buffer import Buffer, Experience
 from wellworn.learning.experience import INSTANCES, collect
 from wellworn.learning.methods.base import Method
 from wellworn.learning.names import METHODS
 from wellworn.learning.optimiser import Soap
-from wellworn.learning.options import Options
+from wellworn.learning.options import LearningOptions
 from wellworn.learning.plan_buffer import PlanBuffer
 from wellworn.learning.reinforce import reinforce_loss
 from wellworn.learning.ruled_rollouts import has_ruled_days, roll_out_ruled
 from wellworn.learning.state import read_state, write_state
 from wellworn.policies.base import Recipe
+from wellworn.policies.decoding import draw_noise, roll_out_for_training
 from wellworn.policies.model import Model, part_of_weight
-from wellworn.policies.registry import load_policy, recipe_of, with_parts
-from wellworn.tasks.base import Task
+from wellworn.policies.networks import load_policy, recipe_of, with_parts
+from wellworn.policies.parts import Part, by_part
+from wellworn.policies.steps import RolloutInput, Rollouts
+from wellworn.problem.day import Day, RuledDay
+from wellworn.sources.base import Source
 
 _WARM_UP_STEPS = 20
 _LONGEST_WARM_UP = 0.05  # as a share of the budget
@@ -41,7 +41,7 @@ _INSTANCES, _METHOD, _MEMORY, _START, _KEEP = range(5)
 
 
 @dataclass(frozen=True)
-class Budget:
+class TrainingBudget:
     """Training ends after `seconds` or `steps`, whichever is first. An epoch is an equal share of the budget."""
 
     seconds: float | None = None
@@ -75,18 +75,18 @@ class Trainer:
     def __init__(
         self,
         model: Model,
-        task: Task,
+        task: Source,
         *,
         name: str,
         method: str,
         buffer: Buffer,
-        budget: Budget,
+        budget: TrainingBudget,
         seed: int = 0,
         device: str = "auto",
         recipe: Recipe | None = None,
-        options: Options | None = None,
+        options: LearningOptions | None = None,
         state: bytes | None = None,
-        old_tasks: Sequence[Task] = (),
+        old_tasks: Sequence[Source] = (),
         threads: int = 1,
         learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
@@ -96,7 +96,7 @@ class Trainer:
         self._recipe = recipe or self._policy.recipe
         self._task, self._name, self._method_name, self._budget, self._seed = task, name, method, budget, seed
         self._method = method_class(method)(
-            self._policy, task, buffer, read_state(state, method), old_tasks, self._recipe, options or Options()
+            self._policy, task, buffer, read_state(state, method), old_tasks, self._recipe, options or LearningOptions()
         )
         self._method.start(np.random.default_rng([seed, _START]))
         self._optimiser = self._new_optimiser()
@@ -229,7 +229,7 @@ class Trainer:
             if isinstance(day, RuledDay):
                 ruled_days.append(day)
             else:
-                jobs.append(Job(day, draw_noise(model, day, self._recipe.samples, rng)))
+                jobs.append(RolloutInput(day, draw_noise(model, day, self._recipe.samples, rng)))
             stops += day.size
         batch: list[Rollouts[Day]] = [*roll_out_for_training(model, jobs, str(self._policy.device))]
         if ruled_days:

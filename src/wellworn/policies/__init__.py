@@ -1,1 +1,1 @@
-"""Networks that score the actions of a decision step, and their checkpoints."""
+"""The policies, a folder for each, with what they share: checkpoints, decision steps and decoding."""

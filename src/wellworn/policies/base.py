@@ -8,9 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from wellworn.envs.steps import Steps
-from wellworn.instance.plain import Problem
 from wellworn.policies.model import Model
+from wellworn.policies.steps import Steps
+from wellworn.problem.plain import Problem
 
 MASKED = -1e9
 """The logit of an action that is not there: finite, so that products with its probability are 0, not NaN."""

@@ -5,16 +5,11 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, cast
 
-from wellworn.envs.parts import Part
+from wellworn.archive import Arrays, pack, unpack
 from wellworn.errors import CorruptError
-from wellworn.instance.archive import Arrays, pack, unpack
-from wellworn.instance.plain import Problem
-
-FEATURE_VERSIONS = {"merge": 1, "next-node": 1, "pomo": 1, "omni": 1, "invit": 1}
-"""Each architecture, and the version of the features that this release computes for it."""
-
-PART_FEATURE_VERSIONS = {"start": 1, "steering": 1}
-"""The same for the parts that serve the search. A model of any architecture may have them, or lack them."""
+from wellworn.policies.parts import Part
+from wellworn.policies.registry import ARCHITECTURES, SEARCH_PARTS
+from wellworn.problem.plain import Problem
 
 PARTS_PREFIX = "parts."
 SERVED_ARCHITECTURE = "merge"
@@ -42,18 +37,18 @@ class Model:
     def to_bytes(self) -> bytes:
         header = {
             "architecture": self.architecture,
-            "features": FEATURE_VERSIONS[self.architecture],
+            "features": ARCHITECTURES[self.architecture].features,
             "problem": self.problem,
             "config": self.config,
         }
         if self.parts:
-            header["parts"] = {part: PART_FEATURE_VERSIONS[part] for part in sorted(self.parts)}
+            header["parts"] = {part: SEARCH_PARTS[part].features for part in sorted(self.parts)}
         return pack("model", header, self.weights)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         header, weights = unpack("model", data)
-        known = FEATURE_VERSIONS | PART_FEATURE_VERSIONS
+        known = {policy: entry.features for policy, entry in (ARCHITECTURES | SEARCH_PARTS).items()}
         for policy, features in {header["architecture"]: header["features"], **header.get("parts", {})}.items():
             if known.get(policy) != features:
                 raise CorruptError(f"this release has no {policy!r} policy with features of version {features}")

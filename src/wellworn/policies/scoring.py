@@ -7,10 +7,10 @@ from typing import cast
 import torch
 from torch.nn.functional import pad
 
-from wellworn.envs.parts import Part, part_of
-from wellworn.envs.steps import NO_ACTION, Steps
-from wellworn.instance.day import Day
 from wellworn.policies.base import MASKED, Policy, Scores
+from wellworn.policies.parts import Part, part_of
+from wellworn.policies.steps import NO_ACTION, Steps
+from wellworn.problem.day import Day
 
 
 def score(policy: Policy, batch: Sequence[Steps[Day]]) -> Scores:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.instance.fleet import Skills, Span, Vehicle
-from wellworn.instance.geometry import Ints
-from wellworn.instance.instance import Instance
+from wellworn.problem.fleet import Skills, Span, Vehicle
+from wellworn.problem.geometry import Ints
+from wellworn.problem.instance import Instance
 from wellworn.search.loads import WholeLoads
 from wellworn.search.roads import RoadBook, Roads
 from wellworn.search.rules import Rules
@@ -31,7 +31,7 @@ class Prices(NamedTuple):
     visit: float = 0
 
 
-class Break(NamedTuple):
+class BreakData(NamedTuple):
     duration: float
     windows: tuple[Span, ...]
     always: bool
@@ -53,7 +53,7 @@ class VehicleType(NamedTuple):
     max_stops: int
     max_trips: int
     reload_time: float
-    breaks: tuple[Break, ...]
+    breaks: tuple[BreakData, ...]
     prices: Prices
     minds_duration: bool
     skills: Skills
@@ -61,7 +61,7 @@ class VehicleType(NamedTuple):
 
 
 @dataclass(eq=False)
-class Fleet:
+class FleetData:
     """`type_of` has each vehicle's position in `types`. `accesses` has each place's row of `admitted`, or `NONE`."""
 
     types: list[VehicleType]
@@ -72,7 +72,7 @@ class Fleet:
     admitted: list[list[int]] = field(default_factory=list)
 
 
-def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float) -> Fleet:
+def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float) -> FleetData:
     book = RoadBook()
     needed_skills: Skills = frozenset().union(*instance.skills.values())
     numbers: dict[VehicleType, int] = {}
@@ -105,7 +105,7 @@ def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float)
         counts[type_of[-1]] = min(counts[type_of[-1]] + vehicle.count, _MOST_VEHICLES)
     types = list(numbers)
     closed_road_cost = max(_closed_road_cost(kind, book) for kind in types) if book.has_closed_roads else 0
-    fleet = Fleet(types, list(counts.values()), type_of, closed_road_cost, np.full(instance.size + 1, NONE))
+    fleet = FleetData(types, list(counts.values()), type_of, closed_road_cost, np.full(instance.size + 1, NONE))
     _admit(instance, fleet)
     return fleet
 
@@ -123,13 +123,13 @@ def _prices(instance: Instance, vehicle: Vehicle) -> Prices:
     return Prices(time=1) if objective != "distance" and instance.is_timed else Prices(distance=1)
 
 
-def _breaks(vehicle: Vehicle, capacity: list[int], units: list[int], origin: float) -> tuple[Break, ...]:
+def _breaks(vehicle: Vehicle, capacity: list[int], units: list[int], origin: float) -> tuple[BreakData, ...]:
     breaks = []
     for rest in vehicle.breaks:
         limits = zip(rest.max_load or (), units, capacity, strict=False)
         max_load = tuple(min(limit // unit, room) for limit, unit, room in limits)
         windows = tuple(_shifted(window, origin) for window in rest.windows)
-        breaks.append(Break(rest.duration, windows, rest.always, max_load))
+        breaks.append(BreakData(rest.duration, windows, rest.always, max_load))
     return tuple(breaks)
 
 
@@ -142,7 +142,7 @@ def _closed_road_cost(kind: VehicleType, book: RoadBook) -> float:
     return min(2 * prices.fixed + 6 * dearest_leg, math.nextafter(math.inf, 0)) or 1
 
 
-def _admit(instance: Instance, fleet: Fleet) -> None:
+def _admit(instance: Instance, fleet: FleetData) -> None:
     """Stops with the same skills and the same named vehicles share a list of the types that may serve them."""
     named_types: defaultdict[int, list[int]] = defaultdict(list)
     for number, kind in enumerate(fleet.types):

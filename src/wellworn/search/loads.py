@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.instance.geometry import Ints
-from wellworn.instance.loads import Loads
+from wellworn.problem.geometry import Ints
+from wellworn.problem.loads import Loads
 
 _MOST = 2**60
 

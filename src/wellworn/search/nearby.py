@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from wellworn.instance import cores
-from wellworn.instance.geometry import Geometry
+from wellworn import cores
+from wellworn.problem.geometry import Geometry
 
 Nearby = NDArray[np.int32]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wellworn.instance.fleet import Span
-from wellworn.instance.geometry import Floats, Ints
-from wellworn.instance.instance import Instance
-from wellworn.search.fleet import TOLERANCE, Fleet, Prices, fleet_of
+from wellworn.problem.fleet import Span
+from wellworn.problem.geometry import Floats, Ints
+from wellworn.problem.instance import Instance
+from wellworn.search.fleet import TOLERANCE, FleetData, Prices, fleet_of
 from wellworn.search.loads import whole_loads
 from wellworn.search.rules import Rules, time_origin
 
@@ -17,7 +17,7 @@ _FEWEST_STOPS_TO_STAY = 5  # A shorter route of an earlier plan may change to a 
 
 
 @dataclass(frozen=True, eq=False)
-class Stops:
+class StopData:
     """Arrays have a row for the depot, and then one for each stop."""
 
     windows: Floats
@@ -38,8 +38,8 @@ class ProblemData:
     size: int
     origin: float
     rules: Rules
-    stops: Stops
-    fleet: Fleet
+    stops: StopData
+    fleet: FleetData
     demands: Ints
     collects: Ints | None
     sites: Ints | None
@@ -71,7 +71,7 @@ class ProblemData:
         return (kind.start, kind.end, kind.speed_factor) == (0, 0, 1) and pays_for_distance and not has_limits
 
 
-def _stops(instance: Instance, accesses: Ints, origin: float) -> Stops:
+def _stops(instance: Instance, accesses: Ints, origin: float) -> StopData:
     rows = instance.size + 1
     windows = np.array(instance.windows[:rows], dtype=np.float64, order="C") - origin
     several_windows = {
@@ -85,7 +85,7 @@ def _stops(instance: Instance, accesses: Ints, origin: float) -> Stops:
             several_windows[stop][-1] = several_windows[stop][-1][0], math.inf
     late_costs = _column(instance.late_costs if instance.options.objective == "cost" else {}, rows, 0)
     ranks, weights = _importance(instance)
-    return Stops(
+    return StopData(
         windows=windows,
         several_windows=several_windows,
         dues=dues,
@@ -100,7 +100,7 @@ def _stops(instance: Instance, accesses: Ints, origin: float) -> Stops:
     )
 
 
-def _earlier_routes(instance: Instance, fleet: Fleet) -> list[tuple[int, Sequence[int]]]:
+def _earlier_routes(instance: Instance, fleet: FleetData) -> list[tuple[int, Sequence[int]]]:
     """The type and the stops of each route that is to stay on its type. VROOM's `steps` are only a start."""
     if len(fleet.types) == 1 or instance.sums_priorities:
         return []

@@ -1,9 +1,9 @@
 """Good plans for plain instances, to measure a policy's gaps against."""
 
-from wellworn.instance.instance import Instance
-from wellworn.instance.plain import PlainInstance, Routes
+from wellworn.problem.instance import Instance
+from wellworn.problem.plain import PlainInstance, Routes
 from wellworn.search.search import Itinerary, Search
-from wellworn.search.settings import Budget
+from wellworn.search.settings import SearchBudget
 
 
 def reference_routes(plain: PlainInstance, *, iterations: int, seed: int, start: Routes | None = None) -> Routes:
@@ -16,7 +16,7 @@ def reference_routes(plain: PlainInstance, *, iterations: int, seed: int, start:
     search = Search(Instance.from_plain(plain))
     first = search.construct([Itinerary(0, route) for route in start or ()], seed).outcome
     effort = iterations / plain.size
-    budget = Budget.of(plain.size, effort=effort, seconds=None)
+    budget = SearchBudget.of(plain.size, effort=effort, seconds=None)
     best = search.improve(first, search.fixed_stages(effort), budget, seed).outcome
     routes = [stops for _, stops, _ in best.routes]
     served = {stop for route in routes for stop in route}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wellworn.instance.fleet import Profile
-from wellworn.instance.geometry import Floats
+from wellworn.problem.fleet import Profile
+from wellworn.problem.geometry import Floats
 
 _KINDS = ("euclidean", "euclidean_rounded", "haversine", "matrix")  # In the order of `Roads::Kind`.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wellworn.instance.instance import Instance
+from wellworn.problem.instance import Instance
 
 _LATE_ORIGIN = 1e6  # Times above this are not counted from the day's own midnight.
 

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn import _native
+from wellworn import _native, cores
 from wellworn.errors import CancelledError
-from wellworn.instance import cores
-from wellworn.instance.geometry import Ints
-from wellworn.instance.instance import Bools, Instance
+from wellworn.problem.geometry import Ints
+from wellworn.problem.instance import Bools, Instance
 from wellworn.search.nearby import Nearby, nearby_stops
 from wellworn.search.problem_data import ProblemData
-from wellworn.search.settings import Budget, Stage, fixed_stages
+from wellworn.search.settings import SearchBudget, Stage, fixed_stages
 
 Outcome = _native.Outcome
 Result = _native.Result
@@ -108,14 +107,16 @@ class Search:
         has_windows, has_mixed_fleet = self.data.rules.has_windows, len(self.data.fleet.types) > 1
         return fixed_stages(effort, has_windows=has_windows, has_mixed_fleet=has_mixed_fleet, warmth=warmth)
 
-    def parts_wanted(self, start: Outcome, budget: Budget) -> int:
+    def parts_wanted(self, start: Outcome, budget: SearchBudget) -> int:
         """Into how many groups of routes, searched side by side, the plan may be split."""
         stops_a_part = cores.STOPS_A_THREAD if budget.iterations == math.inf else _STOPS_A_REPEATABLE_PART
         if self.movable < 2 * stops_a_part:
             return 1
         return max(1, min(self.movable // stops_a_part, len(start.routes) // _ROUTES_A_PART, _MOST_PARTS))
 
-    def improve(self, start: Outcome, stages: Sequence[Stage], budget: Budget, seed: int, threads: int = 1) -> Result:
+    def improve(
+        self, start: Outcome, stages: Sequence[Stage], budget: SearchBudget, seed: int, threads: int = 1
+    ) -> Result:
         """A plan that is no worse. Within a budget of iterations, it is the same on any number of threads."""
         parts = self.parts_wanted(start, budget)
         if budget.iterations == math.inf:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wellworn.instance.instance import Instance
+from wellworn.problem.instance import Instance
 from wellworn.search.rules import Rules
 
 DEFAULT_EFFORT = 30
@@ -43,7 +43,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Budget:
+class SearchBudget:
     """`native/search/settings.hpp` says what each field means."""
 
     seconds: float
@@ -52,7 +52,7 @@ class Budget:
     extra_iterations: float
 
     @classmethod
-    def of(cls, stops: int, *, effort: float | None, seconds: float | None, is_greedy: bool = False) -> "Budget":
+    def of(cls, stops: int, *, effort: float | None, seconds: float | None, is_greedy: bool = False) -> "SearchBudget":
         """For so many stops that may move. Only the default effort is stretched while orders are left out."""
         patience = max(min(_LEAST_PATIENCE, 200 * stops**2), _PATIENCE_A_STOP * stops)
         if effort is not None or seconds is not None:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from wellworn.errors import NotFoundError
-from wellworn.instance.plain import PROBLEMS
-from wellworn.instance.request import parse_request
-from wellworn.instance.solution import Solution
 from wellworn.policies.model import shipped_model
+from wellworn.problem.plain import PROBLEMS
+from wellworn.problem.request import parse_request
+from wellworn.problem.solution import Solution
 from wellworn.solver import solve as solving
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wellworn.errors import WellwornError
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Route, Solution
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Route, Solution
 from wellworn.solver.check_times import TOLERANCE, time_faults, time_tolerance
 from wellworn.solver.course import Cargo, Course, measure
 

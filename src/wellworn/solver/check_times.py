@@ -5,9 +5,9 @@ import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from wellworn.instance.fleet import Span
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Route, TakenBreak
+from wellworn.problem.fleet import Span
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Route, TakenBreak
 from wellworn.solver.course import Cargo, Course
 
 TOLERANCE = 1e-6

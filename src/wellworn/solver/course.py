@@ -11,8 +11,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from wellworn.instance.fleet import Profile, Vehicle
-from wellworn.instance.instance import Instance
+from wellworn.problem.fleet import Profile, Vehicle
+from wellworn.problem.instance import Instance
 
 
 @dataclass

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wellworn.instance.fleet import Hint
-from wellworn.instance.instance import Instance
+from wellworn.problem.fleet import Hint
+from wellworn.problem.instance import Instance
 from wellworn.search.search import Itinerary, Search
 
 _ROUNDING = 1e-9

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wellworn.errors import InputError
-from wellworn.instance.fleet import Hint
-from wellworn.instance.instance import MAX_WARNINGS_OF_A_KIND, Instance, PlanWarning
-from wellworn.instance.validation import refusal
+from wellworn.problem.fleet import Hint
+from wellworn.problem.instance import MAX_WARNINGS_OF_A_KIND, Instance, PlanWarning
+from wellworn.problem.validation import refusal
 from wellworn.search.fleet import NONE
 from wellworn.search.search import Itinerary, KeptStopsError, Search, Start
 from wellworn.solver.matching import MOST_PAIRINGS, MOST_TRIED_VISITS, match_vehicles, penalties_of

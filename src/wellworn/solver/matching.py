@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 MOST_TRIED_VISITS = 200_000
 """The routes' stops times the kinds of vehicle."""

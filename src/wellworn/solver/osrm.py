@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 
 from wellworn.errors import CancelledError, InputError, UnavailableError
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 TIMEOUT = httpx.Timeout(15, connect=3)
 TOTAL_SECONDS = 300

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wellworn.decoding.start import has_learned_start, sketch
-from wellworn.decoding.steering import mean_levels
-from wellworn.envs.start import can_start
-from wellworn.envs.steering import can_steer, steered
-from wellworn.instance import cores
-from wellworn.instance.geometry import Ints
-from wellworn.instance.instance import PlanWarning
-from wellworn.instance.solution import SearchSummary, Solver
+from wellworn import cores
 from wellworn.policies.model import Model
+from wellworn.policies.start.decoder import has_learned_start, sketch
+from wellworn.policies.start.process import can_start
+from wellworn.policies.steering.decoder import mean_levels
+from wellworn.policies.steering.process import can_steer, steered
+from wellworn.problem.geometry import Ints
+from wellworn.problem.instance import PlanWarning
+from wellworn.problem.solution import SearchSummary, Solver
 from wellworn.search.search import Itinerary, Outcome, Search, Start, itineraries
-from wellworn.search.settings import Budget, usual_speed
+from wellworn.search.settings import SearchBudget, usual_speed
 from wellworn.solver.earlier_plan import repair_earlier_plan
 from wellworn.solver.policy_start import MergeStart, likely_served
-from wellworn.tasks.options import is_searched
+from wellworn.sources.options import is_searched
 
 _ANSWER_S_A_STOP = 8e-6  # Kept back from `time_limit` for the schedules and the check.
 _DECODING_SHARE = 0.1
@@ -128,7 +128,9 @@ class Planning:
     def _improve(self, candidate: _Candidate) -> Planned:
         search, model, options, start = self._search, self._model, self._options, candidate.start.outcome
         seconds = None if options.time_limit is None else self._seconds_left()
-        budget = Budget.of(search.movable, effort=options.effort, seconds=seconds, is_greedy=options.decode == "greedy")
+        budget = SearchBudget.of(
+            search.movable, effort=options.effort, seconds=seconds, is_greedy=options.decode == "greedy"
+        )
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
         is_steered = False
         with cores.claim(search.parts_wanted(start, budget)) as threads:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wellworn.decoding.plans import decode
-from wellworn.instance.geometry import Ints
-from wellworn.instance.graph import graph_of
-from wellworn.instance.instance import Instance
+from wellworn.policies.decoding import decode
+from wellworn.policies.graph import graph_of
 from wellworn.policies.model import Model
+from wellworn.problem.geometry import Ints
+from wellworn.problem.instance import Instance
 from wellworn.search.fleet import NONE
 from wellworn.search.nearby import Nearby
 from wellworn.search.search import Itinerary

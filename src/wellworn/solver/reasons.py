@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Reason, Unassigned
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Reason, Unassigned
 from wellworn.search.search import Search
 
 _DETAILS: dict[Reason, str] = {

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wellworn.errors import WellwornError
-from wellworn.instance.fleet import Profile, Vehicle
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Reload, Route, TakenBreak
+from wellworn.problem.fleet import Profile, Vehicle
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Reload, Route, TakenBreak
 from wellworn.search.fleet import TOLERANCE
 from wellworn.search.search import Itinerary, Schedule, Search
 from wellworn.solver.drivers import Assignment

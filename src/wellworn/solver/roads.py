@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 from wellworn.errors import InputError, UnavailableError
 from wellworn.formats.base import Json
 from wellworn.formats.tours import tours
-from wellworn.instance.geometry import Floats
-from wellworn.instance.instance import MAX_WARNINGS_OF_A_KIND, Bools, Instance, PlanWarning
-from wellworn.instance.places import close_roads
-from wellworn.instance.validation import refusal
+from wellworn.problem.geometry import Floats
+from wellworn.problem.instance import MAX_WARNINGS_OF_A_KIND, Bools, Instance, PlanWarning
+from wellworn.problem.places import close_roads
+from wellworn.problem.validation import refusal
 from wellworn.solver.osrm import Osrm, TooBigError, unavailable
 
 FAR_FROM_ROAD_METRES = 200

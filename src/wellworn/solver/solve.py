@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Solution
-from wellworn.instance.validation import refusal
 from wellworn.policies.model import Model
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Solution
+from wellworn.problem.validation import refusal
 from wellworn.search.search import Itinerary, Search
 from wellworn.solver.check import check
 from wellworn.solver.drivers import assign
@@ -21,7 +21,7 @@ from wellworn.solver.warnings import far_places
 
 def warm_up() -> None:
     """Loads the decoder, which would otherwise take its time out of the first `time_limit`."""
-    import_module("wellworn.decoding.merge")
+    import_module("wellworn.policies.merge.decoder")
 
 
 def solve(

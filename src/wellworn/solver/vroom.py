@@ -11,8 +11,8 @@ from wellworn.formats.vroom.problem import VroomProblem
 from wellworn.formats.vroom.rules import faults_of
 from wellworn.formats.vroom.translation import Translation, translate
 from wellworn.formats.vroom.trip import Trip
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Solution
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Solution
 from wellworn.solver.vroom_roads import VroomRoads
 
 

@@ -12,8 +12,8 @@ from wellworn.formats.vroom.matrices import Matrices, Table
 from wellworn.formats.vroom.problem import VroomProblem
 from wellworn.formats.vroom.schema import DEFAULT_PROFILE
 from wellworn.formats.vroom.trip import Trip
-from wellworn.instance.geometry import Floats
-from wellworn.instance.validation import refusal
+from wellworn.problem.geometry import Floats
+from wellworn.problem.validation import refusal
 from wellworn.solver.roads import encoded_road_line, road_tables
 
 _OFF_MAP_METRES = 35_000

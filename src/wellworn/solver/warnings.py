@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wellworn.instance.geometry import Floats, Geometry
-from wellworn.instance.instance import MAX_WARNINGS_OF_A_KIND, Instance, PlanWarning
+from wellworn.problem.geometry import Floats, Geometry
+from wellworn.problem.instance import MAX_WARNINGS_OF_A_KIND, Instance, PlanWarning
 
 _FAR_M = 1_000_000
 _FAR_ON_GLOBE = 10  # Times the distance within which half of the places lie.

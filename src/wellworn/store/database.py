@@ -10,7 +10,7 @@ from sqlalchemy import URL, Engine, create_engine, event, exc, func, make_url, s
 from sqlalchemy.orm import Session
 
 from wellworn.errors import Fault, InputError, UnavailableError
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.tables import StoreRow
 
 _LOCK_WAIT_SECONDS = 10
@@ -35,7 +35,7 @@ _POSTGRES_LIMITS = text(
 class Database:
     """Connects on first use. While the database is down, every transaction raises `UnavailableError`."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: StoreSettings) -> None:
         try:
             self._engine = _engine(settings.database_url or URL.create("sqlite", database=str(settings.sqlite_file)))
         except (exc.ArgumentError, ImportError, ValueError) as error:

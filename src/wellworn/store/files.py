@@ -8,7 +8,7 @@ from functools import cached_property
 from wellworn.errors import CorruptError, WellwornError
 from wellworn.store.database import Database
 from wellworn.store.filesystems import Folder, folder_at
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 
 
 class WriteError(WellwornError):
@@ -30,7 +30,7 @@ class Files:
     While a store across the network is away, every call raises `UnavailableError`.
     """
 
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: StoreSettings, database: Database) -> None:
         self._url = settings.checkpoint_url or str(settings.data_dir / "checkpoints")
         self._database = database
 

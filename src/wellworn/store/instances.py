@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from wellworn.errors import Fault, InputError
-from wellworn.instance.day import Day, day_from_bytes
+from wellworn.problem.day import Day, day_from_bytes
 from wellworn.store.database import Database, now
 from wellworn.store.tables import DayRow, InstanceRow
 

@@ -14,9 +14,9 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from wellworn.decoding.plans import DECODER_VERSION
-from wellworn.evaluation.gate import Verdict
-from wellworn.instance.plain import PROBLEMS, Problem
+from wellworn.learning.evaluation.gate import Verdict
+from wellworn.policies.decoding import DECODER_VERSION
+from wellworn.problem.plain import PROBLEMS, Problem
 from wellworn.store.database import Database, now
 from wellworn.store.files import Files
 from wellworn.store.lineage import Gaps, Lineage
@@ -50,7 +50,7 @@ class Lease:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class UpdateEnding:
     """The verdict, the candidate's gaps by task id, and the gaps of its ancestors that had to be measured.
 
     `base_tasks` come with an offered model, and join the store's tasks if it has passed.
@@ -113,7 +113,7 @@ class Leases:
             task.crashes = 0
         return file
 
-    def finish(self, lease: Lease, candidate: Candidate, outcome: Outcome) -> None:
+    def finish(self, lease: Lease, candidate: Candidate, outcome: UpdateEnding) -> None:
         """Publishes the version, its gaps, the task's state and the promotion, all in one commit.
 
         If another version went live during training, the task is queued once more, to learn on top of that one.

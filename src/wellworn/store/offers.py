@@ -8,9 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from wellworn.errors import ConflictError
-from wellworn.evaluation.sets import EvaluationSet, pack_sets, unpack_sets
-from wellworn.instance.plain import PROBLEMS, Problem
+from wellworn.learning.evaluation.sets import EvaluationSet, pack_sets, unpack_sets
 from wellworn.policies.model import Model, shipped_model
+from wellworn.problem.plain import PROBLEMS, Problem
 from wellworn.store.database import Database
 from wellworn.store.files import Files, new_generation
 from wellworn.store.lineage import Lineage

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from wellworn.instance.plain import Problem
+from wellworn.problem.plain import Problem
 
 State = Literal["queued", "running", "promoted", "passed", "rejected", "failed", "cancelled"]
 Stage = Literal["references", "training", "gate"]
@@ -50,7 +50,7 @@ class VersionRecord:
 
 
 @dataclass(frozen=True)
-class Pattern:
+class PatternRecord:
     """A task as drift detection sees it. It is `learned` if it lies in the live version's ancestry."""
 
     id: str

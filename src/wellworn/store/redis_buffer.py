@@ -9,8 +9,8 @@ import numpy as np
 from redis import Redis, RedisError
 
 from wellworn.errors import UnavailableError
-from wellworn.instance.day import Day, day_from_bytes
 from wellworn.learning.buffer import Experience, MemoryBuffer
+from wellworn.problem.day import Day, day_from_bytes
 
 # Reservoir sampling. ARGV holds, for each step: a number in [0, 1), the step, its instance's field, and that
 # instance (empty if an earlier step of the call brought it). Returns the new size, or nothing if the hash is gone.

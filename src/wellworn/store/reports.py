@@ -6,11 +6,11 @@ from typing import get_args
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from wellworn.evaluation.lifelong import metrics
-from wellworn.instance.plain import Problem
+from wellworn.learning.evaluation.forgetting import metrics
+from wellworn.problem.plain import Problem
 from wellworn.store.database import now
 from wellworn.store.lineage import Lineage
-from wellworn.store.records import Forgetting, Pattern, ProblemFigures, State
+from wellworn.store.records import Forgetting, PatternRecord, ProblemFigures, State
 from wellworn.store.tables import TaskRow, VersionRow
 from wellworn.store.tasks import is_pattern_of
 from wellworn.store.versions import live_versions
@@ -55,9 +55,11 @@ def _gains(session: Session, problem: Problem) -> dict[str, float]:
     return {name: gate[0]["gap_before"] - gate[0]["gap_after"] for name, gate in updates if gate}
 
 
-def patterns(session: Session, problem: Problem) -> list[Pattern]:
+def patterns(session: Session, problem: Problem) -> list[PatternRecord]:
     learned = {task.id for task in Lineage.load(session, live_versions(session)[problem]).tasks}
     return [
-        Pattern(task.id, task.name, task.state, task.id in learned, task.created_at, task.finished_at, task.knows_rules)
+        PatternRecord(
+            task.id, task.name, task.state, task.id in learned, task.created_at, task.finished_at, task.knows_rules
+        )
         for task in session.scalars(select(TaskRow).where(is_pattern_of(problem)).order_by("position"))
     ]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from wellworn.evaluation.sets import EvaluationSet, unpack_sets
-from wellworn.instance.plain import Problem
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.evaluation.sets import EvaluationSet, unpack_sets
 from wellworn.policies.model import shipped_file, shipped_model
+from wellworn.problem.plain import Problem
 from wellworn.store.database import Database
 from wellworn.store.files import Files, new_generation
 from wellworn.store.records import BASE_VERSIONS

@@ -7,15 +7,15 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from wellworn.cores import CORES
 from wellworn.errors import Fault, InputError
-from wellworn.instance.cores import CORES
 
 _PREFIX = "WELLWORN_"
 
 _Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
-class Settings(BaseSettings):
+class StoreSettings(BaseSettings):
     """An empty variable counts as unset. URLs may hold passwords, so they stay out of the `repr`."""
 
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wellworn.errors import Fault, InputError
-from wellworn.instance.day import Day
-from wellworn.instance.plain import PROBLEMS, Problem
-from wellworn.instance.schema import Options
 from wellworn.learning.names import METHOD_NAMES
-from wellworn.tasks.named import GENERATOR_NAMES
+from wellworn.problem.day import Day
+from wellworn.problem.plain import PROBLEMS, Problem
+from wellworn.problem.schema import Options
+from wellworn.sources.named import GENERATOR_NAMES
 
 DEFAULT_SECONDS = 120.0
 MAX_SECONDS = 86_400
@@ -18,7 +18,7 @@ BASE_PREFIX = "base-"
 
 
 @dataclass(frozen=True)
-class Generator:
+class GeneratorSpec:
     problem: Problem
     distribution: str
     size: int
@@ -34,7 +34,7 @@ class TaskSpec:
 
     name: str
     instances: Sequence[Day | str] = ()
-    generator: Generator | None = None
+    generator: GeneratorSpec | None = None
     seconds: float = DEFAULT_SECONDS
     method: str = METHOD_NAMES[0]
     promote: bool = True

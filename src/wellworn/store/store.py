@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Self
 
 from wellworn.errors import Fault, InputError, UnavailableError
-from wellworn.instance.plain import Problem
+from wellworn.problem.plain import Problem
 from wellworn.store import cleanup, reports
 from wellworn.store.buffers import Buffers
 from wellworn.store.database import Database
@@ -13,13 +13,13 @@ from wellworn.store.files import Files, generation_of
 from wellworn.store.instances import Instances
 from wellworn.store.leases import Leases
 from wellworn.store.offers import offer_shipped
-from wellworn.store.records import Figures, Forgetting, Pattern
+from wellworn.store.records import Figures, Forgetting, PatternRecord
 from wellworn.store.schema import migrate
 from wellworn.store.seeding import Base, seed, shipped_base
-from wellworn.store.settings import Settings
+from wellworn.store.settings import StoreSettings
 from wellworn.store.solves import Solves
-from wellworn.store.tasks import Tasks, find_task
-from wellworn.store.versions import Versions
+from wellworn.store.tasks import TaskStore, find_task
+from wellworn.store.versions import VersionStore
 
 log = logging.getLogger(__name__)
 
@@ -27,19 +27,19 @@ log = logging.getLogger(__name__)
 class Store:
     """Blocking and thread-safe. Making one touches nothing; `prepare` must succeed before any other call."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: StoreSettings) -> None:
         self.settings = settings
         self.database = Database(settings)
         self.files = Files(settings, self.database)
         self.buffers = Buffers(settings.redis_url, self.database, self.files)
         self.instances = Instances(self.database)
-        self.tasks = Tasks(self.database, self.files)
-        self.versions = Versions(self.database, self.files)
+        self.tasks = TaskStore(self.database, self.files)
+        self.versions = VersionStore(self.database, self.files)
         self.leases = Leases(self.database, self.files, settings.lease_seconds)
         self.solves = Solves(self.database, settings.lease_seconds)
 
     @classmethod
-    def open(cls, settings: Settings) -> Self:
+    def open(cls, settings: StoreSettings) -> Self:
         store = cls(settings)
         store.prepare()
         return store
@@ -74,7 +74,7 @@ class Store:
         with self.database.read() as session:
             return Figures([reports.figures(session, lineage) for lineage in reports.live_lineages(session)])
 
-    def patterns(self, problem: Problem) -> list[Pattern]:
+    def patterns(self, problem: Problem) -> list[PatternRecord]:
         """Every task of the problem, the base model's too, oldest first."""
         with self.database.read() as session:
             return reports.patterns(session, problem)

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from wellworn.instance.plain import Problem
+from wellworn.problem.plain import Problem
 from wellworn.store.records import SolveState, Stage, State
 
 
@@ -35,7 +35,7 @@ class _UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-class Row(DeclarativeBase):
+class SqlRow(DeclarativeBase):
     metadata = MetaData(
         naming_convention={
             "pk": "pk_%(table_name)s",
@@ -47,7 +47,7 @@ class Row(DeclarativeBase):
     type_annotation_map = {datetime: _UtcTime, float: Double, str: String(200)}  # noqa: RUF012
 
 
-class StoreRow(Row):
+class StoreRow(SqlRow):
     """The only row. Writers lock it, and its random id sets this database's files and Redis keys apart."""
 
     __tablename__ = "store"
@@ -55,7 +55,7 @@ class StoreRow(Row):
     id: Mapped[str] = mapped_column(primary_key=True)
 
 
-class VersionRow(Row):
+class VersionRow(SqlRow):
     """Never deleted, so that no number is used twice. A pruned version has no files."""
 
     __tablename__ = "versions"
@@ -71,14 +71,14 @@ class VersionRow(Row):
     created_at: Mapped[datetime]
 
 
-class LiveRow(Row):
+class LiveRow(SqlRow):
     __tablename__ = "live"
 
     problem: Mapped[Problem] = mapped_column(String(200), primary_key=True)
     version: Mapped[int] = mapped_column(ForeignKey("versions.number"))
 
 
-class TaskRow(Row):
+class TaskRow(SqlRow):
     __tablename__ = "tasks"
     __table_args__ = (UniqueConstraint("name", "problem"),)  # The two base models have tasks of the same names.
 
@@ -119,7 +119,7 @@ class TaskRow(Row):
     finished_at: Mapped[datetime | None]
 
 
-class InstanceRow(Row):
+class InstanceRow(SqlRow):
     """Equal instances are stored once."""
 
     __tablename__ = "instances"
@@ -129,7 +129,7 @@ class InstanceRow(Row):
     stored_at: Mapped[datetime]
 
 
-class DayRow(Row):
+class DayRow(SqlRow):
     """One of a task's uploaded instances."""
 
     __tablename__ = "days"
@@ -139,7 +139,7 @@ class DayRow(Row):
     instance_id: Mapped[str] = mapped_column(ForeignKey("instances.id"), index=True)
 
 
-class GapRow(Row):
+class GapRow(SqlRow):
     """A version's mean gap on a task's evaluation set, as one version of the decoder measured it."""
 
     __tablename__ = "gaps"
@@ -150,7 +150,7 @@ class GapRow(Row):
     gap: Mapped[float]
 
 
-class SolveRow(Row):
+class SolveRow(SqlRow):
     """A solve that runs as a job."""
 
     __tablename__ = "solves"
@@ -174,7 +174,7 @@ class SolveRow(Row):
     error: Mapped[dict[str, Any] | None] = mapped_column(JSON)
 
 
-class SolveBodyRow(Row):
+class SolveBodyRow(SqlRow):
     """A solve's request until it ends, and then its plan. Apart, because SQLite rewrites a row at each heartbeat."""
 
     __tablename__ = "solve_bodies"

@@ -12,23 +12,23 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from wellworn.errors import ConflictError, InputError, NotFoundError
-from wellworn.evaluation.sets import EvaluationSet
-from wellworn.instance.day import Day, day_from_bytes
-from wellworn.instance.plain import Problem
+from wellworn.learning.evaluation.sets import EvaluationSet
+from wellworn.problem.day import Day, day_from_bytes
+from wellworn.problem.plain import Problem
+from wellworn.sources.days import check_days
+from wellworn.sources.named import named_source
+from wellworn.sources.options import check_objective, stored_options
 from wellworn.store.database import Database, now
 from wellworn.store.files import Files
 from wellworn.store.instances import Instances, is_id, put_instances
 from wellworn.store.records import OFFER, UNFINISHED, State, TaskRecord
 from wellworn.store.spec import TaskSpec
 from wellworn.store.tables import DayRow, InstanceRow, TaskRow
-from wellworn.tasks.days import check_days
-from wellworn.tasks.named import named_task
-from wellworn.tasks.options import check_objective, stored_options
 
 _GENERATOR_SAMPLES = 100
 
 
-class Tasks:
+class TaskStore:
     def __init__(self, database: Database, files: Files) -> None:
         self._database = database
         self._files = files
@@ -43,7 +43,7 @@ class Tasks:
         """
         days = Instances(self._database).resolve(spec.instances)
         if spec.generator:
-            check_objective([named_task(**asdict(spec.generator)).sample(np.random.default_rng(0))], spec.options)
+            check_objective([named_source(**asdict(spec.generator)).sample(np.random.default_rng(0))], spec.options)
         else:
             check_days(days)
             check_objective(days, spec.options)
@@ -93,7 +93,7 @@ class Tasks:
             days = select(InstanceRow.data).join(DayRow).filter_by(task_id=task_id).order_by(DayRow.position)
             uploaded = session.scalars(days).all()
         if task.generator:
-            source, rng = named_task(**task.generator), np.random.default_rng(0)
+            source, rng = named_source(**task.generator), np.random.default_rng(0)
             return [source.sample(rng) for _ in range(_GENERATOR_SAMPLES)]
         if task.base and task.evaluation_file:
             return list(EvaluationSet.from_bytes(self._files.read(task.evaluation_file)).instances)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from wellworn.decoding.plans import DECODER_VERSION
 from wellworn.errors import ConflictError, GoneError, NotFoundError
-from wellworn.instance.plain import Problem
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.policies.decoding import DECODER_VERSION
 from wellworn.policies.model import Model
+from wellworn.problem.plain import Problem
 from wellworn.store.database import Database, now
 from wellworn.store.files import Files
 from wellworn.store.records import VersionRecord
@@ -38,7 +38,7 @@ class Candidate:
         )
 
 
-class Versions:
+class VersionStore:
     def __init__(self, database: Database, files: Files) -> None:
         self._database = database
         self._files = files

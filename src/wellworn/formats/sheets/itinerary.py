@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.formats.base import Json
 from wellworn.formats.clock import clock, clock_spans, lasting
 from wellworn.formats.tours import Tour, by_id, counted, left_out, length, plain, tours, windows_of
-from wellworn.instance.geometry import Floats
+from wellworn.problem.geometry import Floats
 
 _NOTICEABLE_WAIT = 60
 _MOST_LATE_STOPS_NAMED = 3

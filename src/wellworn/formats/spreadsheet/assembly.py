@@ -3,7 +3,7 @@
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, given, quoted
 from wellworn.formats.clock import DAY
-from wellworn.formats.nodes import Fleet, to_request
+from wellworn.formats.nodes import FileFleet, to_request
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.tours import windows_of
 
@@ -32,7 +32,7 @@ def assemble(depot: Json, stops: list[Json], vehicles: list[Json], hints: Hints)
         depot = depot | {"demand": max(depot["demand"])}
     if "windows" in depot:
         raise InputError("the depot has several windows, but its window is the shift: give it one")
-    request = to_request(depot, stops, Fleet(hints.capacity))
+    request = to_request(depot, stops, FileFleet(hints.capacity))
     if vehicles:
         for vehicle in vehicles:
             vehicle |= given({"capacity": hints.capacity})

@@ -22,7 +22,7 @@ from wellworn.formats.spreadsheet.table import Table, refuse_faults
 from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.vehicles import VehicleColumns, capacity_count
 from wellworn.formats.spreadsheet.workbook import is_workbook, workbook_grids
-from wellworn.instance.limits import default_limits
+from wellworn.problem.limits import default_limits
 
 _MOST_HEADINGS_SHOWN = 30
 _STOP_TIME_RULES = ("window", "windows", "service", "setup", "release", "late_cost")

@@ -17,7 +17,7 @@ from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.units import SECONDS_IN
 from wellworn.formats.spreadsheet.windows import merged
-from wellworn.instance.schema import MAX_NOTE_LENGTH, MAX_NOTES
+from wellworn.problem.schema import MAX_NOTE_LENGTH, MAX_NOTES
 
 _PLACE_FIELDS = ("lat", "lon", "x", "y", "place")
 _TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|totaal|totale|sum|summe|gesamt|gesamtsumme|zwischensumme):?", re.I)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from wellworn.formats.base import Json
-from wellworn.formats.vroom.parts import TICKS, Load, Location, Rest, Task, nearest
+from wellworn.formats.vroom.parts import TICKS, Load, Location, Rest, VroomStop, nearest
 from wellworn.formats.vroom.problem import VroomProblem
-from wellworn.formats.vroom.schedule import Schedule, first_start, schedule
+from wellworn.formats.vroom.schedule import VroomSchedule, first_start, schedule
 from wellworn.formats.vroom.translation import HOUR, KILOMETRE
 from wellworn.formats.vroom.trip import Trip, total
 
@@ -71,7 +71,7 @@ class _Journey:
     The clock is in ticks. A step's times are whole seconds, and its `duration` is what they leave for travel.
     """
 
-    def __init__(self, trip: Trip, times: Schedule, reports_distances: bool) -> None:
+    def __init__(self, trip: Trip, times: VroomSchedule, reports_distances: bool) -> None:
         self._trip = trip
         self._rests = times.rests
         self._reports_distances = reports_distances
@@ -132,7 +132,7 @@ class _Journey:
         }
 
 
-def _named(task: Task) -> Json:
+def _named(task: VroomStop) -> Json:
     return {"type": task.kind, "id": task.entry.id} | _described(task.entry.description) | _located(task.location)
 
 
@@ -149,7 +149,7 @@ def _located(location: Location) -> Json:
     return fields
 
 
-def _amounts(tasks: Sequence[Task], dimensions: int) -> Json:
+def _amounts(tasks: Sequence[VroomStop], dimensions: int) -> Json:
     """`amount` is VROOM's older name of `delivery`."""
     if not dimensions:
         return {}

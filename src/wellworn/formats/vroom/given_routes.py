@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from wellworn.formats.vroom.parts import Task, Van
+from wellworn.formats.vroom.parts import Van, VroomStop
 from wellworn.formats.vroom.problem import VroomProblem
 from wellworn.formats.vroom.rules import faults_of
 from wellworn.formats.vroom.trip import Trip
-from wellworn.instance.validation import refusal
+from wellworn.problem.validation import refusal
 
 
-def given_routes(problem: VroomProblem) -> dict[Van, list[Task]]:
+def given_routes(problem: VroomProblem) -> dict[Van, list[VroomStop]]:
     """The tasks of each vehicle that has some in its `steps`."""
-    tasks: dict[tuple[str, int], Task] = {(task.kind, task.entry.id): task for task in problem.tasks}
-    listed_at: dict[Task, str] = {}
-    routes: dict[Van, list[Task]] = {}
+    tasks: dict[tuple[str, int], VroomStop] = {(task.kind, task.entry.id): task for task in problem.tasks}
+    listed_at: dict[VroomStop, str] = {}
+    routes: dict[Van, list[VroomStop]] = {}
     for van in problem.vans:
         for field, kind, task_id in _task_steps(van):
             task = tasks.get((kind, task_id))

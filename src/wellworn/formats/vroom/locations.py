@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from wellworn.formats.vroom.parts import Location
-from wellworn.instance.validation import refusal
+from wellworn.problem.validation import refusal
 
 
 class Mention(NamedTuple):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wellworn.errors import TooLargeError
 from wellworn.formats.vroom.locations import Sites
-from wellworn.formats.vroom.parts import Task, Van
+from wellworn.formats.vroom.parts import Van, VroomStop
 from wellworn.formats.vroom.schema import (
     DEFAULT_PER_HOUR,
     DEFAULT_PROFILE,
@@ -18,8 +18,8 @@ from wellworn.formats.vroom.schema import (
     VroomMatrices,
     VroomRequest,
 )
-from wellworn.instance.limits import Limits
-from wellworn.instance.validation import refusal
+from wellworn.problem.limits import Limits
+from wellworn.problem.validation import refusal
 
 Table = NDArray[np.uint32]
 
@@ -42,7 +42,7 @@ class Matrices:
     needs_roads: bool
 
 
-def check_table_size(request: VroomRequest, tasks: Sequence[Task], vans: Sequence[Van], limits: Limits) -> None:
+def check_table_size(request: VroomRequest, tasks: Sequence[VroomStop], vans: Sequence[Van], limits: Limits) -> None:
     """A short request can ask for large tables: each task gets a row of its own in those of each profile."""
     profiles = {van.profile for van in vans}
     if len(profiles) > MAX_PROFILES:

@@ -25,7 +25,7 @@ class Location:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class VroomStop:
     """A job, or one end of a shipment. Its `place` counts from 1, and a shipment's delivery follows its pickup."""
 
     place: int

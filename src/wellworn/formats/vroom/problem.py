@@ -7,13 +7,13 @@ from typing import Any
 
 from wellworn.formats.vroom.locations import Sites
 from wellworn.formats.vroom.matrices import Matrices, check_table_size, read_matrices
-from wellworn.formats.vroom.parts import ANY_TIME, TICKS, Kind, Load, Rest, Task, Van, Window
+from wellworn.formats.vroom.parts import ANY_TIME, TICKS, Kind, Load, Rest, Van, VroomStop, Window
 from wellworn.formats.vroom.schedule import end_of_rests
 from wellworn.formats.vroom.schema import VroomJob, VroomOptions, VroomRequest, VroomShipment, VroomTask, VroomVehicle
 from wellworn.formats.vroom.validation import validate
-from wellworn.instance.limits import Limits, default_limits
-from wellworn.instance.schema import Options
-from wellworn.instance.validation import refusal
+from wellworn.problem.limits import Limits, default_limits
+from wellworn.problem.schema import Options
+from wellworn.problem.validation import refusal
 
 EFFORT_OF_LEVEL = (15, 30, 60, 125, 250, 500)
 """Search iterations for each task, at each of VROOM's exploration levels."""
@@ -25,7 +25,7 @@ _SHORTEST_TIME_LIMIT = 0.001
 class VroomProblem:
     """`matrices` has each profile that a vehicle uses. `coordinates` is (lon, lat) for each site, if all have one."""
 
-    tasks: list[Task]
+    tasks: list[VroomStop]
     vans: list[Van]
     matrices: dict[str, Matrices]
     coordinates: list[tuple[float, float]] | None
@@ -107,7 +107,7 @@ def _van(field: str, entry: VroomVehicle, sites: Sites, dimensions: int) -> Van:
     return Van(field, entry, start, end, shift, tuple(rests))
 
 
-def _tasks(request: VroomRequest, sites: Sites, dimensions: int) -> list[Task]:
+def _tasks(request: VroomRequest, sites: Sites, dimensions: int) -> list[VroomStop]:
     _refuse_repeats((f"jobs[{k}]", job.id) for k, job in enumerate(request.jobs))
     _refuse_repeats((f"shipments[{k}].pickup", entry.pickup.id) for k, entry in enumerate(request.shipments))
     _refuse_repeats((f"shipments[{k}].delivery", entry.delivery.id) for k, entry in enumerate(request.shipments))
@@ -118,7 +118,7 @@ def _tasks(request: VroomRequest, sites: Sites, dimensions: int) -> list[Task]:
             raise refusal(f"{field}.{'location_index' if sites.is_indexed else 'location'}", "is required", entry.id)
         windows = _windows(f"{field}.time_windows", entry.time_windows, entry.id)
         skills = frozenset(order.skills)
-        tasks.append(Task(place, kind, entry, location, windows, unloads, loads, skills, order.priority))
+        tasks.append(VroomStop(place, kind, entry, location, windows, unloads, loads, skills, order.priority))
     return tasks
 
 

@@ -12,14 +12,14 @@ from wellworn.formats.vroom.trip import Trip
 
 
 @dataclass(frozen=True)
-class Schedule:
+class VroomSchedule:
     """`rests` has the breaks that are taken on each leg."""
 
     departure: int
     rests: list[Sequence[Rest]]
 
 
-def schedule(trip: Trip) -> Schedule | None:
+def schedule(trip: Trip) -> VroomSchedule | None:
     """None if the trip cannot keep its windows, wherever its breaks go."""
     end = _earliest_end(trip)
     if end > trip.van.shift[1] * TICKS:
@@ -60,7 +60,7 @@ def _earliest_end(trip: Trip) -> float:
     return clocks[-1]
 
 
-def _latest_departure(trip: Trip, end: float) -> Schedule:
+def _latest_departure(trip: Trip, end: float) -> VroomSchedule:
     """`dues[n]` is the latest time at which the vehicle may finish a leg with n breaks behind it."""
     rests = trip.van.rests
     dues = [*[-math.inf] * len(rests), end]
@@ -83,7 +83,7 @@ def _latest_departure(trip: Trip, end: float) -> Schedule:
     for best_last in reversed(best_lasts):
         on_legs.append(rests[first : best_last[first]])
         first = best_last[first]
-    return Schedule(int(dues[0]), on_legs)
+    return VroomSchedule(int(dues[0]), on_legs)
 
 
 def _choices(trip: Trip, leg: int) -> Iterator[tuple[int, int]]:

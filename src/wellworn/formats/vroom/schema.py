@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation
 
-from wellworn.instance.schema import (
+from wellworn.problem.schema import (
     MAX_BREAKS,
     MAX_DIMENSIONS,
     MAX_NOTE_LENGTH,
@@ -14,7 +14,7 @@ from wellworn.instance.schema import (
     Number,
     Positive,
 )
-from wellworn.instance.schema import Whole as Seed
+from wellworn.problem.schema import WholeNumber as Seed
 
 LARGEST = 2**32 - 1
 """VROOM keeps times, amounts and costs in 32 bits."""
@@ -35,18 +35,18 @@ def _first_two(value: Any) -> Any:
     return value[:2] if isinstance(value, list) else value
 
 
-Whole = Annotated[int, Field(strict=True, ge=0, le=LARGEST), BeforeValidator(_whole)]
+VroomInteger = Annotated[int, Field(strict=True, ge=0, le=LARGEST), BeforeValidator(_whole)]
 Id = Annotated[int, Field(strict=True, ge=0, le=2**64 - 1), BeforeValidator(_whole)]
 Priority = Annotated[int, Field(strict=True, ge=0, le=100), BeforeValidator(_whole)]
 Name = Annotated[str, Field(strict=True, max_length=1000)]
 Description = Annotated[str, Field(strict=True, max_length=MAX_NOTE_LENGTH)]
 Coordinates = Annotated[tuple[Number, Number], BeforeValidator(_first_two), Field(description="[lon, lat]")]
-Window = Annotated[tuple[Whole, Whole], BeforeValidator(_first_two)]
+Window = Annotated[tuple[VroomInteger, VroomInteger], BeforeValidator(_first_two)]
 Windows = Annotated[list[Window], Field(min_length=1, max_length=MAX_WINDOWS, fail_fast=True)]
-Amounts = Annotated[list[Whole], Field(max_length=MAX_DIMENSIONS, fail_fast=True)]
-Skills = Annotated[list[Whole], Field(max_length=MAX_SKILLS, fail_fast=True)]
-SecondsPerType = Annotated[dict[Annotated[Name, Field(min_length=1)], Whole], Field(max_length=MAX_TYPES)]
-Matrix = SkipValidation[list[list[Whole]] | None]
+Amounts = Annotated[list[VroomInteger], Field(max_length=MAX_DIMENSIONS, fail_fast=True)]
+Skills = Annotated[list[VroomInteger], Field(max_length=MAX_SKILLS, fail_fast=True)]
+SecondsPerType = Annotated[dict[Annotated[Name, Field(min_length=1)], VroomInteger], Field(max_length=MAX_TYPES)]
+Matrix = SkipValidation[list[list[VroomInteger]] | None]
 """Millions of cells are checked faster as an array: see `matrices.read_matrix`."""
 
 
@@ -62,9 +62,9 @@ class VroomTask(_Fields):
     id: Id
     description: Description = ""
     location: Coordinates | None = None
-    location_index: Whole | None = None
-    setup: Whole = 0
-    service: Whole = 0
+    location_index: VroomInteger | None = None
+    setup: VroomInteger = 0
+    service: VroomInteger = 0
     setup_per_type: SecondsPerType | None = None
     service_per_type: SecondsPerType | None = None
     time_windows: Windows | None = None
@@ -91,10 +91,10 @@ class VroomShipment(_Fields):
 
 
 class VroomCosts(_Fields):
-    fixed: Whole = 0
-    per_hour: Whole = Field(default=DEFAULT_PER_HOUR, description="Of travel.")
-    per_task_hour: Whole = Field(default=0, description="Of setup and service.")
-    per_km: Whole = 0
+    fixed: VroomInteger = 0
+    per_hour: VroomInteger = Field(default=DEFAULT_PER_HOUR, description="Of travel.")
+    per_task_hour: VroomInteger = Field(default=0, description="Of setup and service.")
+    per_km: VroomInteger = 0
 
 
 class VroomBreak(_Fields):
@@ -103,7 +103,7 @@ class VroomBreak(_Fields):
     id: Id
     description: Description = ""
     time_windows: Windows | None = None
-    service: Whole = 0
+    service: VroomInteger = 0
     max_load: Amounts | None = None
 
 
@@ -122,18 +122,18 @@ class VroomVehicle(_Fields):
     profile: Name = DEFAULT_PROFILE
     type: Name = ""
     start: Coordinates | None = None
-    start_index: Whole | None = None
+    start_index: VroomInteger | None = None
     end: Coordinates | None = None
-    end_index: Whole | None = None
+    end_index: VroomInteger | None = None
     capacity: Amounts = []
     costs: VroomCosts = VroomCosts()
     skills: Skills = []
     time_window: Window | None = None
     breaks: Annotated[list[VroomBreak], Field(max_length=MAX_BREAKS, fail_fast=True)] = []
     speed_factor: Annotated[Number, Field(ge=0.001, le=5)] = 1
-    max_tasks: Whole | None = None
-    max_travel_time: Whole | None = None
-    max_distance: Whole | None = None
+    max_tasks: VroomInteger | None = None
+    max_travel_time: VroomInteger | None = None
+    max_distance: VroomInteger | None = None
     steps: Annotated[list[VroomVehicleStep], Field(fail_fast=True)] = []
 
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from wellworn.formats.vroom.given_routes import given_routes
 from wellworn.formats.vroom.matrices import Matrices, Table
-from wellworn.formats.vroom.parts import TICKS, Task, Van, Window
+from wellworn.formats.vroom.parts import TICKS, Van, VroomStop, Window
 from wellworn.formats.vroom.problem import VroomProblem
 from wellworn.formats.vroom.schema import LARGEST
 from wellworn.formats.vroom.trip import Trip
-from wellworn.instance.fleet import ALWAYS, Break, Hint, Profile, Span, Vehicle
-from wellworn.instance.geometry import Floats, Geometry, Ints
-from wellworn.instance.instance import Instance
-from wellworn.instance.loads import Loads
-from wellworn.instance.solution import Route, Solution
+from wellworn.problem.fleet import ALWAYS, Break, Hint, Profile, Span, Vehicle
+from wellworn.problem.geometry import Floats, Geometry, Ints
+from wellworn.problem.instance import Instance
+from wellworn.problem.loads import Loads
+from wellworn.problem.solution import Route, Solution
 
 HOUR = 3600
 KILOMETRE = 1000
@@ -144,7 +144,7 @@ class _Profiles:
         return Geometry("matrix", distances), durations, tolls
 
 
-def _named_types(tasks: Sequence[Task]) -> Iterator[str]:
+def _named_types(tasks: Sequence[VroomStop]) -> Iterator[str]:
     for task in tasks:
         yield from task.entry.setup_per_type or ()
         yield from task.entry.service_per_type or ()
@@ -191,7 +191,7 @@ def _span(window: Window) -> Span:
     return float(opens), math.inf if closes == LARGEST else float(closes)
 
 
-def _loads(tasks: Sequence[Task], capacities: list[tuple[int, ...]], places: _Places) -> Loads:
+def _loads(tasks: Sequence[VroomStop], capacities: list[tuple[int, ...]], places: _Places) -> Loads:
     """A shipment's amount is its delivery's demand. An instance has at least one dimension, if only of zeros."""
     nothing = (0,) * max(1, len(capacities[0]))
     demands = places.rows([task.unloads or nothing for task in tasks], nothing)

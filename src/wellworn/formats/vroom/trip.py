@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from wellworn.formats.vroom.matrices import Matrices, Table
-from wellworn.formats.vroom.parts import Load, Task, Van
+from wellworn.formats.vroom.parts import Load, Van, VroomStop
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class Trip:
     """
 
     van: Van
-    tasks: Sequence[Task]
+    tasks: Sequence[VroomStop]
     durations: list[int]
     distances: list[int]
     costs: list[int] | None
@@ -26,7 +26,7 @@ class Trip:
     services: list[int]
 
     @classmethod
-    def along(cls, van: Van, tasks: Sequence[Task], matrices: Matrices) -> "Trip":
+    def along(cls, van: Van, tasks: Sequence[VroomStop], matrices: Matrices) -> "Trip":
         locations = [van.start, *(task.location for task in tasks), van.end]
         legs = list(pairwise(None if location is None else location.site for location in locations))
 
@@ -54,7 +54,7 @@ def total(loads: Sequence[Sequence[int]], dimensions: int) -> list[int]:
     return [sum(load[dimension] for load in loads) for dimension in range(dimensions)]
 
 
-def _loads(tasks: Sequence[Task], dimensions: int) -> list[Load]:
+def _loads(tasks: Sequence[VroomStop], dimensions: int) -> list[Load]:
     loads = [tuple(total([task.unloads for task in tasks if task.kind == "job"], dimensions))]
     for task in tasks:
         changes = zip(loads[-1], task.unloads, task.loads, strict=True)

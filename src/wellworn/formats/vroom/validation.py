@@ -8,9 +8,9 @@ from pydantic_core import ErrorDetails
 
 from wellworn.errors import Fault, InputError, TooLargeError
 from wellworn.formats.vroom.schema import MAX_PROFILES, MAX_TYPES, VroomRequest
-from wellworn.instance.limits import Limits
-from wellworn.instance.schema import MAX_BREAKS, MAX_FAULTS
-from wellworn.instance.validation import refusal
+from wellworn.problem.limits import Limits
+from wellworn.problem.schema import MAX_BREAKS, MAX_FAULTS
+from wellworn.problem.validation import refusal
 
 _MESSAGES = {
     "missing": "is required",

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wellworn.formats.base import Json
-from wellworn.formats.vroom.parts import ANY_TIME, Location, Task, Van
+from wellworn.formats.vroom.parts import ANY_TIME, Location, Van, VroomStop
 from wellworn.formats.vroom.problem import VroomProblem
 from wellworn.formats.vroom.translation import Translation
 from wellworn.formats.vroom.trip import Trip
-from wellworn.instance.solution import Solution
+from wellworn.problem.solution import Solution
 
 
 def shown_request(problem: VroomProblem, trips: Sequence[Trip] = ()) -> Json:
@@ -46,7 +46,7 @@ def shown_plan(translation: Translation, solution: Solution) -> Json:
     return replace(solution, routes=routes).to_dict()
 
 
-def _stop(task: Task, tasks: Sequence[Task]) -> Json:
+def _stop(task: VroomStop, tasks: Sequence[VroomStop]) -> Json:
     stop: Json = {"id": task.name, "service": task.entry.service}
     if any(task.unloads):
         stop["demand"] = list(task.unloads)

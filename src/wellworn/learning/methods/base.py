@@ -9,17 +9,17 @@ import numpy as np
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from wellworn.envs.parts import Part, by_part
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.archive import Arrays
-from wellworn.instance.day import Day
+from wellworn.archive import Arrays
 from wellworn.learning.buffer import Buffer, Experience
 from wellworn.learning.experience import by_instance
-from wellworn.learning.options import Options
+from wellworn.learning.options import LearningOptions
 from wellworn.policies.base import Policy, Recipe
 from wellworn.policies.model import Model
-from wellworn.policies.registry import recipe_of
-from wellworn.tasks.base import Task
+from wellworn.policies.networks import recipe_of
+from wellworn.policies.parts import Part, by_part
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
+from wellworn.sources.base import Source
 
 
 @dataclass
@@ -30,12 +30,12 @@ class Method:
     """
 
     policy: Policy
-    task: Task
+    task: Source
     buffer: Buffer
     kept: Arrays  # what `keep` returned last time; empty if another method, or none, made the policy
-    old_tasks: Sequence[Task]  # empty in the service
+    old_tasks: Sequence[Source]  # empty in the service
     recipe: Recipe
-    options: Options
+    options: LearningOptions
 
     default_strength: ClassVar[float] = 0.0
     looks_back: ClassVar[bool] = True  # it reads a buffer, or keeps state
@@ -87,7 +87,7 @@ class Method:
     def start(self, rng: Generator) -> None:
         """Called with the weights that the task begins with, also before a checkpoint is restored."""
 
-    def source(self, rng: Generator) -> Task:
+    def source(self, rng: Generator) -> Source:
         """Where the batch's next instance comes from."""
         return self.task
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.day import Day
-from wellworn.instance.plain import Problem
 from wellworn.learning.buffer import Buffer
 from wellworn.learning.divergence import cloning_loss
 from wellworn.learning.experience import recall
 from wellworn.learning.methods.base import Method
-from wellworn.tasks.base import Task
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
+from wellworn.problem.plain import Problem
+from wellworn.sources.base import Source
 
 REPLAYED = 0.5
 
@@ -23,7 +23,7 @@ class CLEAR(Method):
 
     default_strength = 1.0
 
-    def source(self, rng: Generator) -> Task:
+    def source(self, rng: Generator) -> Source:
         return _Stored(self.task.problem, self.buffer) if self.has_past and rng.random() < REPLAYED else self.task
 
     def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.day import Day
 from wellworn.learning.divergence import LEAST_PROBABILITY, logarithm
 from wellworn.learning.experience import recall
 from wellworn.learning.methods.base import Method
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
 LABEL_WEIGHT = 0.5
 

@@ -7,12 +7,12 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.archive import Arrays
-from wellworn.instance.day import Day
+from wellworn.archive import Arrays
 from wellworn.learning.buffer import Experience
 from wellworn.learning.importance import fisher, weights
 from wellworn.learning.methods.base import Method
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
 _STEPS_FOR_A_START = 2048
 

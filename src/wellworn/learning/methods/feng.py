@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from wellworn.learning.methods.base import Method
 from wellworn.learning.probe import Probe
-from wellworn.tasks.base import Task
+from wellworn.sources.base import Source
 
 TEMPERATURE = 0.05  # five points of gap make a task e times as likely
 
@@ -17,7 +17,7 @@ class Feng(Method):
         self._odds = self.working["odds"] = torch.ones(len(self._tasks), dtype=torch.float64)
         self.after_epoch()
 
-    def source(self, rng: Generator) -> Task:
+    def source(self, rng: Generator) -> Source:
         return self._tasks[rng.choice(len(self._tasks), p=self._odds.numpy())]
 
     def after_epoch(self) -> None:

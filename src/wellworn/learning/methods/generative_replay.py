@@ -2,11 +2,11 @@
 
 from numpy.random import Generator
 
-from wellworn.instance.plain import PlainInstance
 from wellworn.learning.methods.base import Method
-from wellworn.tasks.base import Task
-from wellworn.tasks.fitted import FittedTask
-from wellworn.tasks.mixture import half_and_half
+from wellworn.problem.plain import PlainInstance
+from wellworn.sources.base import Source
+from wellworn.sources.fitted import FittedDays
+from wellworn.sources.mixture import half_and_half
 
 _STEPS_TO_FIT = 512
 
@@ -22,7 +22,7 @@ class GenerativeReplay(Method):
         for step in self.buffer.sample(_STEPS_TO_FIT, rng):
             if isinstance(step.instance, PlainInstance) and step.instance.geometry.kind != "matrix":
                 examples.setdefault(step.task, {})[step.instance.key] = step.instance
-        self._fitted = [FittedTask(list(instances.values()), rng) for instances in examples.values()]
+        self._fitted = [FittedDays(list(instances.values()), rng) for instances in examples.values()]
 
-    def source(self, rng: Generator) -> Task:
+    def source(self, rng: Generator) -> Source:
         return half_and_half(self.task, self._fitted)

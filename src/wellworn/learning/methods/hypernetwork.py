@@ -8,12 +8,12 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.archive import Arrays
-from wellworn.instance.day import Day
+from wellworn.archive import Arrays
 from wellworn.learning.buffer import Experience
 from wellworn.learning.methods.generated_weights import GeneratedWeights
 from wellworn.policies.model import Model
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
 UNITS = 4  # the length of an embedding. Its first number is 1 in every task, and the others are learned.
 SCATTER = 0.5  # how far from the last task's embedding a new one begins

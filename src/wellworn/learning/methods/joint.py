@@ -3,12 +3,12 @@
 from numpy.random import Generator
 
 from wellworn.learning.methods.base import Method
-from wellworn.tasks.base import Task
-from wellworn.tasks.mixture import Mixture
+from wellworn.sources.base import Source
+from wellworn.sources.mixture import Mixture
 
 
 class Joint(Method):
     looks_back = False
 
-    def source(self, rng: Generator) -> Task:
+    def source(self, rng: Generator) -> Source:
         return Mixture([*self.old_tasks, self.task]) if self.old_tasks else self.task

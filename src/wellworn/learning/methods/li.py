@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.day import Day
 from wellworn.learning.methods.base import total
 from wellworn.learning.methods.lwf import LwF
-from wellworn.tasks.base import Task
-from wellworn.tasks.mixture import half_and_half
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
+from wellworn.sources.base import Source
+from wellworn.sources.mixture import half_and_half
 
 
 class LiInter(LwF):
     """The exemplar is the policy at the end of the last task."""
 
-    def source(self, rng: Generator) -> Task:
+    def source(self, rng: Generator) -> Source:
         return half_and_half(self.task, self.old_tasks)
 
 

@@ -6,12 +6,12 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.day import Day
 from wellworn.learning.distillation import Teacher
 from wellworn.learning.methods.base import total
 from wellworn.learning.methods.ewc import EWC
 from wellworn.learning.probe import Probe
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
 ELITE_WEIGHT = 0.5
 

@@ -7,17 +7,17 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.parts import by_part
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.day import Day
 from wellworn.learning.divergence import kl, logarithm
 from wellworn.learning.experience import TYPICAL_SIZE, recall
 from wellworn.learning.methods.base import Method, total
-from wellworn.learning.options import Options
+from wellworn.learning.options import LearningOptions
 from wellworn.policies.base import MASKED
-from wellworn.policies.registry import recipe_of
+from wellworn.policies.networks import recipe_of
+from wellworn.policies.parts import by_part
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
-_DEFAULTS = Options()
+_DEFAULTS = LearningOptions()
 
 
 class LLRBC(Method):
@@ -49,7 +49,9 @@ def confidence_weights(stored: Tensor, feasible: Tensor, weighting: str = "varia
     return torch.where(count > 1, weights, 0).clamp(min=0)
 
 
-def consolidation_loss(log_probs: Tensor, stored: Tensor, feasible: Tensor, options: Options = _DEFAULTS) -> Tensor:
+def consolidation_loss(
+    log_probs: Tensor, stored: Tensor, feasible: Tensor, options: LearningOptions = _DEFAULTS
+) -> Tensor:
     """DsBC: Σ w · KL(current ‖ stored), with the weights normalised over these steps."""
     current, old = log_probs, logarithm(stored)
     if options.double_softmax:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.day import Day
 from wellworn.learning.distillation import Teacher
 from wellworn.learning.methods.base import Method, total
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
 
 class LwF(Method):

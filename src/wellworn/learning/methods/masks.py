@@ -7,7 +7,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from wellworn.instance.archive import Arrays
+from wellworn.archive import Arrays
 from wellworn.learning.buffer import Experience
 from wellworn.learning.methods.generated_weights import GeneratedWeights
 from wellworn.policies.model import Model

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from wellworn.instance.archive import Arrays
+from wellworn.archive import Arrays
 from wellworn.learning.buffer import Experience
 from wellworn.learning.methods.base import Method
 from wellworn.policies.model import Model

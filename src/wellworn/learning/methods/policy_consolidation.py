@@ -6,13 +6,13 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.archive import Arrays
-from wellworn.instance.day import Day
+from wellworn.archive import Arrays
 from wellworn.learning.buffer import Experience
 from wellworn.learning.distillation import Teacher
 from wellworn.learning.importance import weights
 from wellworn.learning.methods.base import Method, total
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
 COPIES = 4
 FIRST_RATE = 0.01  # the share of its distance from the policy that the first copy makes up in a step

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from numpy.random import Generator
 from torch import Tensor
 
-from wellworn.envs.steps import Rollouts
-from wellworn.instance.day import Day
 from wellworn.learning.distillation import Teacher
 from wellworn.learning.importance import set_weights, weights
 from wellworn.learning.methods.base import total
 from wellworn.learning.methods.online_ewc import OnlineEWC
+from wellworn.policies.steps import Rollouts
+from wellworn.problem.day import Day
 
 PROGRESS = 0.65  # the share of the budget
 STEPS_TAUGHT = 400

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from wellworn.instance.checked_plan import CheckedPlan
-from wellworn.instance.given_routes import parse_check_request
+from wellworn.problem.checked_plan import CheckedPlan
+from wellworn.problem.given_routes import parse_check_request
 from wellworn.solver.edited.plan import check_plan
 
 

@@ -6,10 +6,10 @@ from itertools import count
 
 import numpy as np
 
-from wellworn.instance.checked_plan import Violation
-from wellworn.instance.fleet import Hint
-from wellworn.instance.instance import Instance
-from wellworn.instance.validation import refusal
+from wellworn.problem.checked_plan import Violation
+from wellworn.problem.fleet import Hint
+from wellworn.problem.instance import Instance
+from wellworn.problem.validation import refusal
 from wellworn.solver.course import Course
 from wellworn.solver.edited.route import RouteChecker
 from wellworn.solver.matching import MOST_PAIRINGS, MOST_TRIED_VISITS, match_vehicles, penalties_of

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from wellworn.instance.checked_plan import CheckedPlan, Unplanned, Violation
-from wellworn.instance.fleet import Hint
-from wellworn.instance.given_routes import parse_routes
-from wellworn.instance.initial_routes import remaining_reloads
-from wellworn.instance.instance import Instance
-from wellworn.instance.schema import InitialRoute
-from wellworn.instance.solution import Route
-from wellworn.instance.validation import refusal
+from wellworn.problem.checked_plan import CheckedPlan, Unplanned, Violation
+from wellworn.problem.fleet import Hint
+from wellworn.problem.given_routes import parse_routes
+from wellworn.problem.initial_routes import remaining_reloads
+from wellworn.problem.instance import Instance
+from wellworn.problem.schema import InitialRoute
+from wellworn.problem.solution import Route
+from wellworn.problem.validation import refusal
 from wellworn.solver.course import Course
 from wellworn.solver.edited.drivers import choose_units, choose_vehicles, fleet_violations
 from wellworn.solver.edited.route import RouteChecker

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from wellworn.formats.clock import MINUTE, lasting
-from wellworn.instance.checked_plan import Violation
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import Reload, Route
+from wellworn.problem.checked_plan import Violation
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Reload, Route
 from wellworn.search.search import Search
 from wellworn.solver.check_times import TOLERANCE
 from wellworn.solver.course import Cargo, Course, measure

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from wellworn.instance.fleet import Break
-from wellworn.instance.instance import Instance
-from wellworn.instance.solution import TakenBreak
+from wellworn.problem.fleet import Break
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import TakenBreak
 from wellworn.search.search import Itinerary, Search
 from wellworn.solver.check_times import TOLERANCE
 from wellworn.solver.course import Course

@@ -1,0 +1,1 @@
+"""Watching a replica's traffic for new patterns."""

@@ -1,0 +1,1 @@
+"""What every route relies on: connections, access, bodies, answers and errors."""

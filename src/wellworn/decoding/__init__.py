@@ -1,1 +1,0 @@
-"""Turning a policy into plans."""

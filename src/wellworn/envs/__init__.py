@@ -1,1 +1,0 @@
-"""Decision processes: states, feasible actions and their features."""

@@ -1,0 +1,204 @@
+"""A task's stored days with their reference plans, and a model's gaps on them."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wellworn.archive import as_array, pack, unpack
+from wellworn.errors import CorruptError, InputError
+from wellworn.learning.evaluation.trials import OnProgress, Trial, as_requested, run_all, run_trial
+from wellworn.policies.decoding import decode
+from wellworn.policies.model import Model, shipped_file, shipped_model
+from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.geometry import Floats, Geometry, Ints
+from wellworn.problem.plain import PlainInstance, Problem
+from wellworn.problem.schema import Options
+from wellworn.search.reference import reference_routes
+from wellworn.sources.options import is_searched
+
+REFERENCE_ITERATIONS = 20_000
+WORST_GAP = 1.0
+"""No gap counts for more, so that one plan over a missing road cannot make a task's mean infinite."""
+
+_REFERENCE_FACTOR = 5
+_LEAST_REFERENCE_EFFORT = 150
+
+
+@dataclass(frozen=True, eq=False)
+class EvaluationSet:
+    """Each instance is planned with `seeds` seeds, under `options`. The arrays have an entry for each instance.
+
+    `references` holds its reference plan's objective, and `days` the day that it was drawn from. Without
+    `reference_routes` and `reference_drops`, the reference counts as one route that serves every stop.
+    """
+
+    instances: Sequence[Day]
+    references: Floats
+    days: Ints
+    options: Options = field(default_factory=Options)
+    seeds: int = 1
+    reference_routes: Ints | None = None
+    reference_drops: Ints | None = None
+
+    def to_bytes(self) -> bytes:
+        """Lossless. Plain instances with whole-number coordinates take about 7 bytes a stop."""
+        plain = [each for each in self.instances if isinstance(each, PlainInstance)]
+        header = {
+            "layouts": [_layout(each) for each in self.instances],
+            "options": self.options.model_dump(exclude_unset=True),
+            "seeds": self.seeds,
+        }
+        arrays = {
+            "values": np.concatenate([np.empty(0), *(each.geometry.values.ravel() for each in plain)]),
+            "demands": np.concatenate([np.empty(0, np.int64), *(each.demands for each in plain)]),
+            "references": self.references,
+            "days": self.days,
+            "reference_routes": self.reference_routes,
+            "reference_drops": self.reference_drops,
+        }
+        for position, each in enumerate(self.instances):
+            if isinstance(each, RuledDay):
+                arrays[f"day {position}"] = as_array(each.to_bytes())
+        present = {name: array for name, array in arrays.items() if array is not None}
+        return zlib.compress(pack("evaluation set", header, present))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "EvaluationSet":
+        try:
+            header, arrays = unpack("evaluation set", zlib.decompress(data))
+        except zlib.error as error:
+            raise CorruptError(f"the evaluation set is cut short or damaged: {error}") from error
+        instances: list[Day] = []
+        values, demands = arrays["values"], arrays["demands"]
+        for position, layout in enumerate(header["layouts"]):
+            if layout is None:
+                instances.append(RuledDay.from_bytes(arrays[f"day {position}"].tobytes()))
+                continue
+            kind, (places, columns), capacity = layout
+            geometry = Geometry(kind, values[: places * columns].reshape(places, columns))
+            instances.append(PlainInstance(geometry, demands[:places], capacity))
+            values, demands = values[places * columns :], demands[places:]
+        return cls(
+            instances,
+            arrays["references"],
+            arrays["days"],
+            options=Options(**header.get("options", {})),
+            seeds=header.get("seeds", 1),
+            reference_routes=arrays.get("reference_routes"),
+            reference_drops=arrays.get("reference_drops"),
+        )
+
+
+def _layout(day: Day) -> list[object] | None:
+    """How to cut a plain instance out of the shared arrays. A day with rules is stored by itself."""
+    return None if isinstance(day, RuledDay) else [day.geometry.kind, day.geometry.values.shape, day.capacity]
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """A model's gap on each instance, as a mean over the seeds, and the stops that all its plans left out."""
+
+    gaps: Floats
+    dropped: int
+
+
+def build_set(
+    instances: Sequence[Day],
+    days: ArrayLike,
+    *,
+    options: Options | None = None,
+    seeds: int = 1,
+    iterations: int = REFERENCE_ITERATIONS,
+    threads: int = 1,
+    on_progress: OnProgress | None = None,
+) -> EvaluationSet:
+    """Finds a reference plan for each instance, with the shipped model and a long search, the same on every run.
+
+    `iterations` is the length of that search for plain instances that the policy plans alone. An instance whose
+    reference has no length, or needs a missing road, has no gap and is left out.
+    """
+    asked = options or Options()
+
+    def reference(position: int) -> Trial:
+        day = instances[position]
+        model = shipped_model(day.problem)
+        if isinstance(day, RuledDay) or is_searched(asked):
+            longer = asked.model_copy(update={"effort": reference_effort(day, asked), "time_limit": None})
+            return run_trial(model, day, longer, position)
+        routes = reference_routes(day, iterations=iterations, seed=position, start=decode(model, day, seed=position))
+        return Trial(day.length(routes), len(routes))
+
+    trials = run_all(reference, range(len(instances)), threads, on_progress)
+    usable = [position for position, trial in enumerate(trials) if 0 < trial.objective < np.inf]
+    if not usable:
+        raise InputError("no instance has a plan of finite, positive length, so no gap can be measured")
+    return EvaluationSet(
+        [instances[position] for position in usable],
+        np.array([trials[position].objective for position in usable], dtype=np.float64),
+        np.asarray(days, dtype=np.int64)[usable],
+        options=asked,
+        seeds=seeds,
+        reference_routes=np.array([trials[position].routes for position in usable]),
+        reference_drops=np.array([trials[position].dropped for position in usable]),
+    )
+
+
+def reference_effort(day: Day, options: Options) -> float:
+    effort = as_requested(day, options, seed=0).options.effort or 0
+    return max(_LEAST_REFERENCE_EFFORT, _REFERENCE_FACTOR * effort)
+
+
+def measure(
+    model: Model, evaluation_set: EvaluationSet, *, threads: int = 1, on_progress: OnProgress | None = None
+) -> Measurement:
+    """A gap is a plan's objective over its reference's, less 1. Every model gets the same seeds.
+
+    Each stop that a plan drops beyond its reference costs as much as one more route of the reference.
+    """
+    instances, references = evaluation_set.instances, evaluation_set.references
+    shape = evaluation_set.seeds, len(instances)
+
+    def trial(job: tuple[int, int]) -> Trial:
+        repeat, position = job
+        return run_trial(model, instances[position], evaluation_set.options, seed=repeat * len(instances) + position)
+
+    trials = run_all(trial, list(product(range(evaluation_set.seeds), range(len(instances)))), threads, on_progress)
+    objectives = np.reshape([each.objective for each in trials], shape)
+    drops = np.reshape([each.dropped for each in trials], shape)
+    routes = 1 if evaluation_set.reference_routes is None else evaluation_set.reference_routes
+    unavoidable = 0 if evaluation_set.reference_drops is None else evaluation_set.reference_drops
+    plan_gaps = objectives / references - 1 + (drops - unavoidable) / routes
+    return Measurement(plan_gaps.clip(-WORST_GAP, WORST_GAP).mean(axis=0), int(drops.sum()))
+
+
+def gaps(
+    model: Model, evaluation_set: EvaluationSet, *, threads: int = 1, on_progress: OnProgress | None = None
+) -> Floats:
+    return measure(model, evaluation_set, threads=threads, on_progress=on_progress).gaps
+
+
+def pack_sets(sets: Mapping[str, EvaluationSet], gaps: Mapping[str, float]) -> bytes:
+    """The `evaluation` part of a base model: each task's set, and the model's mean gap on it."""
+    header = {"tasks": [[name, float(gaps[name])] for name in sets]}
+    return pack("file of evaluation sets", header, {name: as_array(each.to_bytes()) for name, each in sets.items()})
+
+
+def unpack_sets(data: bytes) -> tuple[dict[str, EvaluationSet], dict[str, float]]:
+    """The arguments of `pack_sets`, in their order."""
+    header, arrays = unpack("file of evaluation sets", data)
+    mean_gaps = dict(header["tasks"])
+    return {name: EvaluationSet.from_bytes(arrays[name].tobytes()) for name in mean_gaps}, mean_gaps
+
+
+def shipped_sets(problem: Problem) -> dict[str, EvaluationSet]:
+    """The sets of the base model's own tasks."""
+    return unpack_sets(shipped_file(problem, "evaluation"))[0]
+
+
+def shipped_gaps(problem: Problem) -> dict[str, float]:
+    """The base model's mean gap on each of its tasks, measured when it was made."""
+    return unpack_sets(shipped_file(problem, "evaluation"))[1]

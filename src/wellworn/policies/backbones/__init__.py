@@ -1,0 +1,1 @@
+"""The backbones of the LLR-BC paper: POMO, Omni and INViT."""

@@ -1,0 +1,92 @@
+"""INViT (Fang et al., 2024): every step encodes nested neighbourhoods of the current place, each at its own scale."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from wellworn.policies.backbones.attention import EncoderLayer, Pointer
+from wellworn.policies.backbones.base import Backbone, Reader, mirrored
+from wellworn.policies.backbones.features import PlaneEnv, PlaneObservation
+from wellworn.policies.base import Recipe, Scores
+from wellworn.policies.steps import NO_ACTION
+from wellworn.problem.plain import Problem
+
+_GOAL, _CURRENT, _STOPS = range(3)  # a view's slots: the goal, the current place, and from there on the stops
+
+
+class _View(nn.Module):
+    def __init__(self, width: int, layers: int) -> None:
+        super().__init__()
+        self.embed = nn.ModuleList(nn.Linear(3, width) for _ in (_GOAL, _CURRENT, _STOPS))
+        self.layers = nn.ModuleList(EncoderLayer(width, nn.LayerNorm) for _ in range(layers))
+
+    def forward(self, points: Tensor, shares: Tensor, present: Tensor) -> Tensor:
+        """[plans, slots, width]. The view is scaled to the unit square, and a goal outside moves to its border."""
+        points = torch.where(present[..., None], points, points[:, _CURRENT, None])
+        points = points - points[:, _CURRENT:].amin(1, keepdim=True)
+        points = (points / points[:, _CURRENT:].amax((1, 2), keepdim=True).clamp(min=1e-9)).clamp(0, 1)
+        parts = torch.cat([points, shares[..., None]], dim=-1).tensor_split([_CURRENT, _STOPS], dim=1)
+        nodes = torch.cat([embed(part) for embed, part in zip(self.embed, parts, strict=True)], dim=1)
+        for layer in self.layers:
+            nodes = layer(nodes, present[:, None])
+        return nodes
+
+
+class InvitPolicy(Backbone):
+    """The smallest view holds the actions: the nearest stops that fit. The others add the nearest that are waiting."""
+
+    architecture = "invit"
+    multi_start = False
+    recipe = Recipe(
+        learning_rate=2e-3,
+        update_learning_rate=1e-3,
+        batch_stops=60,
+        samples=8,
+        best_of=1,
+        replayed=0.25,
+        alpha=1.0,
+        experiences=8,
+        remembered_plans=2,
+    )
+
+    def __init__(self, problem: Problem, width: int = 64, layers: int = 2, views: Sequence[int] = (15, 35, 50)) -> None:
+        """`width` is a multiple of 8. `views` counts the stops in each, smallest first."""
+        super().__init__(problem, width=width, layers=layers, views=list(views))
+        self.sizes = list(views)
+        self.views = nn.ModuleList(_View(width, layers) for _ in views)
+        self.query = nn.Linear(2 * len(views) * width, width)
+        self.join = nn.Linear(len(views) * width, width)
+        self.pointer = Pointer(width)
+
+    def reader(self, env: PlaneEnv, symmetries: list[int]) -> Reader:
+        points, blocks = mirrored(env.points, symmetries), torch.arange(len(symmetries), device=self.device)
+
+        def read(seen: PlaneObservation) -> Scores:
+            places, waiting, offered = self._slots(env, seen)  # each [plans, slots]
+            located = points[blocks.repeat_interleave(len(places) // len(blocks))[:, None], places]
+            shares = env.shares[places]
+            shares[:, _CURRENT] = seen.free
+            narrowest, encoded = _STOPS + self.sizes[0], []
+            for depth, (view, size) in enumerate(zip(self.views, self.sizes, strict=True)):
+                inputs = (each[:, : _STOPS + size] for each in (located, shares, waiting if depth else offered))
+                encoded.append(view(*inputs)[:, :narrowest])
+            nodes, feasible = torch.cat(encoded, dim=-1), offered[:, :narrowest].clone()
+            feasible[:, _GOAL], feasible[:, _CURRENT] = seen.feasible[:, 0] & (not env.is_tour), False
+            queries = self.query(nodes[:, :_STOPS].flatten(1))
+            log_probs = self.pointer.over(self.join(nodes))(queries[:, None], feasible[:, None])
+            return Scores(torch.where(feasible, places[:, :narrowest], NO_ACTION), log_probs[:, 0])
+
+        return read
+
+    def _slots(self, env: PlaneEnv, seen: PlaneObservation) -> tuple[Tensor, Tensor, Tensor]:
+        """Each slot's place, whether the wider views have it, and whether the smallest does."""
+        by_distance = (env.points[seen.current, None] - env.points).square().sum(-1).argsort(dim=1, stable=True)
+        waiting = seen.waiting.gather(1, by_distance)
+        fits = waiting & seen.feasible.gather(1, by_distance)
+        rank = waiting.byte() + (fits & (fits.cumsum(1) <= self.sizes[0]))  # 2 for an action, 1 for another stop
+        rank, order = rank.sort(dim=1, descending=True, stable=True)
+        stops = min(self.sizes[-1], int(waiting.sum(1).max()))
+        places = torch.cat([seen.goal[:, None], seen.current[:, None], by_distance.gather(1, order[:, :stops])], dim=1)
+        rank = nn.functional.pad(rank[:, :stops], (_STOPS, 0), value=2)
+        return places, rank > 0, rank > 1

@@ -1,0 +1,1 @@
+"""The merge policy, which plans plain days by joining routes."""

@@ -1,0 +1,83 @@
+"""Each architecture's network, and the way from a checkpoint to one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import torch
+
+from wellworn.errors import InputError
+from wellworn.policies.base import Policy, Recipe
+from wellworn.policies.model import PARTS_PREFIX, Model
+from wellworn.policies.parts import Part
+from wellworn.policies.registry import ARCHITECTURES, SEARCH_PARTS
+from wellworn.policies.start.network import StartPolicy
+from wellworn.policies.steering.network import SteeringPolicy
+from wellworn.problem.plain import Problem
+
+POLICIES: dict[str, type[Policy]] = {name: resolve_name(entry.network) for name, entry in ARCHITECTURES.items()}
+PARTS: dict[str, type[StartPolicy | SteeringPolicy]] = {
+    name: resolve_name(entry.network) for name, entry in SEARCH_PARTS.items()
+}
+
+_loaded: WeakKeyDictionary[Model, dict[str, Policy]] = WeakKeyDictionary()
+
+
+def recipe_of(part: Part, plain: Recipe) -> Recipe:
+    """How a part is trained, in a model whose plain part follows `plain`. All share its optimiser."""
+    return plain if part == "plain" else PARTS[part].recipe
+
+
+def untrained_model(architecture: str, problem: Problem, seed: int = 0, **config: Any) -> Model:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return POLICIES[architecture](problem, **config).to_model()
+
+
+def with_parts(model: Model) -> Model:
+    """The model with an untrained start and steering where it has none. It makes the same plans as before."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        missing = torch.nn.ModuleDict({part: network() for part, network in PARTS.items() if part not in model.parts})
+    added = {PARTS_PREFIX + name: value.numpy() for name, value in missing.state_dict().items()}
+    return replace(model, weights=model.weights | added)
+
+
+def widened(model: Model, hidden: Sequence[int], seed: int) -> Model:
+    """A merge model with more hidden units that makes the same decisions: no old unit reads a new one yet."""
+    wide = untrained_model(model.architecture, model.problem, seed, **{**model.config, "hidden": hidden})
+    for name, old in model.weights.items():
+        new = wide.weights.setdefault(name, old.copy())
+        new[..., : old.shape[-1]] = 0
+        new[tuple(map(slice, old.shape))] = old
+    return wide
+
+
+def load_policy(model: Model, device: str = "cpu") -> Policy:
+    policy = POLICIES[model.architecture](model.problem, **model.config)
+    policy.parts = torch.nn.ModuleDict({part: PARTS[part]() for part in PARTS if part in model.parts})
+    policy.load_state_dict({name: torch.tensor(value) for name, value in model.weights.items()})
+    return policy.to(torch_device(device))
+
+
+def decoding_policy(model: Model, device: str) -> Policy:
+    """Loaded once and shared for as long as the model lives, so it must not be trained."""
+    policies = _loaded.setdefault(model, {})
+    if device not in policies:
+        policies[device] = load_policy(model, device)
+    return policies[device]
+
+
+def torch_device(name: str) -> torch.device:
+    """The device that a `WELLWORN_DEVICE` value names; `auto` is the GPU if there is one."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
+        raise InputError(f"WELLWORN_DEVICE must be auto, cpu, cuda or cuda:N, not {name!r}")
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"WELLWORN_DEVICE is {name!r}, but torch sees {torch.cuda.device_count()} GPUs")
+    return device

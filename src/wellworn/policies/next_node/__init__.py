@@ -1,0 +1,1 @@
+"""The next-node policy, which plans plain days stop by stop."""

@@ -1,0 +1,69 @@
+"""Rollouts of the next-node policy, in native code or in torch. The same noise gives the same plans in both.
+
+`noise` is [plans, draws]: one uniform draw for each decision. A row that starts below zero is decoded greedily.
+"""
+
+from itertools import groupby
+from typing import TYPE_CHECKING, cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from wellworn.policies.model import Model
+from wellworn.policies.next_node.layout import Singles, lay_out
+from wellworn.policies.steps import NO_ACTION, Actions, Rollouts
+from wellworn.problem.plain import PlainInstance, Routes
+
+if TYPE_CHECKING:
+    from wellworn._native import NextNodeNetwork
+    from wellworn.policies.next_node.network import NextNodePolicy
+
+_networks: "WeakKeyDictionary[Model, NextNodeNetwork]" = WeakKeyDictionary()
+
+
+def draws(instance: PlainInstance) -> int:
+    """The columns of noise that a plan needs: at worst, it returns to the depot after every stop."""
+    return max(1, instance.size * (2 if instance.problem == "cvrp" else 1))
+
+
+def default_samples(instance: PlainInstance) -> int:
+    """Fewer as instances grow: each plan costs more, and the best of many gains less."""
+    return int(np.clip(32_000 // max(1, instance.size), 4, 48))
+
+
+def routes(instance: PlainInstance, decisions: Actions) -> Routes:
+    """The plan that one row of `Rollouts.decisions` stands for."""
+    return [list(stops) for is_stop, stops in groupby(decisions.tolist(), lambda place: place > 0) if is_stop]
+
+
+def rollouts_native(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
+    """Runs on the CPU, whatever the device, off the GIL and without torch."""
+    from wellworn._native import NextNodeNetwork
+
+    if model not in _networks:
+        _networks[model] = NextNodeNetwork(model.weights, **model.config)
+    return measured(instance, *_networks[model].roll_out(lay_out(instance), noise))
+
+
+def rollouts_torch(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
+    from wellworn.policies.networks import decoding_policy
+
+    policy = cast("NextNodePolicy", decoding_policy(model, device))
+    return measured(instance, *policy.roll_out(lay_out(instance), noise))
+
+
+def measured(instance: PlainInstance, decisions: Actions, doubts: Singles, *, tours: bool = False) -> Rollouts:
+    """Drops the columns that no plan used, and measures the plans in the instance's own metric.
+
+    `tours` list every place, and end where they began.
+    """
+    steps = int((decisions != NO_ACTION).any(axis=0).sum())
+    path = np.pad(decisions[:, :steps].clip(min=0), ((0, 0), (int(not tours), 1)), "wrap" if tours else "constant")
+    legs = instance.geometry.between(path[:, :-1], path[:, 1:])
+    is_road = np.isfinite(legs)
+    lengths = legs.sum(axis=1, where=is_road)
+    if not is_road.all():
+        # Finite, so that plans can be ranked and rewarded, and more than any plan that keeps to the roads.
+        matrix = instance.geometry.values
+        lengths += (~is_road).sum(axis=1) * (draws(instance) + 1) * (matrix[np.isfinite(matrix)].max() or 1.0)
+    return Rollouts(instance, decisions[:, :steps].copy(), doubts[:, :steps].copy(), lengths)

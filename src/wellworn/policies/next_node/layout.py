@@ -1,0 +1,139 @@
+"""An instance as the next-node policy sees it: scale-free legs, neighbourhoods and features. Needs no torch."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from wellworn.problem.geometry import Floats, Geometry, Ints
+from wellworn.problem.plain import PlainInstance
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Singles = NDArray[np.float32]
+Numbers = TypeVar("Numbers", bound="float | NDArray[Any] | Tensor")
+
+FLOOR = 0.05
+"""Added to every leg, so that stops at one point can be compared by ratio."""
+
+MISSING = 1e18
+"""The leg of a road that does not exist: so long that the prior takes it only when there is no other."""
+
+NEIGHBOURS = 16  # the stops that a place attends to
+NODE_FEATURES = 14
+EDGE_FEATURES = 3
+
+_LISTED = 128  # the length of each place's list of nearest stops
+_TABLED = 400  # up to this many places, legs are looked up rather than computed from points
+_BLOCK_CELLS = 1 << 18  # the legs that are held at once while the lists are sorted
+
+
+@dataclass(frozen=True)
+class NextNodeLayout:
+    """Legs are in units of the usual distance between neighbouring stops, plus FLOOR.
+
+    They come from `table` or, where that is empty, from `points`.
+    """
+
+    table: Singles  # [places, places], row = from
+    points: Floats  # [places, 3]
+    demands: Ints  # [places]
+    capacity: int  # 1 in a TSP, whose demands are all 0
+    reloads: bool  # whether a plan may return to the depot before its end
+    nearest: NDArray[np.int32]  # [places, listed], the other stops by leg, then by number; padded with the depot
+    neighbour_legs: Singles  # [places, NEIGHBOURS], MISSING where padded
+    node_features: Singles  # [places, NODE_FEATURES]
+    edge_features: Singles  # [places, NEIGHBOURS, EDGE_FEATURES]
+
+
+_layouts: WeakKeyDictionary[PlainInstance, NextNodeLayout] = WeakKeyDictionary()
+
+
+def contrast(a: Numbers, b: Any) -> Numbers:
+    """Compares two positive amounts, as arrays or tensors: −1 if `a` is far smaller, 0 if equal, 1 if far larger."""
+    return cast(Numbers, (a - b) / (a + b))
+
+
+def lay_out(instance: PlainInstance) -> NextNodeLayout:
+    """Kept as long as the instance is, since training reads it to decode and again to score."""
+    if instance not in _layouts:
+        _layouts[instance] = _build(instance)
+    return _layouts[instance]
+
+
+def _build(instance: PlainInstance) -> NextNodeLayout:
+    geometry, capacity = instance.geometry, instance.capacity or 1
+    unit, places = _spacing(geometry), np.arange(len(geometry))
+    if geometry.kind == "matrix" or len(geometry) <= _TABLED:
+        table, points = _legs(geometry.dense() / unit), np.empty((0, 3))
+    else:
+        table, points = np.empty((0, 0), np.float32), (geometry.points - geometry.points[0]) / unit
+
+    blocks = np.array_split(places, 1 + len(places) ** 2 // _BLOCK_CELLS)
+    nearest = np.concatenate(
+        [_nearest(table[block] if table.size else _legs(cdist(points[block], points)), block) for block in blocks]
+    )
+    neighbours = nearest[:, :NEIGHBOURS]
+    there = _legs(np.where(neighbours > 0, geometry.between(places[:, None], neighbours) / unit, np.inf))
+    back = _legs(geometry.between(neighbours, places[:, None]) / unit)
+    home, away = _legs(geometry.between(places, 0) / unit), _legs(geometry.between(0, places) / unit)
+    outwards = np.clip((home[neighbours] - home[:, None]) / there, -1, 1)
+    return NextNodeLayout(
+        table=table,
+        points=points,
+        demands=np.ascontiguousarray(instance.demands, dtype=np.int64),
+        capacity=capacity,
+        reloads=instance.problem == "cvrp",
+        nearest=nearest,
+        neighbour_legs=there,
+        node_features=_node_features(instance.demands / capacity, home, away, there),
+        edge_features=np.stack([contrast(there, 2), contrast(back, there), outwards], axis=-1),
+    )
+
+
+def _legs(distances: Floats) -> Singles:
+    return np.minimum(distances + FLOOR, MISSING).astype(np.float32, order="C")
+
+
+def _spacing(geometry: Geometry) -> float:
+    """The median distance from a place to the five nearest that lie apart from it, on a sample of the places."""
+    places = np.arange(len(geometry))
+    distances = geometry.between(places[:: 1 + len(places) // 64, None], places)
+    nearest = np.sort(np.where(distances > 0, distances, np.inf), axis=1)[:, :5]
+    roads = nearest[np.isfinite(nearest)]
+    return float(np.median(roads)) if roads.size else 1.0
+
+
+def _nearest(legs: Singles, origins: Ints) -> NDArray[np.int32]:
+    """Sorts the stops by the legs [origins, places] to them. A positive float's bits sort as the float does."""
+    rows, places = legs.shape
+    padding = np.iinfo(np.int64).max >> 32 << 32
+    keys = np.full((rows, max(places, NEIGHBOURS)), padding)
+    keys[:, 1:places] = legs[:, 1:].view(np.int32).astype(np.int64) << 32 | np.arange(1, places)
+    keys[np.arange(rows), origins] = padding
+    if places > _LISTED:
+        keys = np.partition(keys, _LISTED, axis=1)[:, :_LISTED]
+    return np.sort(keys, axis=1).astype(np.int32)
+
+
+def _node_features(loads: Floats, home: Singles, away: Singles, neighbour_legs: Singles) -> Singles:
+    """`loads` are shares of a vehicle; `home` and `away` are the legs to and from the depot."""
+    places = len(loads)
+    reachable = home[home < MISSING / 2]
+    columns = [
+        np.arange(places) == 0,
+        np.full(places, contrast(float(places), 100)),
+        loads,
+        np.full(places, np.sqrt(loads.mean())),
+        contrast(loads + 1e-3, loads.mean() + 1e-3),
+        np.minimum(home / reachable.max(), 1),
+        contrast(home, reachable.mean()),
+        contrast(home, 8),
+        contrast(away, home),
+        *contrast(neighbour_legs[:, [0, 1, 3, 7, 15]], 1).T,
+    ]
+    return np.stack(columns, axis=1, dtype=np.float32)

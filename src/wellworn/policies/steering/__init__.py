@@ -1,0 +1,1 @@
+"""The steering policy, which chooses the settings of a search."""

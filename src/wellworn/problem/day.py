@@ -1,0 +1,112 @@
+"""A day as it is stored and learned from: a routing problem with its rules, and none of the user's texts."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from numpy.typing import ArrayLike
+
+from wellworn.archive import kind_of
+from wellworn.problem.day_archive import RULED_DAY, pack_day, unpack_day
+from wellworn.problem.fleet import Skills, Vehicle
+from wellworn.problem.instance import Instance
+from wellworn.problem.plain import PlainInstance, Problem
+from wellworn.problem.selection import select_stops
+
+__all__ = ["Day", "RuledDay", "day_from_bytes", "day_of", "instance_of", "plain_of"]
+
+
+@dataclass(frozen=True, eq=False)
+class RuledDay:
+    """A day with windows, a fleet or any other rule beyond one capacity. `day_of` makes one from any instance.
+
+    Stops, vehicles, breaks and skills are numbered from 1, and there are no notes or warnings. Of an earlier plan,
+    only the routes that must be kept remain.
+    """
+
+    instance: Instance
+
+    @property
+    def problem(self) -> Problem:
+        return self.instance.problem
+
+    @property
+    def size(self) -> int:
+        """The number of stops."""
+        return self.instance.size
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of the content: equal days have equal keys."""
+        return hashlib.blake2b(self.to_bytes(), digest_size=12).hexdigest()
+
+    def take(self, stops: ArrayLike) -> "RuledDay":
+        """The day of the given stops, numbered anew from 1, with the same fleet.
+
+        Half a pair brings its other half, which comes after the given stops.
+        """
+        return RuledDay(select_stops(self.instance, stops))
+
+    def plain(self) -> PlainInstance:
+        """The stops that some vehicle can load, with the largest capacity and no other rule."""
+        return self.instance.plain()
+
+    def to_bytes(self) -> bytes:
+        return pack_day(self.instance)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "RuledDay":
+        return cls(unpack_day(data))
+
+
+Day = PlainInstance | RuledDay
+
+
+def day_of(instance: Instance) -> Day:
+    """An earlier plan is no rule, except for the routes that it says to keep."""
+    kept_routes = [hint for hint in instance.hints if hint.keep_order or hint.keep_first]
+    day = replace(instance, hints=kept_routes)
+    return day.plain() if day.is_plain else RuledDay(_anonymous(day))
+
+
+def day_from_bytes(data: bytes) -> Day:
+    is_ruled = kind_of(data, "day") == RULED_DAY
+    return RuledDay.from_bytes(data) if is_ruled else PlainInstance.from_bytes(data)
+
+
+def instance_of(day: Day) -> Instance:
+    return day.instance if isinstance(day, RuledDay) else Instance.from_plain(day)
+
+
+def plain_of(day: Day) -> PlainInstance:
+    return day.plain() if isinstance(day, RuledDay) else day
+
+
+def _anonymous(instance: Instance) -> Instance:
+    """Also without what changes no plan's worth: the seed, the model's version, and a fleet beyond any use."""
+    needed = frozenset().union(*instance.skills.values())
+    in_order = sorted(needed, key=lambda skill: (isinstance(skill, str), skill))
+    number_of = {skill: number for number, skill in enumerate(in_order, 1)}
+
+    def numbered(skills: Skills) -> Skills:
+        return frozenset(number_of[skill] for skill in skills & needed)
+
+    def anonymous(vehicle: Vehicle, number: int) -> Vehicle:
+        return replace(
+            vehicle,
+            id=None if vehicle.id is None else number,
+            skills=numbered(vehicle.skills),
+            stated_count=None,
+            stated_capacity=None,
+            breaks=tuple(replace(rest, id=position) for position, rest in enumerate(vehicle.breaks, 1)),
+        )
+
+    return replace(
+        instance,
+        ids=list(range(1, instance.size + 1)),
+        vehicles=[anonymous(vehicle, number) for number, vehicle in enumerate(instance.vehicles, 1)],
+        skills={stop: numbered(skills) for stop, skills in instance.skills.items()},
+        options=instance.options.model_copy(update={"seed": 0, "model_version": None}),
+        notes={},
+        warnings=[],
+    )

@@ -1,0 +1,74 @@
+"""The caller's `matrix` and `durations`, as arrays."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wellworn.errors import Fault, InputError
+from wellworn.problem.geometry import Floats
+from wellworn.problem.schema import LARGEST
+
+_BAD_CELL = "must be a number from 0 to 1e30, or null where there is no road"
+
+
+def read_table(field: str, rows: Any, ids: Sequence[str | int], places: int) -> Floats:
+    """[places, places], with `inf` where there is no road and zeros on the diagonal, whatever stood there."""
+
+    def refusal(message: str, row: int, *column: int) -> InputError:
+        stop = ids[row - 1] if 0 < row <= len(ids) else None
+        return InputError(faults=[Fault(field + "".join(f"[{k}]" for k in (row, *column)), message, stop)])
+
+    if _length(rows) != places:
+        own = f", then {places - 1 - len(ids)} places of vehicles" if places > 1 + len(ids) else ""
+        message = f"must be a list of {places} rows (the depot, then {len(ids)} stops{own}){_instead(rows)}"
+        raise InputError(faults=[Fault(field, message)])
+    if isinstance(rows, np.ndarray) and (whole := _read_array(rows, places)) is not None:
+        return whole
+    table = np.empty((places, places))
+    for i, row in enumerate(rows):
+        if _length(row) != places:
+            raise refusal(f"must be a list of {places} cells{_instead(row)}", i)
+        cells = row.tolist() if isinstance(row, np.ndarray) else list(row)
+        cells[i] = 0
+        if not _fill(table[i], cells):
+            raise refusal(_BAD_CELL, i, next(j for j, cell in enumerate(cells) if not _fill(np.empty(1), [cell])))
+    return table
+
+
+def _read_array(cells: np.ndarray, places: int) -> Floats | None:
+    """All at once; or None if something is wrong, which going through the rows will name. A masked cell is null."""
+    if cells.shape != (places, places) or cells.dtype.kind not in "iuf":
+        return None
+    table: Floats = np.array(np.ma.filled(cells, 0), dtype=np.float64, order="C")
+    np.fill_diagonal(table, 0)
+    if not (table.min() >= 0 and table.max() <= LARGEST):
+        return None
+    if np.ma.is_masked(cells):
+        table[np.ma.getmaskarray(cells)] = np.inf
+        np.fill_diagonal(table, 0)
+    return table
+
+
+def _length(value: Any) -> int | None:
+    is_list = value.ndim > 0 if isinstance(value, np.ndarray) else isinstance(value, list | tuple)
+    return len(value) if is_list else None
+
+
+def _instead(value: Any) -> str:
+    return "" if _length(value) is None else f", but has {len(value)}"
+
+
+def _fill(row: Floats, cells: list[Any]) -> bool:
+    """Copies the cells into `row`, and says whether all were valid. `struct` is the quickest way, and refuses text."""
+    try:
+        struct.pack_into(f"{len(cells)}d", row.data, 0, *cells)
+    except struct.error:
+        is_closed = np.array([cell is None for cell in cells])
+        is_valid = bool(is_closed.any()) and _fill(row, [2 if cell is None else cell for cell in cells])
+        row[is_closed] = np.inf
+        return is_valid
+    could_be_booleans = np.flatnonzero((row == 0) | (row == 1)).tolist()
+    in_range = row.min() >= 0 and row.max() <= LARGEST
+    return bool(in_range) and not any(isinstance(cells[j], bool | np.bool_) for j in could_be_booleans)

@@ -1,0 +1,105 @@
+"""A request's `vehicles`, or its `capacity`, as a fleet."""
+
+import math
+from itertools import chain, permutations
+
+from wellworn.problem.fleet import ALWAYS, Break, Vehicle
+from wellworn.problem.places import Places
+from wellworn.problem.schema import InitialRoute, Request, VehicleEntry
+from wellworn.problem.stops import Amounts, Stops
+from wellworn.problem.validation import refusal, unique_ids
+
+_MOST_PERMUTED_BREAKS = 5
+
+
+def read_vehicles(request: Request, stops: Stops, places: Places) -> list[Vehicle]:
+    """Counts are cut down to what the stops could use, so that no later step pays for a count of a billion."""
+    names = unique_ids("vehicles", request.vehicles or ())
+    tied = _tied_stops(names, stops)
+    most = max(1, len(stops))
+    if request.vehicles is None:
+        count = 1 if request.capacity is None else most
+        return [Vehicle(None, count, load_is_list=isinstance(request.capacity, list), stated_capacity=request.capacity)]
+    highest_unit = _highest_unit(request)
+    return [
+        Vehicle(
+            id=name,
+            count=min(entry.count, max(most, highest_unit)),
+            load_is_list=isinstance(entry.capacity, list),
+            max_distance=math.inf if entry.max_distance is None else entry.max_distance,
+            max_duration=math.inf if entry.max_duration is None else entry.max_duration,
+            shift=entry.shift or ALWAYS,
+            start=places.rows.get(f"vehicles[{position}].start", 0),
+            end=places.rows.get(f"vehicles[{position}].end", 0) if entry.return_to_depot else None,
+            tied=tuple(tied[str(name)]),
+            skills=frozenset(entry.skills or ()),
+            max_stops=None if entry.max_stops is None else min(entry.max_stops, most),
+            speed_factor=entry.speed_factor,
+            breaks=_breaks(f"vehicles[{position}].breaks", entry),
+            max_trips=min(entry.max_trips, most),
+            reload_time=entry.reload_time,
+            fixed_cost=entry.fixed_cost or 0,
+            distance_cost=1 if entry.distance_cost is None else entry.distance_cost,
+            time_cost=entry.time_cost or 0,
+            stated_count=entry.count,
+            stated_capacity=entry.capacity,
+        )
+        for position, (name, entry) in enumerate(zip(names, request.vehicles, strict=True))
+    ]
+
+
+def read_capacities(request: Request) -> list[Amounts | None]:
+    """One for each vehicle, all with the same dimensions. None is no limit."""
+    if isinstance(request.capacity, list) and not any(request.capacity):
+        raise refusal("capacity", "must be above 0 in at least one dimension")
+    rooms = [request.capacity] if request.vehicles is None else [entry.capacity for entry in request.vehicles]
+    capacities = [room if room is None or isinstance(room, list) else [room] for room in rooms]
+    dimensions = next((len(room) for room in capacities if room is not None), None)
+    for position, room in enumerate(capacities):
+        if room is not None and len(room) != dimensions:
+            message = f"has {len(room)} dimensions, but an earlier vehicle's has {dimensions}"
+            raise refusal(f"vehicles[{position}].capacity", message)
+    return capacities
+
+
+def _tied_stops(names: list[str | int], stops: Stops) -> dict[str, list[int]]:
+    """By the text of each vehicle's id, the stops that name it."""
+    tied: dict[str, list[int]] = {str(name): [] for name in names}
+    for place, wanted in stops.given("vehicles").items():
+        for name in dict.fromkeys(wanted):
+            if str(name) not in tied:
+                raise stops.refusal(place, "vehicles", f"no vehicle has the id {name!r}")
+            tied[str(name)].append(place)
+    return tied
+
+
+def _highest_unit(request: Request) -> int:
+    units = (route.unit or 0 for route in request.initial_routes or () if isinstance(route, InitialRoute))
+    return max(units, default=0)
+
+
+def _breaks(field: str, entry: VehicleEntry) -> tuple[Break, ...]:
+    if not entry.breaks:
+        return ()
+    named = zip(unique_ids(field, entry.breaks), entry.breaks, strict=True)
+    breaks = [Break(name, rest.duration, (rest.window,), rest.always) for name, rest in named]
+    return _in_order(breaks, start=(entry.shift or ALWAYS)[0])
+
+
+def _in_order(breaks: list[Break], start: float) -> tuple[Break, ...]:
+    """As their windows close. Where windows overlap so that not all could be taken, in an order in which they can."""
+    by_closing = tuple(sorted(breaks, key=lambda rest: (rest.windows[-1][1], rest.windows[0][0])))
+    by_latest_end = tuple(sorted(by_closing, key=lambda rest: rest.windows[-1][1] + rest.duration))
+    by_opening = tuple(sorted(by_closing, key=lambda rest: rest.windows[0][0]))
+    others = permutations(by_closing) if len(breaks) <= _MOST_PERMUTED_BREAKS else ()
+    orders = chain((by_closing, by_latest_end, by_opening), others)
+    return next((order for order in orders if _can_take_all(order, start)), by_closing)
+
+
+def _can_take_all(breaks: tuple[Break, ...], start: float) -> bool:
+    free = start
+    for rest in breaks:
+        if free > rest.windows[-1][1]:
+            return False
+        free = max(free, rest.windows[0][0]) + rest.duration
+    return True

@@ -1,0 +1,115 @@
+"""Tasks from a user's own days. There are tens of them, not thousands, so new days are resampled from them."""
+
+from collections.abc import Sequence
+from typing import overload
+
+import numpy as np
+from numpy.random import Generator
+
+from wellworn.errors import Fault, InputError
+from wellworn.problem.day import Day, day_of
+from wellworn.problem.instance import Instance
+from wellworn.problem.plain import Problem
+from wellworn.sources.pooling import are_alike, pooled
+from wellworn.sources.thinning import district, thinned
+
+MIN_DAYS = 12
+MIN_STOPS = 8
+
+_MIN_HELD_OUT = 6
+_POOLED = 4
+
+
+def day_to_learn(instance: Instance) -> Day:
+    """The day of a user's file. Raises `InputError` for demands with no capacity, which would teach mere tours."""
+    if any(warning.code == "demand_ignored" for warning in instance.warnings):
+        message = "the stops have demands, but there is no capacity: give one, or remove the demands"
+        raise InputError(message, code="needs_capacity")
+    return day_of(instance)
+
+
+def why_left_out(day: Day) -> str | None:
+    """Why an update would pass over this day, if it would."""
+    if day.size < MIN_STOPS:
+        return f"not learned from: a day needs {MIN_STOPS} stops or more that fit a vehicle, and it has {day.size}"
+    return None
+
+
+def check_days(days: Sequence[Day]) -> None:
+    """Raises InputError unless these days can be both learned from and judged on."""
+    for position, day in enumerate(days):
+        if day.problem != days[0].problem:
+            message = (
+                f"is a {day.problem.upper()}, but the first is a {days[0].problem.upper()}: a task has one problem"
+            )
+            raise InputError(faults=[Fault(f"instances[{position}]", message)])
+    if (count := len(_usable(days))) < MIN_DAYS:
+        message = (
+            f"a task needs at least {MIN_DAYS} different instances of {MIN_STOPS} stops or more, "
+            f"so that some can be held out to judge the new model on; these have {count}"
+        )
+        raise InputError(faults=[Fault("instances", message)], code="too_few_instances")
+
+
+def split_days(days: Sequence[Day], rng: Generator) -> tuple[list[Day], list[Day]]:
+    """Days to train on, and days held out for the gate. A repeated day counts once, so it cannot be in both."""
+    check_days(days)
+    usable = _usable(days)
+    shuffled = [usable[position] for position in rng.permutation(len(usable))]
+    held_out = max(_MIN_HELD_OUT, round(0.4 * len(usable)))
+    return shuffled[held_out:], shuffled[:held_out]
+
+
+class Variations(Sequence[Day]):
+    """Each day, then days with some stops left out, `count` in all. `origins` has the position of each one's day.
+
+    A variation is made when it is asked for, and is the same each time, so that many large matrices are never held.
+    """
+
+    def __init__(self, days: Sequence[Day], count: int, rng: Generator) -> None:
+        self._days = days
+        self._seed = int(rng.integers(2**63))
+        self.origins = [position % len(days) for position in range(count)]
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    @overload
+    def __getitem__(self, index: int) -> Day: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Day]: ...
+
+    def __getitem__(self, index: int | slice) -> Day | list[Day]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[position] for position in chosen]
+        day, rng = self._days[self.origins[chosen]], np.random.default_rng([self._seed, chosen])
+        return district(day, rng) if chosen < len(self._days) else thinned(day, rng)
+
+
+class ResampledDays:
+    """A sample has the depot, fleet and size of one day, and stops from it and from a few days like it.
+
+    A day that has none like it, such as any with a matrix, is thinned instead.
+    """
+
+    def __init__(self, days: Sequence[Day]) -> None:
+        self._days = list(days)
+        self._alike = [[other for other in days if other is not day and are_alike(day, other)] for day in days]
+
+    @property
+    def problem(self) -> Problem:
+        return self._days[0].problem
+
+    def sample(self, rng: Generator) -> Day:
+        position = rng.integers(len(self._days))
+        day, alike = self._days[position], self._alike[position]
+        if not alike:
+            return thinned(day, rng)
+        others = [alike[k] for k in rng.permutation(len(alike))[: _POOLED - 1]]
+        return district(pooled(day, others, rng), rng)
+
+
+def _usable(days: Sequence[Day]) -> list[Day]:
+    return list({day.key: day for day in days if day.size >= MIN_STOPS}.values())

@@ -1,0 +1,95 @@
+"""Smaller days from a day: some of its stops, and a fleet that is as tight for them as the whole fleet was for all."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.geometry import Ints
+from wellworn.problem.instance import Instance
+
+MAX_STOPS = 1000
+"""A larger day is learned and judged by districts of this size."""
+
+_KEPT_SHARES = (0.75, 0.98)
+
+
+def thinned(day: Day, rng: Generator) -> Day:
+    """The day without some of its orders, at random."""
+    orders = _orders(day)
+    kept = max(1, int(len(orders) * rng.uniform(*_KEPT_SHARES)))
+    return district(_part(day, np.sort(rng.permutation(orders)[:kept])), rng)
+
+
+def district(day: Day, rng: Generator) -> Day:
+    """The orders nearest to a random one that make up `MAX_STOPS` stops; the whole day if it has no more."""
+    if day.size <= MAX_STOPS:
+        return day
+    geometry = day.instance.geometry if isinstance(day, RuledDay) else day.geometry
+    orders = _orders(day)
+    nearest_first = orders[np.argsort(geometry.between(rng.choice(orders), orders))]
+    stops_so_far = np.cumsum(1 + np.isin(nearest_first, _paired_deliveries(day)))
+    return _part(day, nearest_first[stops_so_far <= MAX_STOPS])
+
+
+def _orders(day: Day) -> Ints:
+    """One stop for each order. A pair is its delivery, which brings the pickup when it is taken."""
+    pickups = list(day.instance.pickups.values()) if isinstance(day, RuledDay) else []
+    return np.setdiff1d(np.arange(1, day.size + 1), pickups)
+
+
+def _paired_deliveries(day: Day) -> list[int]:
+    return list(day.instance.pickups) if isinstance(day, RuledDay) else []
+
+
+def _part(day: Day, orders: Ints) -> Day:
+    if not isinstance(day, RuledDay):
+        return day.take(orders)
+    whole, part = day.instance, day.take(orders).instance
+    names_its_vehicles = bool(part.hints)
+    return RuledDay(_with_fleet_cut(whole, part) if part.has_fleet and not names_its_vehicles else part)
+
+
+def _with_fleet_cut(whole: Instance, part: Instance) -> Instance:
+    """Each group of equal vehicles shrinks as its work did, rounded up, whether it is one entry or many."""
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    for position in range(len(whole.vehicles)):
+        groups[_type_of(whole, position)].append(position)
+    counts = [0] * len(whole.vehicles)
+    for group in groups.values():
+        before = sum(whole.vehicles[position].count for position in group)
+        left = max(1, math.ceil(before * _share_of_work(whole, part, group[0])))
+        for position in group:
+            counts[position] = min(left, part.vehicles[position].count)
+            left -= counts[position]
+    staying = np.flatnonzero(counts).tolist()
+    return replace(
+        part,
+        vehicles=[replace(part.vehicles[position], count=counts[position]) for position in staying],
+        loads=replace(part.loads, capacities=part.loads.capacities[staying]),
+    )
+
+
+def _type_of(instance: Instance, position: int) -> Hashable:
+    """Each vehicle may have a row of its own for a shared yard, so places are told apart by their way to the depot."""
+    vehicle = instance.vehicles[position]
+    ways = [None if end is None else float(instance.geometry.between(end, 0)) for end in (vehicle.start, vehicle.end)]
+    capacity = instance.loads.capacities[position].tolist()
+    return replace(vehicle, id=None, count=1, start=None, end=None), tuple(ways), tuple(capacity)
+
+
+def _share_of_work(whole: Instance, part: Instance, vehicle: int) -> float:
+    """Of the stops that the vehicle may serve and of their loads, the largest share that remains."""
+    shares = zip(_work(part, vehicle), _work(whole, vehicle), strict=True)
+    return max((remaining / before for remaining, before in shares if before), default=0)
+
+
+def _work(instance: Instance, vehicle: int) -> list[int]:
+    stops = instance.stops[instance.allows(vehicle)[instance.stops]]
+    loads = instance.loads
+    amounts = loads.demands if loads.collects is None else loads.demands + loads.collects
+    return [len(stops), *amounts[stops].sum(axis=0).tolist()]

@@ -1,1 +1,0 @@
-"""Sources of instances to learn from."""

@@ -1,0 +1,1 @@
+"""An update: from a queued task to a judged version. Both runners call it."""

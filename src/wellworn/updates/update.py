@@ -1,0 +1,77 @@
+"""The update job: references, training, the gate, and a new version. It resumes wherever it was stopped."""
+
+import logging
+from functools import partial
+from typing import TYPE_CHECKING
+
+from wellworn.errors import UnavailableError, WellwornError
+from wellworn.learning.evaluation.held_out import held_out_set
+from wellworn.policies.model import Model
+from wellworn.store.leases import Lease, LeaseLostError
+from wellworn.store.store import Store
+from wellworn.updates.days import UpdateDays, update_days
+from wellworn.updates.judging import judge_candidate
+from wellworn.updates.progress import Progress
+
+if TYPE_CHECKING:
+    from wellworn.updates.training import Training
+
+log = logging.getLogger(__name__)
+
+
+def run_update(store: Store, lease: Lease) -> None:
+    """Ends with the task finished or failed, or queued again if the database or Redis was away.
+
+    If the database is still away then, it raises `UnavailableError`. The caller keeps the lease alive.
+    """
+    try:
+        _Update(store, lease).run()
+    except LeaseLostError:
+        log.info("task %s was cancelled, deleted or given to another worker", lease.task_id)
+    except UnavailableError as error:
+        log.warning("task %s will resume from its last epoch: %s", lease.task_id, error)
+        store.leases.release(lease)
+    except WellwornError as error:
+        log.error("task %s failed: %s", lease.task_id, error)
+        store.leases.fail(lease, error.detail)
+    except Exception as error:
+        log.exception("task %s failed", lease.task_id)
+        store.leases.fail(lease, f"{type(error).__name__} in the update; the worker's log has the details")
+
+
+class _Update:
+    def __init__(self, store: Store, lease: Lease) -> None:
+        self._store = store
+        self._lease = lease
+        self._task, self._lineage = store.leases.open(lease)
+        self._report = Progress(store.leases, lease).report
+
+    def run(self) -> None:
+        store, task, on_progress = self._store, self._task, partial(self._report, "gate")
+        if task.offered_file:
+            candidate = self._training().learn_again(Model.from_bytes(store.files.read(task.offered_file)))
+        else:
+            source = update_days(store, task)
+            if task.evaluation_file is None:
+                task.evaluation_file = self._save_held_out_set(source)
+            candidate = self._training().learn(source.training)
+        on_progress(0)
+        outcome = judge_candidate(store, self._lineage, task, candidate.model, on_progress)
+        store.leases.finish(self._lease, candidate, outcome)
+
+    def _save_held_out_set(self, source: UpdateDays) -> str:
+        evaluation_set = held_out_set(
+            source.held_out,
+            source.days,
+            source.options,
+            training_seconds=self._task.seconds,
+            threads=self._store.settings.training_threads,
+            on_progress=partial(self._report, "references"),
+        )
+        return self._store.leases.save(self._lease, "evaluation", evaluation_set.to_bytes())
+
+    def _training(self) -> "Training":
+        self._report("training", 0)
+        from wellworn.updates.training import Training
+
+        return Training(self._store, self._lease, self._task, self._lineage, partial(self._report, "training"))

@@ -1,0 +1,108 @@
+import subprocess
+
+import pytest
+
+from tests.support.service import WELLWORN, problem, running_service, service_environment, solve_request
+from wellworn.errors import InputError
+from wellworn_service.http.listening import check_exposure
+from wellworn_service.settings import ServiceSettings
+
+KEYLESS = {"/healthz", "/readyz", "/metrics"}
+ADMIN_ONLY = {
+    ("post", "/tasks"),
+    ("post", "/instances"),
+    ("post", "/tasks/{id}/cancel"),
+    ("delete", "/tasks/{id}"),
+    ("post", "/models/{version}/promote"),
+    ("post", "/drift"),  # With no body, it registers recent traffic.
+}
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    with running_service(tmp_path_factory.mktemp("locked"), api_key="reader\n", admin_key="admin") as running:
+        del running.http.headers["authorization"]
+        yield running
+
+
+def refused(service, status, headers):
+    """The documented routes that answer with this status."""
+    paths = service.http.get("/openapi.json").json()["paths"]
+    routes = {(method, path) for path, operations in paths.items() for method in operations}
+    answers = {
+        (method, path): service.http.request(method, path.format(id="none", version=99, format="csv"), headers=headers)
+        for method, path in routes
+    }
+    return {route for route, answer in answers.items() if answer.status_code == status}, routes
+
+
+@pytest.mark.parametrize(
+    "authorization", [None, "Bearer wrong", "Bearer admi", "Bearer", "Basic admin", b"Bearer \xe9"]
+)
+def test_without_a_right_key_only_the_probes_answer(locked, authorization):
+    found, routes = refused(locked, 401, {"authorization": authorization} if authorization else {})
+    assert {path for _, path in routes - found} == KEYLESS
+
+
+def test_a_missing_key_is_asked_for(locked):
+    response = locked.http.post("/solve", json=solve_request())
+    assert problem(response, 401)["code"] == "unauthorized"
+    assert response.headers["www-authenticate"] == "Bearer"
+
+
+def test_the_first_key_may_solve_and_read(locked):
+    reader = {"authorization": "bearer reader"}
+    assert refused(locked, 403, reader)[0] == ADMIN_ONLY
+    assert locked.http.post("/solve", json=solve_request(), headers=reader).is_success
+
+
+def test_the_admin_key_may_do_everything_by_any_name(locked):
+    admin = {"authorization": "Bearer admin", "host": "routes.test", "origin": "https://proxy.test"}
+    assert refused(locked, 401, admin)[0] == refused(locked, 403, admin)[0] == set()
+    assert locked.http.post("/models/1/promote", headers=admin).json()["live"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"origin": "https://elsewhere.test"},
+        {"origin": "null"},
+        {"origin": "http://127.0.0.1:1"},
+        {"origin": "http://rebound.test:8000", "host": "rebound.test:8000"},
+        {"host": "rebound.test:8000"},
+        {"host": "localhost.rebound.test"},
+    ],
+)
+def test_without_keys_a_foreign_page_gets_only_the_probes(service, headers):
+    found, routes = refused(service, 403, headers)
+    assert {path for _, path in routes - found} == KEYLESS
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "127.0.0.1", "[::1]:8000", "routes.test:8000", "OTHER.test"])
+def test_without_keys_its_own_page_may_promote(service, host):
+    assert service.http.post("/models/1/promote", headers={"host": host, "origin": f"http://{host}"}).is_success
+
+
+def test_an_anonymous_service_answers_programs_by_any_name_but_not_pages(tmp_path):
+    with running_service(tmp_path, allow_anonymous=True) as anonymous:
+        named = {"host": "rebound.test"}
+        assert anonymous.http.post("/models/1/promote", headers=named).is_success
+        from_page = anonymous.http.post("/models/1/promote", headers=named | {"origin": "http://rebound.test"})
+        assert problem(from_page, 403)["code"] == "foreign_host"
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.1", "routes.test"])
+def test_beyond_loopback_takes_a_key_or_the_operators_word(host):
+    with pytest.raises(InputError, match="WELLWORN_ALLOW_ANONYMOUS"):
+        check_exposure(host, ServiceSettings(api_key=None, admin_key=None))
+    for consent in {"api_key": "k"}, {"admin_key": "k"}, {"allow_anonymous": True}:
+        check_exposure(host, ServiceSettings(**consent))
+
+
+def test_a_bad_setting_or_a_port_in_use_is_one_message(service, tmp_path):
+    command = [WELLWORN, "serve", "--port", service.url.rpartition(":")[2]]
+    for settings, cause in ({"max_stops": "many"}, "WELLWORN_MAX_STOPS"), ({}, "already in use"):
+        result = subprocess.run(command, env=service_environment(tmp_path, **settings), capture_output=True, text=True)
+        assert result.returncode == 2
+        assert cause in result.stderr
+        assert len(result.stderr.splitlines()) == 1
