@@ -8,12 +8,12 @@ sys.modules.update(dict.fromkeys(["fastapi", "starlette", "celery", "redis", "sq
 
 import wellworn
 from wellworn.learning.buffer import MemoryBuffer
-from wellworn.learning.trainer import Budget, Trainer
+from wellworn.learning.trainer import TrainingBudget, Trainer
 from wellworn.policies.model import shipped_model
-from wellworn.tasks.generators import GeneratedTask
+from wellworn.sources.generators import GeneratedDays
 
 square = {"depot": {"x": 0, "y": 0}, "stops": [{"x": 0, "y": 1}, {"x": 1, "y": 0}, {"x": 1, "y": 1}]}
-task, budget = GeneratedTask("cvrp", "uniform", 20), Budget(steps=1, epochs=1)
+task, budget = GeneratedDays("cvrp", "uniform", 20), TrainingBudget(steps=1, epochs=1)
 trainer = Trainer(shipped_model("cvrp"), task, name="bare", method="llr-bc", buffer=MemoryBuffer(8), budget=budget)
 trainer.run_epoch()
 print(wellworn.solve(square).distance, trainer.steps)

@@ -94,10 +94,10 @@ def test_cells_that_mean_never_cost_no_precision(problem):
 def test_decoding_needs_no_torch():
     script = """
 import sys, numpy
-from wellworn.decoding.plans import decode
+from wellworn.policies.decoding import decode
 from wellworn.policies.model import shipped_model
-from wellworn.tasks.generators import GeneratedTask
-decode(shipped_model("cvrp"), GeneratedTask("cvrp", "ring", 12).sample(numpy.random.default_rng(0)))
+from wellworn.sources.generators import GeneratedDays
+decode(shipped_model("cvrp"), GeneratedDays("cvrp", "ring", 12).sample(numpy.random.default_rng(0)))
 print("torch" in sys.modules)
 """
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

@@ -127,7 +127,7 @@ def test_the_native_decoder_needs_no_torch(tmp_path):
     (tmp_path / "instance").write_bytes(random_instance("tsp", 5).to_bytes())
     script = """
 import sys, numpy
-from wellworn.decoding.next_node import Model, PlainInstance, rollouts_native
+from wellworn.policies.next_node.decoder import Model, PlainInstance, rollouts_native
 model, instance = Model.from_bytes(open("model", "rb").read()), PlainInstance.from_bytes(open("instance", "rb").read())
 rollouts_native(model, instance, numpy.zeros((1, 5), "float32"), "cpu")
 assert "torch" not in sys.modules
