@@ -51,7 +51,7 @@ def test_smoke_runs_every_method_and_ablation_and_then_has_nothing_left_to_do(tm
     rows = json.loads((tmp_path / "results.json").read_text())["rows"]
     assert {row["row"] for row in rows} >= {*METHODS, *ABLATIONS}
     assert rows[0]["against_references"]["AP"][1] > 0  # the interval over two orders
-    assert "(4.2)" in (tmp_path / "results.md").read_text()  # the paper's AP, beside ours
+    assert "| 4.2 |" in (tmp_path / "results.md").read_text()  # the paper's AP, beside ours
     assert (tmp_path / "curves" / "main-cvrp.png").read_bytes().startswith(b"\x89PNG")
     again = experiment("smoke", tmp_path, "--table", "main")
     assert (again.exit_code, "done" in again.stderr) == (0, False)

@@ -50,6 +50,7 @@ class TableSettings(Conditions):
 class ResultTable(TableSettings):
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,40}$")
     title: str = ""
+    headline: bool = False
     published: Literal["comparison", "ablations"] | None = None
     rows: list[Annotated[Row, BeforeValidator(_spell_out)]] = Field(min_length=1)
     sweep: dict[str, list[Any]] = Field(default={})

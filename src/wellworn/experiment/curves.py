@@ -1,4 +1,4 @@
-"""A comparison's learning and forgetting curves, as a PNG picture."""
+"""A comparison as a PNG picture: learning and forgetting curves, or for many rows, each run's AP and AF."""
 
 import io
 from collections.abc import Sequence
@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 
 from wellworn.experiment.run import Record
 from wellworn.experiment.summary import Comparison, estimate
+from wellworn.learning.evaluation.forgetting import sequence_metrics
 from wellworn.problem.geometry import Floats
 
-_COLOURS = [tuple(colour) for colour in colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])]
+_MOST_CURVES = 5
+_COLOURS = [tuple(colour) for colour in colormaps["tab10"](range(_MOST_CURVES))]
 
 
 def learning(record: Record, task: int) -> list[float]:
@@ -27,12 +29,39 @@ def forgetting(record: Record) -> list[float]:
 
 
 def draw(comparison: Comparison) -> bytes:
-    """Lines are means over runs, and bands their confidence intervals."""
     table = comparison.table
     figure = Figure(figsize=(11, 4), dpi=90, layout="constrained")
+    if len(comparison.rows) <= _MOST_CURVES:
+        _draw_curves(figure, comparison)
+    else:
+        _draw_ranking(figure, comparison)
+    figure.suptitle(f"{table.title or table.name}, {comparison.problem.upper()}: {table.budget} a task")
+    out = io.BytesIO()
+    figure.savefig(out, format="png")
+    return out.getvalue()
+
+
+def _draw_ranking(figure: Figure, comparison: Comparison) -> None:
+    """A dot for each run, and a bar for their mean. The best AP comes first."""
+    names = sorted(comparison.rows, key=lambda name: comparison.against_references(name)["AP"].mean)
+    labels = {"AP": "gap at the end (AP), %", "AF": "forgetting (AF), points"}
+    for axes, (metric, label) in zip(figure.subplots(2, 1, sharex=True), labels.items(), strict=True):
+        for position, name in enumerate(names):
+            values = [100 * sequence_metrics(record.gaps)[metric] for record in comparison.rows[name]]
+            axes.plot([position] * len(values), values, ".", color=_COLOURS[0])
+            axes.plot(position, np.mean(values), "_", color="black", markersize=14)
+        axes.set_ylabel(label, fontsize="small")
+        axes.set_xticks(range(len(names)), names, rotation=35, horizontalalignment="right")
+        axes.grid(alpha=0.25)
+    figure.set_figheight(5)
+
+
+def _draw_curves(figure: Figure, comparison: Comparison) -> None:
+    """Lines are means over runs, and bands their confidence intervals."""
+    table = comparison.table
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     for position, (name, records) in enumerate(comparison.rows.items()):
-        colour = _COLOURS[position % len(_COLOURS)]
+        colour = _COLOURS[position]
         for task in range(table.tasks):
             runs = [learning(record, task) for record in records]
             _plot(left, task + np.linspace(0, 1, len(runs[0])), runs, colour)
@@ -40,11 +69,7 @@ def draw(comparison: Comparison) -> bytes:
     ticks = range(table.tasks + 1)
     left.set(title="Learning", xlabel="tasks learned", ylabel="gap on the task in hand, %", xticks=ticks)
     right.set(title="Forgetting", xlabel="tasks learned since", ylabel="rise in the gap, points", xticks=ticks[:-1])
-    figure.suptitle(f"{table.title or table.name}, {comparison.problem}: {table.budget} a task")
     figure.legend(loc="outside right center", frameon=False, fontsize="small")
-    out = io.BytesIO()
-    figure.savefig(out, format="png")
-    return out.getvalue()
 
 
 def _plot(axes: Axes, x: Floats, runs: Sequence[list[float]], colour: tuple[float, ...], label: str = "") -> None:

@@ -6,19 +6,36 @@ from statistics import fmean
 
 from wellworn.errors import InputError
 from wellworn.experiment import paper
+from wellworn.experiment.claims import claims
 from wellworn.experiment.summary import Comparison, Estimate
 
 _PAPER_METRICS = ("AP", "AF", "AMF", "APl", "AG")
+_HEADLINE_METRICS = ("AP", "AF", "APl")
+_VERDICTS = {True: "yes", False: "**no**", None: "one run cannot tell"}
 _PROBLEMS = {"cvrp": "CVRP", "tsp": "TSP", "mixed": "TSP and CVRP in turn"}
 _OPENING, _CLOSING = "<!-- results -->", "<!-- end of results -->"
 _MARKED = re.compile(f"{_OPENING}.*{_CLOSING}", re.S)
 
 
 def with_tables(page: str, comparisons: Sequence[Comparison]) -> str:
-    """The Markdown page, with the tables in place of all between its two marks."""
+    """The Markdown page, with tables in place of all between its two marks: those of the headlines, or else all."""
     if not _MARKED.search(page):
         raise InputError(f"--into: the file needs the lines {_OPENING} and {_CLOSING}")
-    return _MARKED.sub(lambda _: "\n\n".join([_OPENING, *map(section, comparisons), _CLOSING]), page)
+    headlines = [each for each in comparisons if each.table.headline and each.rows]
+    paragraphs = _in_short(headlines) if headlines else map(section, comparisons)
+    marked = "\n\n".join([_OPENING, *paragraphs, _CLOSING])
+    return _MARKED.sub(lambda _: marked, page)
+
+
+def _in_short(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    rows = {
+        f"{_PROBLEMS[each.problem]}, {name}": _with_the_papers(each, name) | _effort(each, name)
+        for each in comparisons
+        for name in each.rows
+    }
+    yield _table(rows)
+    if table := _claims_table(comparisons):
+        yield table
 
 
 def section(comparison: Comparison) -> str:
@@ -34,7 +51,9 @@ def _conditions(comparison: Comparison) -> Iterator[str]:
     orders = ", ".join(map(str, sorted({record.run.order for record in records})))
     start = f"after {table.base_steps:,} steps of base training" if table.base_steps else "from scratch"
     before = fmean(gap for record in records for gap in record.gaps[0])
-    early, late = (fmean(run.losses[0][end] for run in next(iter(comparison.rows.values()))) for end in (0, 1))
+    first_row = next(iter(comparison.rows.values()))
+    early = fmean(record.losses[0][0] for record in first_row)
+    late = fmean(record.losses[0][1] for record in first_row)
     size = f" of {table.size} stops" if table.size else ""
     yield (
         f"**{table.budget} a task**; `{table.policy}` {start}; {table.tasks} tasks{size}; order {orders}; "
@@ -54,17 +73,19 @@ def _missing(comparison: Comparison) -> Iterator[str]:
 
 
 def _gaps(comparison: Comparison) -> Iterator[str]:
+    rows = {}
+    for name, records in comparison.rows.items():
+        metrics = comparison.against_references(name) | comparison.zero_shot(name)
+        rows[name] = {"runs": str(len(records))} | _effort(comparison, name) | _percents(metrics)
     yield "Against the references, in percent:"
-    yield _table(
-        {
-            name: {
-                "runs": str(len(records)),
-                "steps a task": f"{fmean(sum(r.steps) / r.run.tasks for r in records):.0f}",
-            }
-            | _percents(comparison.against_references(name) | comparison.zero_shot(name))
-            for name, records in comparison.rows.items()
-        }
-    )
+    yield _table(rows)
+
+
+def _effort(comparison: Comparison, row: str) -> dict[str, str]:
+    return {
+        "steps a task": f"{comparison.steps_a_task(row):,.0f}",
+        "seconds a task": f"{comparison.seconds_a_task(row):.1f}",
+    }
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:
@@ -84,40 +105,36 @@ def _differences(comparison: Comparison) -> Iterator[str]:
 
 
 def _beside_the_paper(comparison: Comparison) -> Iterator[str]:
-    if (published := comparison.table.published) is None:
-        return
-    rows = {}
-    for name in comparison.rows:
-        ours, theirs = comparison.normalised(name), paper.figures(published, name, comparison.problem)
-        rows[name] = {
-            key: _number(ours[key], 1000, 1) + (f" ({theirs[key]:.1f})" if key in theirs else "")
-            for key in _PAPER_METRICS
-        }
-    yield "Normalised, in thousandths, with the paper's figures in brackets:"
-    yield _table(rows)
+    if comparison.table.published:
+        yield "Normalised as in the paper, in thousandths:"
+        yield _table({name: _with_the_papers(comparison, name) for name in comparison.rows})
+
+
+def _with_the_papers(comparison: Comparison, row: str) -> dict[str, str]:
+    ours = comparison.normalised(row)
+    published = comparison.table.published
+    theirs = paper.figures(published, row, comparison.problem) if published else {}
+    cells = {}
+    for metric in _HEADLINE_METRICS:
+        cells[metric] = _number(ours[metric], 1000, 1)
+        cells[f"{metric}, paper"] = f"{theirs[metric]:.1f}" if metric in theirs else ""
+    return cells
 
 
 def _claims(comparison: Comparison) -> Iterator[str]:
-    """The paper's three findings, tried on the orders and seeds that every row has."""
-    level = comparison.level()
-    if comparison.table.published != "comparison" or not {"llr-bc", "fine-tuning"} <= level.rows.keys():
-        return
-    rows = {name: level.against_references(name) for name in level.rows}
-    best = min(rows, key=lambda name: rows[name]["AP"].mean)
-    ours, theirs = rows["llr-bc"]["AF"].mean, rows["fine-tuning"]["AF"].mean
-    cost = level.differences("llr-bc", "fine-tuning")["APl"]
-    claims = {
-        "LLR-BC has the best AP": (best == "llr-bc", f"{best} is best"),
-        "its AF is at most a fifth of fine-tuning's": (5 * ours <= theirs, f"{ours:.2%} against {theirs:.2%}"),
-        "its APl is no worse than fine-tuning's, beyond the noise": (
-            None if cost.margin is None else cost.mean <= cost.margin,
-            f"{_number(cost, 100, 2)} points above it",
-        ),
-    }
-    verdicts = {True: "yes", False: "**no**", None: "one run cannot tell"}
-    lines = (_line([claim, verdicts[holds], figures]) for claim, (holds, figures) in claims.items())
-    head = _line(["the paper's finding", "holds here", f"runs a row: {len(level.rows['llr-bc'])}"])
-    yield "\n".join([head, "|---|---|---|", *lines])
+    if table := _claims_table([comparison]):
+        yield table
+
+
+def _claims_table(comparisons: Sequence[Comparison]) -> str:
+    rows: dict[str, dict[str, str]] = {}
+    for comparison in comparisons:
+        problem = _PROBLEMS[comparison.problem]
+        for claim in claims(comparison):
+            row = rows.setdefault(f"LLR-BC's {claim.text}", {})
+            row[f"{problem}: difference, points"] = _number(claim.difference, 100, 2)
+            row[f"{problem}: holds"] = _VERDICTS[claim.holds]
+    return _table(rows) if rows else ""
 
 
 def _percents(estimates: Mapping[str, Estimate]) -> dict[str, str]:

@@ -27,7 +27,7 @@ def write_report(comparisons: Sequence[Comparison], folder: Path, redraw: Collec
         picture = f"curves/{each.name}.png"
         if each.table.name in redraw or not (folder / picture).exists():
             write(folder / picture, curves.draw(each))
-        pages.append(f"![Learning and forgetting curves]({picture})")
+        pages.append(f"![The table as a picture]({picture})")
     write(folder / "results.md", ("\n\n".join(pages) + "\n").encode())
 
 
@@ -43,6 +43,7 @@ def _row(comparison: Comparison, name: str) -> dict[str, Any]:
         "row": name,
         "runs": len(comparison.rows[name]),
         "budget": comparison.table.budget.model_dump(exclude_none=True),
+        "steps_a_task": comparison.steps_a_task(name),
         "against_references": _pairs(comparison.against_references(name)),
         "normalised": _pairs(comparison.normalised(name)),
         "less_first_row": _pairs(comparison.differences(name, next(iter(comparison.rows)))),

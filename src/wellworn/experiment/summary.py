@@ -1,8 +1,10 @@
 """From the records of a table's runs to its metrics, with confidence intervals."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -60,16 +62,27 @@ class Comparison:
 
     def differences(self, row: str, other: str) -> dict[str, Estimate]:
         """The row less the other, paired by order and seed."""
-        first, own = (
-            {_pairing(record): sequence_metrics(record.gaps) for record in self.rows[name]} for name in (other, row)
-        )
-        return _estimates({name: own[at][name] - first[at][name] for name in own[at]} for at in own if at in first)
+        theirs = {_pairing(record): sequence_metrics(record.gaps) for record in self.rows[other]}
+        differences = []
+        for record in self.rows[row]:
+            if paired := theirs.get(_pairing(record)):
+                own = sequence_metrics(record.gaps)
+                differences.append({name: own[name] - paired[name] for name in own})
+        return _estimates(differences)
 
     def level(self) -> "Comparison":
         """With only the orders and seeds that every row has."""
         shared = set.intersection(*(set(map(_pairing, records)) for records in self.rows.values()))
         rows = {name: [each for each in records if _pairing(each) in shared] for name, records in self.rows.items()}
         return replace(self, rows=rows if shared else {})
+
+    def steps_a_task(self, row: str) -> float:
+        return fmean(sum(record.steps) / record.run.tasks for record in self.rows[row])
+
+    def seconds_a_task(self, row: str) -> float:
+        """The CPU time of training, without the first task, on which most methods have nothing to protect."""
+        later_tasks = [seconds for record in self.rows[row] for seconds in record.seconds[1:]]
+        return fmean(later_tasks) if later_tasks else math.nan
 
     def zero_shot(self, row: str) -> dict[str, Estimate]:
         return _estimates(record.zero_shot for record in self.rows[row])

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from tests.policies.test_decoding import AWKWARD
 
+from tests.policies.test_decoding import AWKWARD
 from tests.support.backbones import BACKBONES, small_model
 from tests.support.plain import assert_valid, random_instance
 from wellworn.errors import TooLargeError
