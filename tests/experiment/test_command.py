@@ -3,15 +3,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from tests.support.service import WELLWORN, service_environment
 from wellworn.cli.main import main
-from wellworn.experiment import config, execution
+from wellworn.experiment import checking, config, execution
 from wellworn.experiment.cache import Cache
 from wellworn.experiment.paper import ABLATIONS
 from wellworn.learning.names import METHODS
+from wellworn.policies.model import Model, shipped_model
 
 TINY = """
 budget = { steps = 3 }
@@ -95,6 +97,13 @@ def test_one_model_learns_both_problems(tiny, tmp_path):
     assert (len(outcome.record.gaps), len(outcome.model) > 0) == (4, True)
 
 
+def test_the_steering_is_learned_and_the_start_stays(tmp_path):
+    run = config.select(config.load("smoke"), names=["steering"])[0].run
+    learned = Model.from_bytes(execution.execute(run, Cache(tmp_path), "cpu").model)
+    np.testing.assert_equal(learned.parts["start"], shipped_model("cvrp").parts["start"])
+    assert learned.parts["steering"]["last_biases"].any()
+
+
 def test_workers_make_the_runs_that_this_process_makes(tiny, tmp_path, redis_server, monkeypatch):
     assert experiment(tiny, tmp_path / "here", "--row", "llr-bc").exit_code == 0
     monkeypatch.setenv("WELLWORN_REDIS_URL", redis_server.url)
@@ -117,6 +126,7 @@ def test_workers_make_the_runs_that_this_process_makes(tiny, tmp_path, redis_ser
         ('"fine-tuning"', '"finetuning"', "row finetuning: method: must be one of"),
         ('"fine-tuning"', '"llr-bc"', "has the row llr-bc twice"),
         ("samples = 8", "sample = 8", "options.sample: is not one of"),
+        ("tasks = 3", 'policy = "steering"', "the steering has 3 orders of 3 tasks"),
         ("width = 32", "depth = 2", "network: does not fit"),
     ],
 )
@@ -138,4 +148,4 @@ def test_every_row_of_a_preset_can_be_run(preset):
     cells = config.select(config.load(preset), orders=[1])
     assert {cell.row for cell in cells} >= {*METHODS, *ABLATIONS}
     for run in {(cell.run.policy, cell.row): cell.run for cell in cells}.values():
-        execution.check(run)
+        checking.check(run)

@@ -105,7 +105,8 @@ def _connect(settings: StoreSettings) -> Redis:
 
 
 def _make(run: Run, cache: Path, device: str) -> bytes:
-    from wellworn.experiment.execution import check, execute
+    from wellworn.experiment.checking import check
+    from wellworn.experiment.execution import execute
 
     one_thread()
     check(run)

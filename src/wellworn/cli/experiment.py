@@ -58,7 +58,8 @@ def command(
     from wellworn.experiment.zero_shot import add_zero_shot, read_library
 
     tables = config.load(source, _budget(seconds, steps))
-    cells, folder = config.select(tables, names, rows, problems, orders), ResultsFolder(out)
+    cells = config.select(tables, names, rows, problems, orders)
+    folder = ResultsFolder(out)
     if workers and processes > 1:
         raise InputError("give --workers or --processes, not both")
     try:
@@ -67,7 +68,8 @@ def command(
         libraries = [read_library(path) for path in library_folders]
         pending = [] if report_only else _pending(cells, folder, device)
         ended = _train(pending, folder, device, processes, workers)
-        wanted, failures = {cell.run.name for cell in cells if cell.table.zero_shot}, []
+        wanted = {cell.run.name for cell in cells if cell.table.zero_shot}
+        failures = []
         for run, failure in chain((Ended(cell.run) for cell in cells), ended):  # Earlier runs, then each as it ends.
             failures += [f"{run.name}: {failure}"] if failure else []
             for library in libraries if run.name in wanted else ():
@@ -94,7 +96,8 @@ def _budget(seconds: float | None, steps: int | None) -> Allowance | None:
 
 def _pending(cells: Sequence[Cell], folder: ResultsFolder, device: str) -> list[Run]:
     """The runs that are still to be made, once it is sure that they can be, and that they fit those that are there."""
-    from wellworn.experiment.execution import check, default_recipe
+    from wellworn.experiment.checking import check
+    from wellworn.experiment.execution import default_recipe
     from wellworn.policies.networks import torch_device
 
     torch_device(device)

@@ -25,7 +25,9 @@ def learning(record: Record, task: int) -> list[float]:
 def forgetting(record: Record) -> list[float]:
     """For each number of later tasks, the mean rise in a task's gap since it was learned."""
     gaps = np.array(record.gaps[1:])
-    return [float((gaps.diagonal(-later) - gaps.diagonal()[: len(gaps) - later]).mean()) for later in range(len(gaps))]
+    just_learned = gaps.diagonal()
+    rises = [gaps.diagonal(-later) - just_learned[: len(gaps) - later] for later in range(len(gaps))]
+    return [float(rise.mean()) for rise in rises]
 
 
 def draw(comparison: Comparison) -> bytes:

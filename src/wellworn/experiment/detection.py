@@ -27,7 +27,9 @@ def pick_tasks(learned: Sequence[GeneratedDays], tested: GeneratedDays, instance
 
 def find_cuts(instances: Sequence[PlainInstance]) -> list[int]:
     """The positions at which new patterns begin. The first instances are taken to be of one pattern."""
-    stream, patterns, cuts = Stream(), list[Pattern](), [0]
+    stream = Stream()
+    patterns = list[Pattern]()
+    cuts = [0]
     for seen, instance in enumerate(instances, 1):
         stream.add(instance)
         if len(stream) < DAYS_FOR_A_TASK or seen % _BETWEEN_LOOKS:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wellworn.archive import as_array, pack, unpack
-from wellworn.errors import InputError
 from wellworn.experiment import steering
 from wellworn.experiment.cache import Cache, write
 from wellworn.experiment.detection import pick_tasks
@@ -19,7 +18,6 @@ from wellworn.experiment.scoring import Scorer, Share
 from wellworn.learning.base_model import base_trainer
 from wellworn.learning.learner import Learner
 from wellworn.learning.trainer import Trainer, TrainingBudget
-from wellworn.policies.decoding import decode
 from wellworn.policies.model import SERVED_ARCHITECTURE, Model
 from wellworn.policies.networks import POLICIES, untrained_model
 from wellworn.problem.plain import Problem
@@ -46,42 +44,6 @@ def default_recipe(policy: str) -> OptionValues:
     return asdict(POLICIES[SERVED_ARCHITECTURE if policy == steering.POLICY else policy].recipe)
 
 
-def check(run: Run) -> None:
-    """Raises `InputError` if the run cannot be made."""
-    if run.policy == steering.POLICY:
-        _check_steering(run)
-        return
-    if run.policy not in POLICIES:
-        raise InputError(f"policy: must be one of {', '.join(POLICIES)}, {steering.POLICY}")
-    if run.network and run.base_steps:
-        raise InputError("network: a base model has its policy's own size")
-    try:
-        model = untrained_model(run.policy, "cvrp", **run.network)
-        decode(model, GeneratedDays("cvrp", "uniform", 5).sample(np.random.default_rng(0)), mode="greedy")
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"network: does not fit the {run.policy} policy: {error}") from error
-    learner = Learner(model, run.method, run.all_options, device="cpu")
-    if run.separate and run.problem != "mixed":
-        raise InputError("separate: is only for the problem `mixed`")
-    if run.problem == "mixed" and (run.stream or learner.isolates):
-        raise InputError("the drift detector watches one problem, so a mixed sequence cannot be cut or isolated")
-    if run.problem == "mixed" and run.policy == "merge" and not run.separate:
-        raise InputError("a merge policy is for one problem: set separate = true")
-    if run.stream and learner.isolates:
-        raise InputError(f"stream: {run.method} needs to know the tasks")
-
-
-def _check_steering(run: Run) -> None:
-    if run.problem != "cvrp":
-        raise InputError("problems: the steering's patterns have vehicles, so it must be cvrp")
-    if run.order not in steering.ORDERS or run.tasks > len(steering.ORDERS[1]):
-        raise InputError(f"the steering has {len(steering.ORDERS)} orders of {len(steering.ORDERS[1])} tasks")
-    if run.network or run.base_steps or run.separate:
-        raise InputError("network, base_steps and separate do not apply to the steering")
-    if run.stream or Learner(steering.first_model(), run.method, run.all_options, device="cpu").isolates:
-        raise InputError("the steering's tasks cannot be cut from a stream, or isolated")
-
-
 def execute(run: Run, cache: Cache, device: str, on_progress: Callable[[float], object] | None = None) -> FinishedRun:
     """`on_progress` gets the share of the run that is done, after each step. It may raise to stop."""
     with cache.entry("progress", run.model_dump(), default_recipe(run.policy)) as checkpoint:
@@ -93,14 +55,18 @@ def execute(run: Run, cache: Cache, device: str, on_progress: Callable[[float], 
             if not execution.finished:
                 write(checkpoint, execution.to_bytes())
         checkpoint.unlink(missing_ok=True)
-    return execution.outcome()
+    return execution.result()
 
 
 class _Execution:
     def __init__(self, run: Run, cache: Cache, device: str, on_progress: Callable[[float], object] | None) -> None:
         self._counted = time.process_time()
-        self._run, self._cache, self._device, self._on_progress = run, cache, device, on_progress
-        self._scorer, self._lessons = Scorer(run, cache, device), lessons(run)
+        self._run = run
+        self._cache = cache
+        self._device = device
+        self._on_progress = on_progress
+        self._scorer = Scorer(run, cache, device)
+        self._lessons = lessons(run)
         self._tasks = list(run.sequence.values())
         problems = dict.fromkeys(self._owner(task.problem) for task in self._tasks)
         self._learners = {problem: self._new_learner(problem) for problem in problems}
@@ -113,9 +79,10 @@ class _Execution:
         return len(self._record.steps) == len(self._lessons)
 
     def take_lesson(self) -> None:
-        lesson, record = self._lessons[len(self._record.steps)], self._record
+        lesson = self._lessons[len(self._record.steps)]
+        record = self._record
         learner = self._learners[self._owner(lesson.task.problem)]
-        training = (self._learn_once if learner.afresh else self._learn)(learner, lesson)
+        training = self._learn_once(learner, lesson) if learner.afresh else self._learn(learner, lesson)
         record.steps.append(training.steps)
         record.seconds.append(training.seconds)
         record.losses.append(training.losses)
@@ -124,9 +91,10 @@ class _Execution:
             record.gaps.append([self._gap(task) for task in self._tasks])
             record.curves.append(training.curve)
         now = time.process_time()
-        record.cpu_seconds, self._counted = round(record.cpu_seconds + now - self._counted, 1), now
+        record.cpu_seconds = round(record.cpu_seconds + now - self._counted, 1)
+        self._counted = now
 
-    def outcome(self) -> FinishedRun:
+    def result(self) -> FinishedRun:
         learner, *others = self._learners.values()
         if learner.isolates:
             tasks = self._run.plain_sequence.values()
@@ -177,7 +145,8 @@ class _Execution:
         return Model.from_bytes(self._cache.fetch("base", key, make=train))
 
     def _budget(self, lesson: Lesson) -> TrainingBudget:
-        allowed, share = self._run.budget, lesson.end - lesson.start
+        allowed = self._run.budget
+        share = lesson.end - lesson.start
         steps = allowed.steps and max(1, round(allowed.steps * share))
         return TrainingBudget(seconds=allowed.seconds and allowed.seconds * share, steps=steps, cpu=True)
 
@@ -194,7 +163,8 @@ class _Execution:
             if not isinstance(lesson.task, Stretch) and due > len(curve):
                 curve.extend([self._scorer.gap(lesson.task, trainer.model())] * (due - len(curve)))
             if self._on_progress:
-                self._on_progress((lesson.start + trainer.progress * (lesson.end - lesson.start)) / self._run.tasks)
+                tasks_done = lesson.start + trainer.progress * (lesson.end - lesson.start)
+                self._on_progress(tasks_done / self._run.tasks)
 
         learner.learn(lesson.task, lesson.name, self._budget(lesson), on_step)
         tenth = max(1, len(lengths) // 10)
@@ -203,7 +173,8 @@ class _Execution:
 
     def _learn_once(self, learner: Learner, lesson: Lesson) -> _Training:
         """Training from the first model, with nothing to protect, is the same for most methods and in every order."""
-        run, defaults = self._run, default_recipe(self._run.policy)
+        run = self._run
+        defaults = default_recipe(self._run.policy)
         recipe = {name: run.all_options.get(name, defaults[name]) for name in defaults.keys() - _UNUSED_ON_A_FIRST_TASK}
         conditions = run.model_dump(include={*Conditions.model_fields, "seed"} - {"tasks"})
         with self._cache.entry("trained", conditions, recipe, self._owner(lesson.task.problem), lesson.task) as path:

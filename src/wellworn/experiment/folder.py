@@ -43,7 +43,8 @@ class ResultsFolder:
         for run in runs:
             if (record := self.record(run)) is None:
                 continue
-            then, now = record.recipe | dict(record.run), recipe | dict(run)
+            then = record.recipe | dict(record.run)
+            now = recipe | dict(run)
             if changed := [name for name in then if name in now and then[name] != now[name]]:
                 changes = "; ".join(f"{name} {then[name]}, not {now[name]}" for name in changed)
                 raise InputError(

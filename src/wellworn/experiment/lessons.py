@@ -51,7 +51,8 @@ class Stretch:
 def lessons(run: Run) -> list[Lesson]:
     if not run.stream:
         return [Lesson(name, task, at, at + 1) for at, (name, task) in enumerate(run.sequence.items())]
-    whole, rng = Stretch(list(run.plain_sequence.values()), 0, run.tasks), np.random.default_rng([run.seed, run.order])
+    whole = Stretch(list(run.plain_sequence.values()), 0, run.tasks)
+    rng = np.random.default_rng([run.seed, run.order])
     cuts = find_cuts([whole.at(at / STREAM_INSTANCES, rng) for at in range(run.tasks * STREAM_INSTANCES)])
     places = [0, *(cut / STREAM_INSTANCES for cut in cuts), run.tasks]
     return [Lesson(f"from-{start}", Stretch(whole.tasks, start, end), start, end) for start, end in pairwise(places)]

@@ -13,7 +13,8 @@ _PAPER_METRICS = ("AP", "AF", "AMF", "APl", "AG")
 _HEADLINE_METRICS = ("AP", "AF", "APl")
 _VERDICTS = {True: "yes", False: "**no**", None: "one run cannot tell"}
 _PROBLEMS = {"cvrp": "CVRP", "tsp": "TSP", "mixed": "TSP and CVRP in turn"}
-_OPENING, _CLOSING = "<!-- results -->", "<!-- end of results -->"
+_OPENING = "<!-- results -->"
+_CLOSING = "<!-- end of results -->"
 _MARKED = re.compile(f"{_OPENING}.*{_CLOSING}", re.S)
 
 
@@ -47,7 +48,8 @@ def section(comparison: Comparison) -> str:
 
 
 def _conditions(comparison: Comparison) -> Iterator[str]:
-    table, records = comparison.table, comparison.records
+    table = comparison.table
+    records = comparison.records
     orders = ", ".join(map(str, sorted({record.run.order for record in records})))
     start = f"after {table.base_steps:,} steps of base training" if table.base_steps else "from scratch"
     before = fmean(gap for record in records for gap in record.gaps[0])

@@ -69,8 +69,12 @@ class Scorer:
     """Every model gets the same instances and the same random numbers, and is measured once."""
 
     def __init__(self, conditions: Conditions, shared: Cache, device: str) -> None:
-        self._count, self._plans, self._cache, self._device = conditions.instances, conditions.plans, shared, device
-        self._seed, self._set = conditions.test_seed, cache(self._load)
+        self._count = conditions.instances
+        self._plans = conditions.plans
+        self._cache = shared
+        self._device = device
+        self._seed = conditions.test_seed
+        self._set = cache(self._load)
 
     def gap(self, task: ScoredSource, model: Model) -> float:
         if isinstance(task, DaysUnderOptions):

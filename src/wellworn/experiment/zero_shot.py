@@ -43,7 +43,9 @@ def read_library(folder: Path) -> Library:
 def add_zero_shot(run: Run, folder: ResultsFolder, library: Library, device: str) -> None:
     """Adds the mean gap to the run's record, unless it is there, or the run left no model for these instances."""
     cases = [(instance, best) for instance, best in library.cases if run.problem in (instance.problem, "mixed")]
-    name, record, path = f"{library.name} ({len(cases)})", folder.record(run), folder.model_file(run)
+    name = f"{library.name} ({len(cases)})"
+    record = folder.record(run)
+    path = folder.model_file(run)
     if cases and record and name not in record.zero_shot and path.exists():
         model = Model.from_bytes(path.read_bytes())
         gaps = (plan_length(model, instance, run.plans, 0, device) / best - 1 for instance, best in cases)

@@ -32,7 +32,8 @@ _STEPS_AN_EPOCH = 100
 _SEARCHED_SIZES = 80, 1000
 _SEARCH_SECONDS = 0.005, 0.3
 _PLAIN_SHARE = 0.25
-_SEARCHED_SHARE, _SEARCHED_SEEDS = 0.4, 3
+_SEARCHED_SHARE = 0.4
+_SEARCHED_SEEDS = 3
 
 
 def base_trainer(
@@ -54,13 +55,14 @@ def base_trainer(
     recipe = POLICIES[architecture].recipe
     own = recipe_of(part, recipe)
     rate = own.update_learning_rate if is_trained else own.learning_rate
-    return (MetaTrainer if architecture == "omni" and part == "plain" else Trainer)(
+    trainer_class = MetaTrainer if architecture == "omni" and part == "plain" else Trainer
+    return trainer_class(
         start,
         _training_task(start, part),
         name="base",
         method="fine-tuning",
         buffer=MemoryBuffer(),
-        budget=TrainingBudget(steps=steps, epochs=-(-steps // _STEPS_AN_EPOCH)),
+        budget=TrainingBudget(steps=steps, epochs=math.ceil(steps / _STEPS_AN_EPOCH)),
         seed=seed,
         device=device,
         recipe=replace(recipe, batch_stops=batch_stops or recipe.batch_stops),
@@ -99,7 +101,9 @@ def searched_base_tasks(problem: Problem) -> dict[str, DaysUnderOptions]:
 
 
 def base_buffer(model: Model) -> bytes:
-    policy, buffer, rng = load_policy(model), MemoryBuffer(), np.random.default_rng([_SEED, 0])
+    policy = load_policy(model)
+    buffer = MemoryBuffer()
+    rng = np.random.default_rng([_SEED, 0])
     for name, task in (base_tasks(model.problem) | searched_base_tasks(model.problem)).items():
         buffer.offer(collect(policy, task, name, rng), rng)
     return buffer.to_bytes()
@@ -110,7 +114,9 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object],
 
     A searched task has fewer days, and several seeds for each.
     """
-    sets, mean_gaps, rng = {}, {}, np.random.default_rng([_SEED, 1])
+    sets = {}
+    mean_gaps = {}
+    rng = np.random.default_rng([_SEED, 1])
 
     def add(name: str, task: Source, count: int, options: Options, seeds: int) -> None:
         days = [under_options(task.sample(rng), options) for _ in range(count)]

@@ -36,7 +36,8 @@ class Experience:
 
     def to_bytes(self) -> bytes:
         """Without the instance, which many steps share: it is named by its key."""
-        name, ids = self.task.encode(), np.concatenate([self.decisions, self.actions])
+        name = self.task.encode()
+        ids = np.concatenate([self.decisions, self.actions])
         width = np.min_scalar_type(ids.max()).itemsize
         head = _HEAD.pack(bytes.fromhex(self.instance.key), len(name), len(self.decisions), len(self.actions), width)
         return head + name + ids.astype(f"<u{width}").tobytes() + self.probs.astype("<f4").tobytes()
@@ -113,7 +114,8 @@ class MemoryBuffer:
     @classmethod
     def from_bytes(cls, data: bytes) -> "MemoryBuffer":
         header, arrays = unpack("buffer", data)
-        entries, offsets = zlib.decompress(arrays.pop("entries").tobytes()), arrays.pop("offsets")
+        entries = zlib.decompress(arrays.pop("entries").tobytes())
+        offsets = arrays.pop("offsets")
         instances = {
             name.removeprefix("instance "): day_from_bytes(zlib.decompress(array.tobytes()))
             for name, array in arrays.items()

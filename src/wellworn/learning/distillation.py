@@ -36,13 +36,15 @@ class Teacher:
         """The mean of KL(teacher ‖ student) over about `count` steps at which the student had a choice."""
         if not (steps := _some_steps(batch, count, rng)):
             return None
-        taught, scores = score(self._policy, steps), score(student, steps)
+        taught = score(self._policy, steps)
+        scores = score(student, steps)
         return kl(taught.log_probs, scores.log_probs, scores.actions != NO_ACTION).mean()
 
 
 def _some_steps(batch: Sequence[Rollouts[Day]], count: int, rng: Generator) -> list[Steps[Day]]:
     """From as few instances as may be, since encoding one costs more than scoring many of its steps."""
-    picked, left = [], count
+    picked = []
+    left = count
     for position in rng.permutation(len(batch)):
         rollouts = batch[position]
         choices = np.argwhere(rollouts.doubts > 0).astype(np.int32)

@@ -42,7 +42,8 @@ def collect(
     whole_plans: bool = False,
 ) -> list[Experience]:
     """Steps at which the policy had a choice: drawn evenly from its sampled plans, or all of one plan an instance."""
-    model, experiences = policy.to_model(), []
+    model = policy.to_model()
+    experiences = []
     days_left = instances
     while days_left > 0:
         day = task.sample(rng)
@@ -71,7 +72,8 @@ def _sampled_plans(policy: Policy, model: Model, day: Day, rng: Generator, *, wh
     if "steering" in model.parts and is_steered(day):
         draws = rng.random((1, len(SETTINGS)))
         runs = [draw_settings(model, day, effort, draws) for effort in (requested_effort(day), *KNOWN_EFFORTS)]
-        decisions, doubts = np.vstack([run.decisions for run in runs]), np.vstack([run.doubts for run in runs])
+        decisions = np.vstack([run.decisions for run in runs])
+        doubts = np.vstack([run.doubts for run in runs])
         found.append(Rollouts(day, decisions, doubts, np.zeros(len(runs))))
     return found
 
@@ -84,7 +86,8 @@ def _experiences(
         return []
     plans, times = (choices if count is None else some(choices, count, rng)).T
     scores = score(policy, [Steps(rollouts.instance, rollouts.decisions, plans, times)])
-    all_actions, all_probs = scores.actions.int().cpu().numpy(), scores.log_probs.exp().cpu().numpy()
+    all_actions = scores.actions.int().cpu().numpy()
+    all_probs = scores.log_probs.exp().cpu().numpy()
     experiences = []
     for plan, time, actions, probs in zip(plans, times, all_actions, all_probs, strict=True):
         feasible = actions != NO_ACTION
@@ -121,7 +124,8 @@ def recall(policy: Policy, experiences: Sequence[Experience]) -> tuple[Tensor, T
     actions = torch.from_numpy(_padded([step.actions for step in ordered], NO_ACTION)).to(policy.device)
     probs = torch.from_numpy(_padded([step.probs for step in ordered], 0)).to(policy.device)
     same = (scores.actions[:, :, None] == actions[:, None, :]) & (actions[:, None, :] != NO_ACTION)
-    stored, shared = (same * probs[:, None, :]).sum(dim=2), same.any(dim=2)
+    stored = (same * probs[:, None, :]).sum(dim=2)
+    shared = same.any(dim=2)
     log_probs = scores.log_probs.masked_fill(~shared, MASKED).log_softmax(dim=1)
     return log_probs, torch.nn.functional.normalize(stored, p=1, dim=1), shared
 

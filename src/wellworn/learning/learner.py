@@ -37,7 +37,8 @@ class Learner:
         device: str = "auto",
         learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
-        self._method, self._class = method, method_class(method)
+        self._method = method
+        self._class = method_class(method)
         self._options, self._recipe = read_options(options or {}, POLICIES[model.architecture].recipe)
         self._buffer = MemoryBuffer(self._options.capacity)
         if self._options.buffer_level == "instance":
@@ -45,7 +46,8 @@ class Learner:
             self._recipe = replace(self._recipe, together=1)  # The buffer itself hands out whole plans.
         self._learning_rates = learning_rates
         self._first = self._model = model
-        self._seed, self._device = seed, device
+        self._seed = seed
+        self._device = device
         self._state: bytes | None = None
         self._learned: list[tuple[str, Source]] = []
 
@@ -72,8 +74,9 @@ class Learner:
         """`trained` is what a learner with the same first model, seed and recipe made of this task, also `afresh`."""
         if trained and not self.afresh:
             raise ValueError("only a task that is learned afresh can be taken as trained")
+        first_model = self._first if self._class.restarts else self._model
         trainer = Trainer(
-            trained or (self._first if self._class.restarts else self._model),
+            trained or first_model,
             task,
             name=name,
             method=self._method,
@@ -95,7 +98,8 @@ class Learner:
                 trainer.offer(buffer, instances, draw=trainer.epoch)
         if self._class.looks_back:
             self._state = trainer.remember(buffer, instances)
-        self._model, self._buffer = trainer.model(), buffer
+        self._model = trainer.model()
+        self._buffer = buffer
         self._learned.append((name, task))
 
     def _instances_an_offer(self, task: Source, budget: TrainingBudget) -> int:

@@ -27,8 +27,10 @@ class MetaTrainer(Trainer):
         return super()._tensors() | {f"origin/{name}": value for name, value in self._origin.items()}
 
     def _step(self) -> None:
-        origin, rng = self._origin, np.random.default_rng([self._seed, _ROUNDS, self.steps // INNER_STEPS])
-        distribution, size = str(rng.choice(list(DISTRIBUTIONS))), int(rng.integers(*SIZES, endpoint=True))
+        origin = self._origin
+        rng = np.random.default_rng([self._seed, _ROUNDS, self.steps // INNER_STEPS])
+        distribution = str(rng.choice(list(DISTRIBUTIONS)))
+        size = int(rng.integers(*SIZES, endpoint=True))
         self._method.task = GeneratedDays(self._policy.problem, distribution, size)
         super()._step()
         if (self.steps + 1) % INNER_STEPS == 0:

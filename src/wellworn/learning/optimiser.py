@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable
 import torch
 from torch import Tensor, nn
 
-_MOMENTUM, _VARIANCE_DECAY, _COVARIANCE_DECAY = 0.9, 0.99, 0.99
+_MOMENTUM = 0.9
+_VARIANCE_DECAY = 0.99
+_COVARIANCE_DECAY = 0.99
 _REFRESH = 10  # steps between eigendecompositions
 
 
@@ -16,7 +18,8 @@ class Soap:
     """`state` holds only tensors, so that it is stored as weights are. Without `rotate`, it is Adam."""
 
     def __init__(self, parameters: Iterable[tuple[str, nn.Parameter]], *, rotate: bool = True) -> None:
-        self._parameters, self._rotate = dict(parameters), rotate
+        self._parameters = dict(parameters)
+        self._rotate = rotate
         self.state: dict[str, Tensor] = {"steps": torch.zeros((), dtype=torch.int64)}
         for name, parameter in self._parameters.items():
             self.state[f"{name}/mean"] = torch.zeros_like(parameter)
@@ -50,7 +53,8 @@ class Soap:
             basis = self.state[f"{name}/basis{axis}"]
             if refresh:
                 fresh = torch.linalg.eigh(covariance.double()).eigenvectors.float()
-                overlap, variance = (fresh.T @ basis).square(), self.state[f"{name}/variance"]
+                overlap = (fresh.T @ basis).square()
+                variance = self.state[f"{name}/variance"]
                 variance.copy_(variance @ overlap.T if axis else overlap @ variance)
                 basis.copy_(fresh)
             bases.append(basis)

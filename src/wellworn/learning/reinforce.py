@@ -27,7 +27,8 @@ def advantages(lengths: Floats, best_of: int, spread: float = Recipe.spread) -> 
         return np.asarray((points.mean() - points) / len(points))
     order = np.argsort(points)
     credit = np.empty_like(points)
-    credit[order] = np.maximum(points[order] - points[order, None], 0) @ _runner_up_odds(len(points), best_of)
+    leads = np.maximum(points[order] - points[order, None], 0)  # [rank, rank]: how far the first is ahead of the second
+    credit[order] = leads @ _runner_up_odds(len(points), best_of)
     return np.asarray(credit - credit.mean())
 
 
@@ -49,11 +50,15 @@ def reinforce_loss(
     total = sum(worth.sum() for worth in worths)
     if total < 1e-9:
         return None
-    rate = recipe.replayed * sum(len(rollouts.lengths) * rollouts.instance.size for rollouts in batch) / total
-    picked, weights, taken = [], [], []
+    all_steps = sum(len(rollouts.lengths) * rollouts.instance.size for rollouts in batch)
+    rate = recipe.replayed * all_steps / total
+    picked = []
+    weights = []
+    taken = []
     for rollouts, credit, worth in zip(batch, credits, worths, strict=True):
         odds = np.minimum(rate * worth, 1)
-        plans, times = (axis.astype(np.int32) for axis in np.nonzero(rng.random(odds.shape) < odds))
+        is_picked = rng.random(odds.shape) < odds
+        plans, times = (axis.astype(np.int32) for axis in np.nonzero(is_picked))
         if len(plans):
             picked.append(Steps(rollouts.instance, rollouts.decisions, plans, times))
             weights.append(credit[plans, 0] / odds[plans, times])
@@ -61,6 +66,7 @@ def reinforce_loss(
     if not picked:
         return None
     scores = score(policy, picked)
-    weight, action = (torch.from_numpy(np.concatenate(parts)).to(policy.device) for parts in (weights, taken))
+    weight = torch.from_numpy(np.concatenate(weights)).to(policy.device)
+    action = torch.from_numpy(np.concatenate(taken)).to(policy.device)
     log_likelihood = (scores.log_probs * (scores.actions == action[:, None])).sum(dim=1)
     return -(weight.float() * log_likelihood).sum() / len(batch)

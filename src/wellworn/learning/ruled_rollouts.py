@@ -40,7 +40,8 @@ def roll_out_ruled(
 
     A search costs as much as many starts, so the other days teach the steering of the quickest requests.
     """
-    searches, stops = [], 0
+    searches = []
+    stops = 0
     for day in filter(is_steered, days if "steering" in model.parts else ()):
         effort = requested_effort(day)
         if stops >= SteeringPolicy.recipe.batch_stops:
@@ -68,7 +69,8 @@ def start_noise(day: Day, plans: int, rng: Generator) -> np.ndarray:
 
 def requested_effort(day: RuledDay) -> float:
     """The effort with which the gate would plan the day."""
-    options, stops = as_requested(day, day.instance.options, seed=0).options, max(1, surveyed(day).movable)
+    options = as_requested(day, day.instance.options, seed=0).options
+    stops = max(1, surveyed(day).movable)
     return SearchBudget.of(stops, effort=options.effort, seconds=None, is_greedy=options.decode == "greedy").effort(
         stops
     )

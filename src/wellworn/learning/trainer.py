@@ -91,10 +91,15 @@ class Trainer:
         learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
         self._policy = load_policy(with_parts(model) if has_ruled_days(task) else model, device)
-        self._threads, self._learning_rates = threads, learning_rates or {}
+        self._threads = threads
+        self._learning_rates = learning_rates or {}
         self._learns_start = self._learning_rates.get("start") != 0
         self._recipe = recipe or self._policy.recipe
-        self._task, self._name, self._method_name, self._budget, self._seed = task, name, method, budget, seed
+        self._task = task
+        self._name = name
+        self._method_name = method
+        self._budget = budget
+        self._seed = seed
         self._method = method_class(method)(
             self._policy, task, buffer, read_state(state, method), old_tasks, self._recipe, options or LearningOptions()
         )
@@ -144,7 +149,9 @@ class Trainer:
 
     def restore(self, data: bytes) -> None:
         header, arrays = unpack("training state", data)
-        self.epoch, self.steps, self.seconds = header["epoch"], header["steps"], header["seconds"]
+        self.epoch = header["epoch"]
+        self.steps = header["steps"]
+        self.seconds = header["seconds"]
         self._method.second_phase = header["second_phase"]
         for name, tensor in self._tensors().items():
             tensor.copy_(torch.tensor(arrays[name]))
@@ -219,19 +226,23 @@ class Trainer:
         turn = self._method.second_phase_at
         start, end = (turn, 1) if self._method.second_phase else (0, turn)
         done = max(0, (self.progress - start) / (end - start))
-        warmth = max((int(self._optimiser.state["steps"]) + 1) / _WARM_UP_STEPS, done / _LONGEST_WARM_UP)
+        steps_in_phase = int(self._optimiser.state["steps"]) + 1
+        warmth = max(steps_in_phase / _WARM_UP_STEPS, done / _LONGEST_WARM_UP)
         return min(1, warmth) * (1 - done)
 
     def _roll_out_batch(self, rng: Generator, method_rng: Generator) -> list[Rollouts[Day]]:
-        model, jobs, ruled_days, stops = self.model(), [], [], 0
+        model = self.model()
+        plain_days = []
+        ruled_days = []
+        stops = 0
         while stops < self._recipe.batch_stops:
             day = self._method.source(method_rng).sample(rng)
             if isinstance(day, RuledDay):
                 ruled_days.append(day)
             else:
-                jobs.append(RolloutInput(day, draw_noise(model, day, self._recipe.samples, rng)))
+                plain_days.append(RolloutInput(day, draw_noise(model, day, self._recipe.samples, rng)))
             stops += day.size
-        batch: list[Rollouts[Day]] = [*roll_out_for_training(model, jobs, str(self._policy.device))]
+        batch: list[Rollouts[Day]] = [*roll_out_for_training(model, plain_days, str(self._policy.device))]
         if ruled_days:
             with ThreadPoolExecutor(self._threads) as pool:
                 batch += roll_out_ruled(model, ruled_days, rng, pool, with_starts=self._learns_start)

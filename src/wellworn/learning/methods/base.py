@@ -1,5 +1,6 @@
 """The hooks that a lifelong method may fill. With none filled, it is fine-tuning."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,8 +78,11 @@ class Method:
         if not groups:
             return []
         sizes = np.array([len(group) for group in groups])
-        drawn = [groups[at] for at in rng.choice(len(groups), -(-count // together), p=sizes / sizes.sum())]
-        return [group[at] for group in drawn for at in rng.permutation(len(group))[:together]][:count]
+        drawn = rng.choice(len(groups), math.ceil(count / together), p=sizes / sizes.sum())
+        steps = []
+        for group in (groups[position] for position in drawn):
+            steps += [group[position] for position in rng.permutation(len(group))[:together]]
+        return steps[:count]
 
     @cached_property
     def _stored_days(self) -> dict[Part, list[list[Experience]]]:

@@ -26,7 +26,9 @@ class DERPlusPlus(Method):
 def dark_loss(log_probs: Tensor, stored: Tensor, feasible: Tensor) -> Tensor:
     """A buffer holds probabilities, so logits are known only up to a shift, which is taken out."""
     known = feasible & (stored > LEAST_PROBABILITY)
-    errors, counts = (log_probs - logarithm(stored)) * known, known.sum(dim=1, keepdim=True).clamp(min=1)
-    squares = ((errors - errors.sum(dim=1, keepdim=True) / counts) * known).square() / counts
+    errors = (log_probs - logarithm(stored)) * known
+    counts = known.sum(dim=1, keepdim=True).clamp(min=1)
+    shifts = errors.sum(dim=1, keepdim=True) / counts
+    squares = ((errors - shifts) * known).square() / counts
     labels = (log_probs * known).gather(1, stored.argmax(dim=1, keepdim=True))
     return (squares.sum(dim=1) - LABEL_WEIGHT * labels[:, 0]).mean()

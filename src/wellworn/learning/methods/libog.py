@@ -21,7 +21,8 @@ class LiBOG(EWC):
 
     def start(self, rng: Generator) -> None:
         super().start(rng)
-        self._probe, self._elite = Probe(self.task, rng), Teacher(self.policy)
+        self._probe = Probe(self.task, rng)
+        self._elite = Teacher(self.policy)
         self._best = torch.tensor(torch.inf, dtype=torch.float64)
         self.working |= {"best": self._best, **self._elite.tensors}
 

@@ -53,7 +53,8 @@ def consolidation_loss(
     log_probs: Tensor, stored: Tensor, feasible: Tensor, options: LearningOptions = _DEFAULTS
 ) -> Tensor:
     """DsBC: Σ w · KL(current ‖ stored), with the weights normalised over these steps."""
-    current, old = log_probs, logarithm(stored)
+    current = log_probs
+    old = logarithm(stored)
     if options.double_softmax:
         current, old = (probs.masked_fill(~feasible, MASKED).log_softmax(dim=1) for probs in (log_probs.exp(), stored))
     divergence = kl(current, old, feasible) if options.divergence == "reverse" else kl(old, current, feasible)

@@ -24,11 +24,13 @@ class PackNet(Method):
     plain_at_first = False
 
     def start(self, rng: Generator) -> None:
-        self._position, self.second_phase_at = len(self.old_tasks), PRUNED_AT
+        self._position = len(self.old_tasks)
+        self.second_phase_at = PRUNED_AT
         self._frozen = {name: value.detach().clone() for name, value in self.policy.named_parameters()}
         for name, value in self._frozen.items():
             owners = torch.tensor(self.kept[name]) if self.kept else torch.full(value.shape, FREE, dtype=torch.int16)
-            self.working[name] = owners.to(value.device).masked_fill_(owners.to(value.device) == FREE, self._position)
+            owners[owners == FREE] = self._position
+            self.working[name] = owners.to(value.device)
 
     def before_step(self, rng: Generator) -> None:
         for name, parameter in self.policy.named_parameters():
@@ -44,7 +46,8 @@ class PackNet(Method):
 
     def begin_second_phase(self) -> None:
         for name, parameter in self.policy.named_parameters():
-            own, sizes = self.working[name] == self._position, parameter.detach().abs()
+            own = self.working[name] == self._position
+            sizes = parameter.detach().abs()
             if parameter.dim() == 2 and own.any():
                 self.working[name][own & (sizes < sizes[own].quantile(1 - KEPT))] = FREE
         self.after_step()

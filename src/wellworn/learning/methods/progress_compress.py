@@ -23,7 +23,8 @@ class ProgressCompress(OnlineEWC):
 
     def start(self, rng: Generator) -> None:
         super().start(rng)
-        self._knowledge, self._active = weights(self.policy).detach(), Teacher(self.policy)
+        self._knowledge = weights(self.policy).detach()
+        self._active = Teacher(self.policy)
         self.working |= self._active.tensors
         self.second_phase_at = PROGRESS if self.has_past else 1
 

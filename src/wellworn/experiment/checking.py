@@ -1,0 +1,47 @@
+"""Whether a run can be made, told before any training begins."""
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.experiment import steering
+from wellworn.experiment.run import Run
+from wellworn.learning.learner import Learner
+from wellworn.policies.decoding import decode
+from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.sources.generators import GeneratedDays
+
+
+def check(run: Run) -> None:
+    """Raises `InputError` if the run cannot be made."""
+    if run.policy == steering.POLICY:
+        _check_steering(run)
+        return
+    if run.policy not in POLICIES:
+        raise InputError(f"policy: must be one of {', '.join(POLICIES)}, {steering.POLICY}")
+    if run.network and run.base_steps:
+        raise InputError("network: a base model has its policy's own size")
+    try:
+        model = untrained_model(run.policy, "cvrp", **run.network)
+        decode(model, GeneratedDays("cvrp", "uniform", 5).sample(np.random.default_rng(0)), mode="greedy")
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"network: does not fit the {run.policy} policy: {error}") from error
+    learner = Learner(model, run.method, run.all_options, device="cpu")
+    if run.separate and run.problem != "mixed":
+        raise InputError("separate: is only for the problem `mixed`")
+    if run.problem == "mixed" and (run.stream or learner.isolates):
+        raise InputError("the drift detector watches one problem, so a mixed sequence cannot be cut or isolated")
+    if run.problem == "mixed" and run.policy == "merge" and not run.separate:
+        raise InputError("a merge policy is for one problem: set separate = true")
+    if run.stream and learner.isolates:
+        raise InputError(f"stream: {run.method} needs to know the tasks")
+
+
+def _check_steering(run: Run) -> None:
+    if run.problem != "cvrp":
+        raise InputError("problems: the steering's patterns have vehicles, so it must be cvrp")
+    if run.order not in steering.ORDERS or run.tasks > len(steering.ORDERS[1]):
+        raise InputError(f"the steering has {len(steering.ORDERS)} orders of {len(steering.ORDERS[1])} tasks")
+    if run.network or run.base_steps or run.separate:
+        raise InputError("network, base_steps and separate do not apply to the steering")
+    if run.stream or Learner(steering.first_model(), run.method, run.all_options, device="cpu").isolates:
+        raise InputError("the steering's tasks cannot be cut from a stream, or isolated")
