@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.drift import drawn
 from tests.support.plain import random_instance
-from wellworn.drift.fingerprint import MOST_OBSERVATIONS, observe, observe_all
+from wellworn.drift.fingerprint import MOST_FINGERPRINTS, observe, observe_all
 
 
-def test_an_observation_is_repeatable():
+def test_a_fingerprint_is_repeatable():
     assert observe(random_instance("cvrp")).blurred.tolist() == observe(random_instance("cvrp")).blurred.tolist()
 
 
@@ -32,7 +32,7 @@ def test_tiny_instances_and_copies_are_left_out_of_a_list():
 
 
 def test_a_long_list_is_sampled_from_end_to_end():
-    days = drawn("uniform", 2 * MOST_OBSERVATIONS, 5)
+    days = drawn("uniform", 2 * MOST_FINGERPRINTS, 5)
     kept = set(observe_all(days).values())
-    assert len(kept) == MOST_OBSERVATIONS
-    assert len(kept & set(days[:MOST_OBSERVATIONS])) == pytest.approx(MOST_OBSERVATIONS / 2, abs=20)
+    assert len(kept) == MOST_FINGERPRINTS
+    assert len(kept & set(days[:MOST_FINGERPRINTS])) == pytest.approx(MOST_FINGERPRINTS / 2, abs=20)

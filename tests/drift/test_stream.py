@@ -7,14 +7,14 @@ from wellworn.drift.stream import DAYS_FOR_A_TASK, Stream
 
 def after(*traffic):
     stream = Stream()
-    for observations in traffic:
-        stream.recent.extend(observations)
+    for fingerprints in traffic:
+        stream.recent.extend(fingerprints)
     return stream
 
 
-def findings(stream, observations, patterns, stride=5):
-    for start in range(0, len(observations), stride):
-        stream.recent.extend(observations[start : start + stride])
+def findings(stream, fingerprints, patterns, stride=5):
+    for start in range(0, len(fingerprints), stride):
+        stream.recent.extend(fingerprints[start : start + stride])
         yield stream.look(patterns)
 
 

@@ -1,4 +1,4 @@
-"""An instance as a few numbers that ignore translation, rotation and scale.
+"""A day's layout and demands as a few numbers that ignore translation, rotation and scale.
 
 They come from distances alone, so a matrix is described like the coordinates that it was made from.
 """
@@ -13,21 +13,22 @@ from wellworn.problem.geometry import Floats, Geometry
 from wellworn.problem.plain import PlainInstance
 
 FEWEST_STOPS = 5
-"""A smaller instance has no shape to speak of."""
+"""A smaller day has no shape to speak of."""
 
 MOST_STOPS = 200
-"""The shape of a larger instance is measured on a sample of its stops."""
+"""The shape of a larger day is measured on a sample of its stops."""
 
-_PROBES, _EMPTIEST = 512, 5
-_TINY = 1e-3
+_PROBED_PAIRS = 512
+_EMPTIEST_PAIRS = 5
+_TINY = 1e-3  # Keeps logarithms and quotients finite.
 
 
 @dataclass(frozen=True)
 class Feature:
-    """`resolution` is the least change that matters; `less` and `more` put a change into words.
+    """One number that describes a day.
 
-    Words with `{}` belong to a logarithm, and take a ratio such as "twice". `rule` names the rule that the
-    feature describes, if any.
+    `resolution` is the least change that matters. `less` and `more` put a change into words; if the feature is a
+    logarithm, they have a `{}` for a ratio such as "twice". `rule` names the rule that the feature describes, if any.
     """
 
     name: str
@@ -63,7 +64,8 @@ def measure(instance: PlainInstance) -> Floats:
     sample = _normalised(instance)
     directed = sample.geometry.values
     both_ways = (directed + directed.T) / 2
-    from_depot, between = both_ways[0, 1:], both_ways[1:, 1:]
+    from_depot = both_ways[0, 1:]
+    between = both_ways[1:, 1:]
     values = {
         "size": np.log(instance.size),
         "route_stops": np.log(_route_stops(instance)),
@@ -77,12 +79,17 @@ def measure(instance: PlainInstance) -> Floats:
 
 
 def _normalised(instance: PlainInstance) -> PlainInstance:
-    """At most `MOST_STOPS` stops as a matrix, 1 apart on average. A missing road is twice the longest one."""
+    """At most `MOST_STOPS` of the stops, as a matrix in which they are 1 apart on average.
+
+    A closed road counts as twice the longest open one.
+    """
     if instance.size > MOST_STOPS:
-        instance = instance.take(1 + np.random.default_rng(0).choice(instance.size, MOST_STOPS, replace=False))
+        stops = 1 + np.random.default_rng(0).choice(instance.size, MOST_STOPS, replace=False)
+        instance = instance.take(stops)
     distances = instance.geometry.dense()
-    roads = np.isfinite(distances)
-    distances = np.where(roads, distances / (distances[roads].max() or 1), 2)
+    is_open = np.isfinite(distances)
+    longest = distances[is_open].max() or 1
+    distances = np.where(is_open, distances / longest, 2)
     scale = max(distances[1:, 1:].mean(), _TINY**2)
     return PlainInstance(Geometry("matrix", distances / scale), instance.demands, instance.capacity)
 
@@ -91,7 +98,8 @@ def _route_stops(instance: PlainInstance) -> float:
     """How many stops fill a vehicle; 1 in a TSP, where the size says it all."""
     if instance.capacity is None:
         return 1
-    return instance.size / max(1.0, float(instance.demands.sum(dtype=np.float64)) / instance.capacity)
+    full_loads = float(instance.demands.sum(dtype=np.float64)) / instance.capacity
+    return instance.size / max(1.0, full_loads)
 
 
 def _demand_shape(demands: Floats, from_depot: Floats, between: Floats) -> dict[str, float]:
@@ -106,7 +114,8 @@ def _demand_shape(demands: Floats, from_depot: Floats, between: Floats) -> dict[
 def _stop_layout(between: Floats) -> dict[str, float]:
     stops = len(between)
     nearest = np.sort(between, axis=1)[:, 1:]
-    next_door, neighbourhood = nearest[:, 0], nearest[:, : int(np.sqrt(stops))].mean(axis=1)
+    next_door = nearest[:, 0]
+    neighbourhood = nearest[:, : int(np.sqrt(stops))].mean(axis=1)
     return {
         "spacing": _log(next_door.mean() * np.sqrt(stops)),
         "irregularity": _variation(next_door),
@@ -119,23 +128,31 @@ def _stop_layout(between: Floats) -> dict[str, float]:
 
 
 def _voids(between: Floats) -> float:
-    """How far it is from halfway between two stops to the nearest one, for the emptiest of many pairs."""
-    first, second = np.random.default_rng(0).integers(len(between), size=(2, _PROBES))
+    """How far the point halfway between two stops is from any stop, for the emptiest of many random pairs."""
+    first, second = np.random.default_rng(0).integers(len(between), size=(2, _PROBED_PAIRS))
     squares = between**2
-    from_midpoint = (squares[first] + squares[second]).min(axis=1) / 2 - squares[first, second] / 4  # Apollonius
-    return float(np.sqrt(np.sort(from_midpoint.clip(0))[-_EMPTIEST:]).mean())
+    # Apollonius's theorem gives the distance to a midpoint without any coordinates.
+    squared_gaps = (squares[first] + squares[second]).min(axis=1) / 2 - squares[first, second] / 4
+    widest = np.sort(squared_gaps.clip(0))[-_EMPTIEST_PAIRS:]
+    return float(np.sqrt(widest).mean())
 
 
 def _policy_view(sample: PlainInstance, from_depot: Floats, between: Floats) -> dict[str, float]:
-    """The shipped model is the yardstick, so that promoting a version changes no description.
+    """How unsure the policy is on this day, and how long its plan is beside a rough estimate.
 
-    Its plan is held against a rough estimate: full loads out and back, and a hop to each stop's neighbours.
+    The shipped model is asked, never the live one, so that promoting a version changes no day's features.
     """
     model = shipped_model(sample.problem)
-    haulage = 2 * (from_depot @ sample.demands[1:] / sample.capacity if sample.capacity else from_depot.min())
-    hops = np.partition(between, 2, axis=1)[:, :3].sum() / 2
-    length = sample.length(decode(model, sample, mode="greedy", device="cpu"))
-    return {"doubt": doubt(model, sample), "plan_length": _log(length) - _log(haulage + hops)}
+    routes = decode(model, sample, mode="greedy", device="cpu")
+    estimate = _estimated_length(sample, from_depot, between)
+    return {"doubt": doubt(model, sample), "plan_length": _log(sample.length(routes)) - _log(estimate)}
+
+
+def _estimated_length(sample: PlainInstance, from_depot: Floats, between: Floats) -> float:
+    """Full loads out and back, and from each stop half the way to each of its two nearest neighbours."""
+    way_out = from_depot @ sample.demands[1:] / sample.capacity if sample.capacity else from_depot.min()
+    itself_and_two_nearest = np.partition(between, 2, axis=1)[:, :3]
+    return float(2 * way_out + itself_and_two_nearest.sum() / 2)
 
 
 def _log(value: float) -> float:
@@ -147,4 +164,5 @@ def _variation(values: Floats) -> float:
 
 
 def _correlation(first: Floats, second: Floats) -> float:
-    return float(((first - first.mean()) * second).mean() / (first.std() * second.std() + _TINY))
+    covariance = ((first - first.mean()) * second).mean()
+    return float(covariance / (first.std() * second.std() + _TINY))

@@ -11,12 +11,15 @@ from wellworn.problem.day import Day, RuledDay, plain_of
 from wellworn.problem.geometry import Floats
 from wellworn.problem.plain import PlainInstance
 
-MOST_OBSERVATIONS = 200
+MOST_FINGERPRINTS = 200
 """More would only find differences that are too small to matter."""
 
 ALL_FEATURES = (*FEATURES, *RULE_FEATURES)
-LAYOUT, RULES = slice(len(FEATURES)), slice(len(FEATURES), None)
-"""The columns of an observation that describe places and demands, and those that describe rules."""
+LAYOUT = slice(len(FEATURES))
+"""The features that describe places and demands."""
+
+RULES = slice(len(FEATURES), None)
+"""The features that describe rules."""
 
 RESOLUTIONS = np.array([feature.resolution for feature in ALL_FEATURES])
 
@@ -26,10 +29,11 @@ _SHARED_BY_A_COPY = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    """`blurred` is what the tests see: the features plus noise of their resolution, the same on every run.
+    """A day as drift detection sees it. `features` are the values of `ALL_FEATURES`, and `marks` hashes of some stops.
 
-    Without it, days of 51 stops would be a new pattern, beyond all doubt, after days of 50. The `RULES` get their noise
-    only when they are tested, so that a rule which no day has takes no part in a verdict.
+    The statistical tests read `blurred`: the features plus noise of their resolution, the same on every run. Without
+    it, days of 51 stops would be a new pattern, beyond all doubt, after days of 50. The `RULES` get their noise only
+    when they are tested, so that a rule which no day has takes no part in a verdict.
     """
 
     features: Floats
@@ -38,27 +42,33 @@ class Fingerprint:
 
 
 def observe(day: Day, earlier: Iterable[Fingerprint] = ()) -> Fingerprint | None:
-    """None if the day tells nothing: it is tiny, or an earlier one again, perhaps with a few stops changed."""
+    """The day's fingerprint. None if it is tiny, or is an earlier day again, perhaps with a few stops changed."""
     plain = plain_of(day)
     if plain.size < FEWEST_STOPS:
         return None
     marks = _marks(day, plain)
     if any(len(marks & other.marks) >= _SHARED_BY_A_COPY * len(marks) for other in earlier):
         return None
-    layout, rules = measure(plain), measure_rules(day)
-    noise = np.random.default_rng(sum(marks) % 2**64).normal(0, RESOLUTIONS[LAYOUT])
-    return Fingerprint(np.concatenate([layout, rules]), np.concatenate([layout + noise, rules]), marks)
+    layout = measure(plain)
+    rules = measure_rules(day)
+    rng = np.random.default_rng(sum(marks) % 2**64)
+    noise = rng.normal(0, RESOLUTIONS[LAYOUT])
+    return Fingerprint(
+        features=np.concatenate([layout, rules]),
+        blurred=np.concatenate([layout + noise, rules]),
+        marks=marks,
+    )
 
 
 def observe_all(days: Sequence[Day]) -> dict[Fingerprint, Day]:
-    """The distinct days by their observations; a fixed random sample, if there are too many."""
-    observed: dict[Fingerprint, Day] = {}
+    """The distinct days by their fingerprints; a fixed random sample, if there are too many."""
+    days_by_fingerprint: dict[Fingerprint, Day] = {}
     for position in np.random.default_rng(0).permutation(len(days)):
-        if len(observed) == MOST_OBSERVATIONS:
+        if len(days_by_fingerprint) == MOST_FINGERPRINTS:
             break
-        if observation := observe(days[position], observed):
-            observed[observation] = days[position]
-    return observed
+        if fingerprint := observe(days[position], days_by_fingerprint):
+            days_by_fingerprint[fingerprint] = days[position]
+    return days_by_fingerprint
 
 
 def _marks(day: Day, plain: PlainInstance) -> frozenset[int]:
@@ -72,5 +82,6 @@ def _marks(day: Day, plain: PlainInstance) -> frozenset[int]:
         loadable = day.instance.loadable_stops
         opens, closes = day.instance.windows[loadable].T
         columns += [closes - opens, day.instance.services[loadable]]
-    stops = zip(*(column.tolist() for column in [*columns, plain.demands[1:]]), strict=True)
-    return frozenset(sorted(set(map(hash, stops)))[:_MARKS])
+    lists = [column.tolist() for column in [*columns, plain.demands[1:]]]
+    hashes = {hash(stop) for stop in zip(*lists, strict=True)}
+    return frozenset(sorted(hashes)[:_MARKS])

@@ -1,4 +1,7 @@
-"""The known patterns, and which of them each instance of a window most likely follows."""
+"""The known patterns, and which of them each day of a window most likely follows.
+
+A window is a run of recent days. Here it is [days, features] of their blurred features.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -9,12 +12,15 @@ from wellworn.drift.fingerprint import ALL_FEATURES, RESOLUTIONS, RULES, Fingerp
 from wellworn.problem.geometry import Floats, Ints
 
 _TAIL_FREEDOM = 4
-_ROUNDS = 10
+_FITTING_ROUNDS = 10
 _FOLDS = 6
 
 
 class Shape:
-    """A rough model, good for sorting instances but never for a verdict: independent, heavy-tailed features."""
+    """A rough distribution of a pattern's features: each is independent, and follows Student's t.
+
+    It is good for telling which pattern a day is most like, but never for a verdict.
+    """
 
     def __init__(self, rows: Floats) -> None:
         self.centre: Floats = np.median(rows, axis=0)
@@ -22,20 +28,21 @@ class Shape:
         self.spread[RULES] = np.maximum(self.spread[RULES], RESOLUTIONS[RULES])
 
     def log_density(self, rows: Floats) -> Floats:
-        tails = np.log1p(((rows - self.centre) / self.spread) ** 2 / _TAIL_FREEDOM).sum(axis=1)
+        deviations = (rows - self.centre) / self.spread
+        tails = np.log1p(deviations**2 / _TAIL_FREEDOM).sum(axis=1)
         return np.asarray(-(_TAIL_FREEDOM + 1) / 2 * tails - np.log(self.spread).sum())
 
 
 class Pattern:
-    """A stored task, known by a sample of its instances. `features` and `blurred` are [instances, features].
+    """A stored task, known by a sample of its days. `features` and `blurred` are [days, features].
 
     Unless it `knows_rules`, its days were stored without them, and may have had any.
     """
 
-    def __init__(self, name: str, observations: Iterable[Fingerprint], knows_rules: bool = True) -> None:
+    def __init__(self, name: str, fingerprints: Iterable[Fingerprint], knows_rules: bool = True) -> None:
         self.name = name
         self.knows_rules = knows_rules
-        kept = list(observations)
+        kept = list(fingerprints)
         self.features = np.array([each.features for each in kept]).reshape(-1, len(ALL_FEATURES))
         self.blurred = np.array([each.blurred for each in kept]).reshape(-1, len(ALL_FEATURES))
 
@@ -43,13 +50,17 @@ class Pattern:
         return len(self.features)
 
     def beside(self, window: Floats) -> "Pattern":
-        """The pattern to hold a window against. Unknown rules are taken to be the window's own."""
+        """The pattern to compare this window with. If its rules are unknown, it borrows those of the window's days."""
         if self.knows_rules or not window[:, RULES].any():
             return self
+        lenders = np.linspace(0, len(window), len(self), endpoint=False, dtype=int)
         assumed = self.blurred.copy()
-        assumed[:, RULES] = window[np.linspace(0, len(window), len(self), endpoint=False, dtype=int), RULES]
-        observations = (Fingerprint(*rows, frozenset()) for rows in zip(self.features, assumed, strict=True))
-        return Pattern(self.name, observations, knows_rules=False)
+        assumed[:, RULES] = window[lenders, RULES]
+        fingerprints = [
+            Fingerprint(features, blurred, marks=frozenset())
+            for features, blurred in zip(self.features, assumed, strict=True)
+        ]
+        return Pattern(self.name, fingerprints, knows_rules=False)
 
     @cached_property
     def shape(self) -> Shape:
@@ -57,54 +68,60 @@ class Pattern:
 
     @cached_property
     def own_log_densities(self) -> Floats:
-        """Of each of its instances under the shape of the others, since a shape flatters what it was fitted to."""
+        """Each of its days is scored by a shape fitted without that day, since a shape flatters its own days."""
         fold_of = np.arange(len(self)) % _FOLDS
-        logs = np.empty(len(self))
+        log_densities = np.empty(len(self))
         for fold in np.unique(fold_of):
-            logs[fold_of == fold] = Shape(self.blurred[fold_of != fold]).log_density(self.blurred[fold_of == fold])
-        return logs
+            in_fold = fold_of == fold
+            shape_of_others = Shape(self.blurred[~in_fold])
+            log_densities[in_fold] = shape_of_others.log_density(self.blurred[in_fold])
+        return log_densities
 
 
 class Attribution:
-    """The shares of the patterns that explain a window best, found by expectation-maximisation.
+    """Gives each day of a window to its likeliest pattern. `labels` has, for each day, that pattern's position.
 
-    `labels` has the position of each instance's likeliest pattern.
+    A pattern is likelier the more of the window follows it. These shares are found by expectation-maximisation.
     """
 
     def __init__(self, patterns: Sequence[Pattern], window: Floats) -> None:
-        logs = np.column_stack([pattern.shape.log_density(window) for pattern in patterns])
-        densities = np.exp(logs - logs.max(axis=1, keepdims=True))
+        log_densities = np.column_stack([pattern.shape.log_density(window) for pattern in patterns])
+        densities = np.exp(log_densities - log_densities.max(axis=1, keepdims=True))
         shares = np.ones(len(patterns))
-        for _ in range(_ROUNDS):
+        for _ in range(_FITTING_ROUNDS):
             joint = densities * shares
-            shares = (joint / joint.sum(axis=1, keepdims=True)).mean(axis=0)
+            memberships = joint / joint.sum(axis=1, keepdims=True)
+            shares = memberships.mean(axis=0)
         self.labels: Ints = (densities * shares).argmax(axis=1)
         self._present = {int(label): patterns[label] for label in np.unique(self.labels)}
         self._shares = shares
 
     def reference(self, label: int) -> Floats:
-        """The known instances that would get this label, if traffic were this mixture.
+        """The stored days that would get this label, if they came in the same shares as the window's days.
 
-        Where patterns overlap, sorting takes some instances from each and gives it some of the others'.
-        Sorting the known instances in the same way keeps that from looking like a change.
+        Where patterns overlap, labelling takes some days from each and gives it some of the others'.
+        Labelling the stored days in the same way keeps that from looking like a change.
         """
-        sources = {source: labels == label for source, labels in self.known_labels.items() if label in labels}
-        total = min((len(self._present[source]) / self._shares[source] for source in sources), default=0)
-        taken = [
-            self._present[source].blurred[np.flatnonzero(chosen[: round(total * self._shares[source])])]
-            for source, chosen in sources.items()
-        ]
-        return np.concatenate([self._present[label].blurred[:0], *taken])
+        origins = [origin for origin, labels in self.known_labels.items() if label in labels]
+        # The most days that these patterns can supply together, in their shares.
+        total = min((len(self._present[origin]) / self._shares[origin] for origin in origins), default=0)
+        rows = [np.empty((0, len(ALL_FEATURES)))]
+        for origin in origins:
+            count = round(total * self._shares[origin])
+            gets_label = self.known_labels[origin][:count] == label
+            rows.append(self._present[origin].blurred[:count][gets_label])
+        return np.concatenate(rows)
 
     @cached_property
     def known_labels(self) -> dict[int, Ints]:
-        """The label of each instance of each pattern that is present."""
-        return {source: self._sort(pattern) for source, pattern in self._present.items()}
+        """For each pattern that is present in the window, the labels that its own stored days would get."""
+        return {origin: self._labels_of(pattern) for origin, pattern in self._present.items()}
 
-    def _sort(self, known: Pattern) -> Ints:
+    def _labels_of(self, known: Pattern) -> Ints:
         labels = np.array(list(self._present))
-        logs = [
+        log_densities = [
             known.own_log_densities if pattern is known else pattern.shape.log_density(known.blurred)
             for pattern in self._present.values()
         ]
-        return np.asarray(labels[(np.column_stack(logs) + np.log(self._shares[labels])).argmax(axis=1)])
+        scores = np.column_stack(log_densities) + np.log(self._shares[labels])
+        return np.asarray(labels[scores.argmax(axis=1)])

@@ -9,7 +9,8 @@ from wellworn.problem.instance import Instance
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
-_WINDOWS, _FLEET = "time windows", "a limited fleet"
+_WINDOWS = "time windows"
+_FLEET = "a limited fleet"
 
 RULE_FEATURES = (
     Feature("windowed", 0.03, "fewer stops with windows", "more stops with windows", _WINDOWS),
@@ -69,15 +70,17 @@ def _stops(instance: Instance) -> dict[str, float]:
 def _fleet(instance: Instance) -> dict[str, float]:
     if not instance.has_fleet:
         return {}
-    vehicles, loads = instance.vehicles, instance.loads
+    vehicles = instance.vehicles
+    loads = instance.loads
     counts = np.array([vehicle.count for vehicle in vehicles])
     trips = counts * [vehicle.max_trips for vehicle in vehicles]
     room = trips @ loads.capacities.astype(np.float64)
     demand = loads.demands.sum(axis=0).astype(np.float64)
     shifts = np.array([min(vehicle.shift[1] - vehicle.shift[0], vehicle.max_duration) for vehicle in vehicles])
     has_shift = np.isfinite(shifts)
+    mean_shift = np.average(shifts[has_shift], weights=counts[has_shift]) if has_shift.any() else 0
     return {
         "fleet_load": (demand / np.maximum(room, 1)).max(),
         "vehicle_stops": np.log(instance.size / counts.sum()),
-        "shift": np.log1p(np.average(shifts[has_shift], weights=counts[has_shift])) if has_shift.any() else 0,
+        "shift": np.log1p(mean_shift),
     }

@@ -16,44 +16,48 @@ _RIDGE = 0.05
 
 
 def p_value(window: Floats, reference: Floats) -> float:
-    """How often chance would set two samples, [instances, features] without ties, this far apart.
-
-    The features are those of the layout. The rank tests, and Welch's on plan quality, share the level (Bonferroni).
-    """
-    return _sharing_the_level(
-        [*_rank_tests(window, reference), welch(window[:, PLAN_LENGTH], reference[:, PLAN_LENGTH])]
-    )
+    """How often chance would set two samples this far apart. Each is [days, `LAYOUT` features], without ties."""
+    plan_quality = welch(window[:, PLAN_LENGTH], reference[:, PLAN_LENGTH])
+    return bonferroni([*_rank_tests(window, reference), plan_quality])
 
 
 def p_value_with_rules(window: Floats, reference: Floats) -> float:
-    """The same for whole observations. The layout shares the level with the rules, if any of those varies at all."""
-    layout = p_value(window[:, LAYOUT], reference[:, LAYOUT])
+    """Like `p_value`, for all features. Only those of the `RULES` that vary at all are tested."""
+    of_layout = p_value(window[:, LAYOUT], reference[:, LAYOUT])
     rules = np.concatenate([window, reference])[:, RULES]
     varies = np.ptp(rules, axis=0) > 0
     if not varies.any():
-        return layout
+        return of_layout
     blurred = np.random.default_rng(0).normal(rules, RESOLUTIONS[RULES])[:, varies]
-    return _sharing_the_level([layout, _sharing_the_level(_rank_tests(*np.split(blurred, [len(window)])))])
+    window_rules, reference_rules = np.split(blurred, [len(window)])
+    of_rules = bonferroni(_rank_tests(window_rules, reference_rules))
+    return bonferroni([of_layout, of_rules])
 
 
-def _sharing_the_level(p_values: Sequence[float]) -> float:
+def bonferroni(p_values: Sequence[float]) -> float:
+    """One p-value for tests that may depend on each other: the least, times their number."""
     return min(1.0, len(p_values) * min(p_values))
 
 
 def _rank_tests(window: Floats, reference: Floats) -> list[float]:
-    """Has one feature shifted, have all of them together, does one crowd into a part of its range?
+    """Three p-values: that one feature has shifted, that all have together, and that one crowds into part of its range.
 
-    Ranks assume no shape, and resist outliers.
+    Ranks assume no distribution, and resist outliers.
     """
     ranks = np.concatenate([window, reference]).argsort(axis=0).argsort(axis=0)
     rows, features = ranks.shape
     quantiles = (np.arange(rows) + 0.5) / rows
+
     scores = _unit(ndtri(quantiles))[ranks]
     shifts = _correlations(scores, len(window))
-    crowding = sum(
-        _correlations(_unit(wave(2 * np.pi * quantiles))[ranks], len(window)) ** 2 for wave in (np.cos, np.sin)
-    )
-    together = float(shifts @ np.linalg.solve(scores.T @ scores + _RIDGE * np.eye(features), shifts))
+    covariance = scores.T @ scores + _RIDGE * np.eye(features)
+    together = float(shifts @ np.linalg.solve(covariance, shifts))
+
+    # With the ranks laid round a circle, a crowd anywhere in the range pulls the window to one side.
+    angles = 2 * np.pi * quantiles
+    pull_across = _correlations(_unit(np.cos(angles))[ranks], len(window))
+    pull_up = _correlations(_unit(np.sin(angles))[ranks], len(window))
+    crowding = pull_across**2 + pull_up**2
     return [
         features * _chance_of_fit(np.max(shifts**2), rows, 1),  # van der Waerden's test
         _chance_of_fit(together, rows, features),  # Hotelling's
@@ -64,21 +68,26 @@ def _rank_tests(window: Floats, reference: Floats) -> list[float]:
 def welch(first: Floats, second: Floats) -> float:
     """The two-sided p-value of Welch's t-test, for samples of two or more."""
     sizes = np.array([len(first), len(second)])
-    errors = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes
-    freedom = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
-    return float(2 * stdtr(freedom, -abs(first.mean() - second.mean()) / np.sqrt(errors.sum())))
+    squared_errors = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes
+    freedom = squared_errors.sum() ** 2 / (squared_errors**2 / (sizes - 1)).sum()
+    statistic = abs(first.mean() - second.mean()) / np.sqrt(squared_errors.sum())
+    return float(2 * stdtr(freedom, -statistic))
 
 
 def rarer(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> float:
     """The one-sided p-value of Fisher's exact test, that True is rarer in the first sample than in the second."""
-    rows, hits = len(first) + len(second), int(first.sum() + second.sum())
-    ways = sum(comb(hits, k) * comb(rows - hits, len(first) - k) for k in range(first.sum() + 1))
-    return ways / comb(rows, len(first))
+    rows = len(first) + len(second)
+    hits = int(first.sum() + second.sum())
+    misses = rows - hits
+    ways_as_rare = sum(comb(hits, count) * comb(misses, len(first) - count) for count in range(first.sum() + 1))
+    return ways_as_rare / comb(rows, len(first))
 
 
 def combined(p_values: Sequence[float]) -> float:
     """One p-value for independent tests, by Fisher's method."""
-    return float(chdtrc(2 * len(p_values), -2 * np.log(np.maximum(p_values, np.finfo(float).tiny)).sum()))
+    above_zero = np.maximum(p_values, np.finfo(float).tiny)
+    statistic = -2 * np.log(above_zero).sum()
+    return float(chdtrc(2 * len(p_values), statistic))
 
 
 def _unit(vector: Floats) -> Floats:
@@ -86,11 +95,14 @@ def _unit(vector: Floats) -> Floats:
 
 
 def _correlations(scores: Floats, in_window: int) -> Floats:
-    """Between being among the first `in_window` rows and each column, which has mean 0 and length 1."""
-    return np.asarray(scores[:in_window].sum(axis=0) / np.sqrt(in_window * (1 - in_window / len(scores))))
+    """Each column's correlation with being among the first `in_window` rows. Columns have mean 0 and length 1."""
+    membership_length = np.sqrt(in_window * (1 - in_window / len(scores)))
+    return np.asarray(scores[:in_window].sum(axis=0) / membership_length)
 
 
 def _chance_of_fit(r_squared: float, rows: int, columns: int) -> float:
     """The chance that a regression on unrelated columns explains this much."""
     freedom = rows - columns - 1
-    return float(betainc(freedom / 2, columns / 2, max(0, 1 - r_squared))) if freedom > 0 else 1.0
+    if freedom <= 0:
+        return 1.0
+    return float(betainc(freedom / 2, columns / 2, max(0, 1 - r_squared)))

@@ -1,4 +1,4 @@
-"""Does a window of instances follow the known patterns?"""
+"""Does a window of days follow the known patterns?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,16 +12,16 @@ from wellworn.drift.features import FEWEST_STOPS
 from wellworn.drift.fingerprint import LAYOUT, RULES, Fingerprint
 from wellworn.drift.patterns import Attribution, Pattern
 from wellworn.drift.summary import changes
-from wellworn.drift.two_sample import combined, p_value, p_value_with_rules, rarer
+from wellworn.drift.two_sample import bonferroni, combined, p_value, p_value_with_rules, rarer
 from wellworn.problem.geometry import Floats
 
 FEWEST_INSTANCES = 10
-"""In a window, and in a pattern: one of fewer instances could be told from nothing, and would hide everything."""
+"""The fewest days in a window, and in a pattern. A smaller pattern would pass for any window, and hide all drift."""
 
 LEVEL = 0.01
 """How often a single look at a known pattern may call it new."""
 
-_FEWEST_IN_A_PART = 3
+_FEWEST_IN_A_GROUP = 3
 _LEAST_SHARE = 0.1
 _SETTLING_ROUNDS = 3
 _RULES_UNKNOWN = "It was stored without rules, so theirs were not compared: make a task of these days to learn them."
@@ -31,10 +31,11 @@ Kind = Literal["known", "new", "insufficient"]
 
 @dataclass(frozen=True)
 class Finding:
-    """`p_value` is the chance of so large a difference, had nothing changed. `strangers` follow the new pattern.
+    """The verdict on a window of days.
 
-    `followed` names the patterns of a known window. `learned` says whether the live model has learned them all, and is
-    None until someone who knows the model has said so.
+    `p_value` is the chance of so large a difference, had nothing changed. `strangers` are the days that follow a new
+    pattern. `followed` names the patterns of a known window. `learned` says whether the live model has learned them
+    all; it is None until a caller that knows the model fills it in.
     """
 
     verdict: Kind
@@ -47,7 +48,7 @@ class Finding:
 
 
 def assess(window: Sequence[Fingerprint], patterns: Sequence[Pattern]) -> Finding:
-    """One look at distinct instances of one problem."""
+    """The verdict on one window of distinct days, all of one problem."""
     if finding := undecidable(window, patterns):
         return finding
     comparison = WindowComparison(window, patterns)
@@ -55,7 +56,10 @@ def assess(window: Sequence[Fingerprint], patterns: Sequence[Pattern]) -> Findin
 
 
 def without_superseded(patterns: Sequence[Pattern]) -> list[Pattern]:
-    """A pattern of unknown rules passes for any rules. So it gives way once its layout is stored again with them."""
+    """Leaves out each pattern that was stored without rules, once a pattern with its layout is stored with them.
+
+    It would otherwise go on passing for days with any rules at all.
+    """
     ruled = [each for each in patterns if len(each) >= FEWEST_INSTANCES and each.features[:, RULES].any()]
 
     def is_superseded(old: Pattern) -> bool:
@@ -67,6 +71,7 @@ def without_superseded(patterns: Sequence[Pattern]) -> list[Pattern]:
 
 
 def undecidable(window: Sequence[Fingerprint], patterns: Sequence[Pattern]) -> Finding | None:
+    """The finding "insufficient" if there is too little to compare, and otherwise None."""
     if len(window) < FEWEST_INSTANCES:
         return insufficient(len(window))
     if all(len(pattern) < FEWEST_INSTANCES for pattern in patterns):
@@ -80,41 +85,49 @@ def insufficient(count: int) -> Finding:
 
 
 class WindowComparison:
-    """A window is known if it passes for one pattern as a whole, or if its parts pass for one pattern each.
+    """A window is known if it passes for one pattern as a whole, or if its groups of days pass for one pattern each.
 
-    Passing means having the same distribution, not just lying within it, so a broad pattern hides no narrow one.
+    A group is the days that `Attribution` gives to one pattern, and its label is that pattern's position. Passing
+    means having the same distribution, not just lying within it, so a broad pattern hides no narrow one.
     """
 
     def __init__(self, window: Sequence[Fingerprint], patterns: Sequence[Pattern]) -> None:
         self._window = window
         self._rows = np.array([each.blurred for each in window])
         self._patterns = [pattern.beside(self._rows) for pattern in patterns if len(pattern) >= FEWEST_INSTANCES]
-        self._mixture = Attribution(self._patterns, self._rows)
-        self._counts = np.bincount(self._mixture.labels)
-        labels = np.argsort(-self._counts, kind="stable")
-        # A smaller part is mostly the outliers of a larger one.
-        least = max(_FEWEST_IN_A_PART, _LEAST_SHARE * len(window))
-        self._parts = [int(label) for label in labels if self._counts[label] >= least] or [int(labels[0])]
+        self._attribution = Attribution(self._patterns, self._rows)
+        self._counts = np.bincount(self._attribution.labels)
+        largest_first = np.argsort(-self._counts, kind="stable").tolist()
+        # A smaller group is mostly the outliers of a larger one.
+        least = max(_FEWEST_IN_A_GROUP, _LEAST_SHARE * len(window))
+        large_enough = [label for label in largest_first if self._counts[label] >= least]
+        self._main_labels: list[int] = large_enough or largest_first[:1]
 
     @cached_property
     def p_value(self) -> float:
-        """The larger of the two: both explanations must fail."""
+        """The largest of the p-values as a whole and in groups, since a new pattern must fail both ways of passing."""
         if self._counts.max() == len(self._window):
-            return self._whole_p_values[self._parts[0]]
-        in_parts = combined(list(self._part_p_values.values()))
-        return max(in_parts, *self._whole_p_values.values())
+            return self._whole_p_values[self._main_labels[0]]
+        in_groups = combined(list(self._group_p_values.values()))
+        return max(in_groups, *self._whole_p_values.values())
 
     def finding(self, p_value: float, level: float) -> Finding:
         """The verdict, for a p-value that the caller may have raised to allow for other looks."""
-        if p_value >= level:
-            best = max(self._whole_p_values, key=self._whole_p_values.__getitem__)
-            labels = [best] if self._whole_p_values[best] >= level else self._parts
-            names = [self._patterns[label].name for label in labels]
-            what = f"pattern {names[0]}" if len(names) == 1 else f"patterns {', '.join(names[:-1])} and {names[-1]}"
-            summary = f"These instances follow the known {what}."
-            if self._rows[:, RULES].any() and not all(self._patterns[label].knows_rules for label in labels):
-                summary += f" {_RULES_UNKNOWN}"
-            return Finding("known", summary, names[0], p_value, followed=names)
+        return self._known(p_value, level) if p_value >= level else self._new(p_value)
+
+    def _known(self, p_value: float, level: float) -> Finding:
+        best = max(self._whole_p_values, key=self._whole_p_values.__getitem__)
+        labels = [best] if self._whole_p_values[best] >= level else self._main_labels
+        followed = [self._patterns[label] for label in labels]
+        names = [pattern.name for pattern in followed]
+        what = f"pattern {names[0]}" if len(names) == 1 else f"patterns {', '.join(names[:-1])} and {names[-1]}"
+        summary = f"These instances follow the known {what}."
+        has_rules = self._rows[:, RULES].any()
+        if has_rules and not all(pattern.knows_rules for pattern in followed):
+            summary += f" {_RULES_UNKNOWN}"
+        return Finding("known", summary, names[0], p_value, followed=names)
+
+    def _new(self, p_value: float) -> Finding:
         strangers = self._strangers()
         new = Pattern("new", strangers)
         nearest = max(self._patterns, key=lambda pattern: pattern.shape.log_density(new.blurred).sum())
@@ -123,24 +136,27 @@ class WindowComparison:
 
     @cached_property
     def _whole_p_values(self) -> dict[int, float]:
-        return {label: self._whole_p_value(label) for label in self._parts}
+        return {label: self._whole_p_value(label) for label in self._main_labels}
 
     @cached_property
-    def _part_p_values(self) -> dict[int, float]:
-        return {label: self._part_p_value(label) for label in self._parts}
+    def _group_p_values(self) -> dict[int, float]:
+        return {label: self._group_p_value(label) for label in self._main_labels}
 
     def _whole_p_value(self, label: int) -> float:
-        """Ranks barely feel a minority that is far off, so it is also asked whether too many are sorted elsewhere."""
-        ranked = self._test(label, self._rows, self._patterns[label].blurred)
+        """Ranks barely feel a few days that are far off, so a second test asks whether too many get other labels."""
+        by_ranks = self._test(label, self._rows, self._patterns[label].blurred)
         if self._counts[label] == len(self._window):
-            return ranked
-        return min(
-            1.0, 2 * ranked, 2 * rarer(self._mixture.labels == label, self._mixture.known_labels[label] == label)
-        )
+            return by_ranks
+        in_window = self._attribution.labels == label
+        in_pattern = self._attribution.known_labels[label] == label
+        return bonferroni([by_ranks, rarer(in_window, in_pattern)])
 
-    def _part_p_value(self, label: int) -> float:
-        part, reference = self._rows[self._mixture.labels == label], self._mixture.reference(label)
-        return self._test(label, part, reference) if min(len(part), len(reference)) >= _FEWEST_IN_A_PART else 1.0
+    def _group_p_value(self, label: int) -> float:
+        group = self._rows[self._attribution.labels == label]
+        reference = self._attribution.reference(label)
+        if min(len(group), len(reference)) < _FEWEST_IN_A_GROUP:
+            return 1.0
+        return self._test(label, group, reference)
 
     def _test(self, label: int, rows: Floats, reference: Floats) -> float:
         if self._patterns[label].knows_rules:
@@ -148,13 +164,13 @@ class WindowComparison:
         return p_value(rows[:, LAYOUT], reference[:, LAYOUT])
 
     def _strangers(self) -> list[Fingerprint]:
-        """Starts from the parts that fail, and settles on the instances more like those than like a known pattern."""
-        bar = max(LEVEL, min(self._part_p_values.values()))
-        chosen = np.isin(self._mixture.labels, [label for label, p in self._part_p_values.items() if p <= bar])
+        """The days of the new pattern: at first the groups that fail, then all days more like those than any known."""
+        threshold = max(LEVEL, min(self._group_p_values.values()))
+        failing = [label for label, group_p_value in self._group_p_values.items() if group_p_value <= threshold]
+        is_stranger = np.isin(self._attribution.labels, failing)
         for _ in range(_SETTLING_ROUNDS):
-            alike = (
-                Attribution([Pattern("new", compress(self._window, chosen)), *self._patterns], self._rows).labels == 0
-            )
-            if alike.sum() >= FEWEST_INSTANCES:
-                chosen = alike
-        return list(compress(self._window, chosen))
+            new = Pattern("new", compress(self._window, is_stranger))
+            follows_new = Attribution([new, *self._patterns], self._rows).labels == 0
+            if follows_new.sum() >= FEWEST_INSTANCES:
+                is_stranger = follows_new
+        return list(compress(self._window, is_stranger))
