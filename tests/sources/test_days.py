@@ -46,8 +46,9 @@ def test_mixed_problems_are_refused_by_position(rng):
 
 def test_samples_are_new_days_from_the_same_stops(rng):
     days = month(rng)
-    known, task = set().union(*map(stops_of, days)), ResampledDays(days)
-    for sample in (task.sample(rng) for _ in range(20)):
+    known = set().union(*map(stops_of, days))
+    source = ResampledDays(days)
+    for sample in (source.sample(rng) for _ in range(20)):
         assert len(stops_of(sample)) == sample.size in {day.size for day in days}
         assert stops_of(sample) <= known
         assert not any(stops_of(sample) <= stops_of(day) for day in days)
@@ -59,8 +60,8 @@ def test_days_in_different_districts_are_not_mixed(rng):
         values = day.geometry.values + 1000 * (np.arange(day.size + 1) > 0)[:, None]
         return replace(day, geometry=Geometry("euclidean", values))
 
-    task = ResampledDays(month(rng, 5) + [moved(day) for day in month(rng, 5)])
-    assert all(np.ptp(task.sample(rng).geometry.values[1:]) < 101 for _ in range(20))
+    source = ResampledDays(month(rng, 5) + [moved(day) for day in month(rng, 5)])
+    assert all(np.ptp(source.sample(rng).geometry.values[1:]) < 101 for _ in range(20))
 
 
 def test_a_matrix_day_is_thinned(rng):

@@ -8,9 +8,9 @@ import wellworn
 from wellworn.errors import InputError
 from wellworn.problem.day import RuledDay, day_of
 from wellworn.problem.request import parse_request
-from wellworn.sources.day_kinds import PATTERNS, FurtherRule
+from wellworn.sources.day_kinds import PATTERNS, FurtherRule, random_kind
 from wellworn.sources.named import named_source
-from wellworn.sources.ruled import VariedRuledDays, draw_instance, pattern_request, varied_request
+from wellworn.sources.ruled import FURTHER_SHARE, VariedRuledDays, draw_instance, draw_request, pattern_request
 
 TRAITS = {
     "a window on every stop": lambda day: np.isfinite(day.windows[day.stops]).all(),
@@ -52,8 +52,8 @@ def test_each_further_rule_reaches_the_day(rule):
 def test_a_sampled_day_is_the_day_of_its_request():
     for seed in range(40):
         rng = np.random.default_rng(seed)
-        rng.random()  # The task draws a size first.
-        request = varied_request(rng, 25)
+        rng.random()  # The source draws a size first.
+        request = draw_request(random_kind(rng, FURTHER_SHARE), 25, rng)
         sampled = VariedRuledDays(sizes=(25, 25)).sample(np.random.default_rng(seed))
         assert sampled.key == day_of(parse_request(request)).key
 

@@ -67,8 +67,9 @@ def test_a_pooled_day_has_whole_stops_of_several_days_and_the_fleet_of_one(rng):
     for seed, request in enumerate(requests):
         request["stops"][seed]["setup"] = 10 + seed
     days = [day_of(parse_request(request)) for request in requests]
-    known, task = set().union(*map(stops_of, days)), ResampledDays(days)
-    for sample in (task.sample(rng) for _ in range(10)):
+    known = set().union(*map(stops_of, days))
+    source = ResampledDays(days)
+    for sample in (source.sample(rng) for _ in range(10)):
         assert len(stops_of(sample)) == sample.size == 40
         assert stops_of(sample) <= known
         assert sum(bool(stops_of(sample) & stops_of(day)) for day in days) > 1
@@ -86,8 +87,8 @@ def test_pairs_stay_on_their_own_day(rng):
 
 
 def test_days_of_different_dates_are_not_mixed(rng):
-    task = ResampledDays([slot_day(seed, opening=1_790_000_000 + 24 * HOUR * seed) for seed in range(5)])
-    assert all(np.ptp(task.sample(rng).instance.windows[1:]) <= 7 * HOUR for _ in range(10))
+    source = ResampledDays([slot_day(seed, opening=1_790_000_000 + 24 * HOUR * seed) for seed in range(5)])
+    assert all(np.ptp(source.sample(rng).instance.windows[1:]) <= 7 * HOUR for _ in range(10))
 
 
 def test_samples_of_any_days_are_consistent(rng):

@@ -1,4 +1,4 @@
-"""What the trainer asks of a task."""
+"""What the trainer asks of a source."""
 
 from typing import Protocol
 
@@ -9,7 +9,7 @@ from wellworn.problem.plain import Problem
 
 
 class Source(Protocol):
-    """A source of days of one delivery pattern."""
+    """Yields days of one delivery pattern, as many as are wanted."""
 
     @property
     def problem(self) -> Problem: ...

@@ -19,7 +19,7 @@ FurtherRule = Literal["breaks", "costs", "pairs", "trips", "skills", "tied", "de
 
 @dataclass(frozen=True)
 class DayKind:
-    """Times are seconds."""
+    """The traits of one business, from which any number of its days can be drawn. Times are seconds."""
 
     layout: str
     """How the stops are scattered: see `varied.scatter`."""

@@ -1,4 +1,4 @@
-"""Tasks from a user's own days. There are tens of them, not thousands, so new days are resampled from them."""
+"""A user's own days as a source. There are tens of them, not thousands, so new days are resampled from them."""
 
 from collections.abc import Sequence
 from typing import overload
@@ -17,7 +17,8 @@ MIN_DAYS = 12
 MIN_STOPS = 8
 
 _MIN_HELD_OUT = 6
-_POOLED = 4
+_HELD_OUT_SHARE = 0.4
+_DAYS_IN_A_POOL = 4
 
 
 def day_to_learn(instance: Instance) -> Day:
@@ -43,7 +44,8 @@ def check_days(days: Sequence[Day]) -> None:
                 f"is a {day.problem.upper()}, but the first is a {days[0].problem.upper()}: a task has one problem"
             )
             raise InputError(faults=[Fault(f"instances[{position}]", message)])
-    if (count := len(_usable(days))) < MIN_DAYS:
+    count = len(_usable(days))
+    if count < MIN_DAYS:
         message = (
             f"a task needs at least {MIN_DAYS} different instances of {MIN_STOPS} stops or more, "
             f"so that some can be held out to judge the new model on; these have {count}"
@@ -56,14 +58,15 @@ def split_days(days: Sequence[Day], rng: Generator) -> tuple[list[Day], list[Day
     check_days(days)
     usable = _usable(days)
     shuffled = [usable[position] for position in rng.permutation(len(usable))]
-    held_out = max(_MIN_HELD_OUT, round(0.4 * len(usable)))
+    held_out = max(_MIN_HELD_OUT, round(_HELD_OUT_SHARE * len(usable)))
     return shuffled[held_out:], shuffled[:held_out]
 
 
 class Variations(Sequence[Day]):
-    """Each day, then days with some stops left out, `count` in all. `origins` has the position of each one's day.
+    """`count` days: first the given ones, then each in turn with some stops left out.
 
-    A variation is made when it is asked for, and is the same each time, so that many large matrices are never held.
+    `origins` has, for each, the position of the day that it was made from. A variation is made when it is asked for,
+    and is the same each time, so that many large matrices are never held.
     """
 
     def __init__(self, days: Sequence[Day], count: int, rng: Generator) -> None:
@@ -84,7 +87,8 @@ class Variations(Sequence[Day]):
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return [self[position] for position in chosen]
-        day, rng = self._days[self.origins[chosen]], np.random.default_rng([self._seed, chosen])
+        day = self._days[self.origins[chosen]]
+        rng = np.random.default_rng([self._seed, chosen])
         return district(day, rng) if chosen < len(self._days) else thinned(day, rng)
 
 
@@ -96,7 +100,7 @@ class ResampledDays:
 
     def __init__(self, days: Sequence[Day]) -> None:
         self._days = list(days)
-        self._alike = [[other for other in days if other is not day and are_alike(day, other)] for day in days]
+        self._alike = [_others_like(day, days) for day in days]
 
     @property
     def problem(self) -> Problem:
@@ -104,12 +108,20 @@ class ResampledDays:
 
     def sample(self, rng: Generator) -> Day:
         position = rng.integers(len(self._days))
-        day, alike = self._days[position], self._alike[position]
+        day = self._days[position]
+        alike = self._alike[position]
         if not alike:
             return thinned(day, rng)
-        others = [alike[k] for k in rng.permutation(len(alike))[: _POOLED - 1]]
+        chosen = rng.permutation(len(alike))[: _DAYS_IN_A_POOL - 1]
+        others = [alike[index] for index in chosen]
         return district(pooled(day, others, rng), rng)
 
 
+def _others_like(day: Day, days: Sequence[Day]) -> list[Day]:
+    return [other for other in days if other is not day and are_alike(day, other)]
+
+
 def _usable(days: Sequence[Day]) -> list[Day]:
-    return list({day.key: day for day in days if day.size >= MIN_STOPS}.values())
+    """The days that are large enough, each once."""
+    by_key = {day.key: day for day in days if day.size >= MIN_STOPS}
+    return list(by_key.values())

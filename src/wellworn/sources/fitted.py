@@ -1,4 +1,4 @@
-"""A task as a model that is fitted to some of its instances, and makes new ones like them."""
+"""A source that is fitted to some days of a task, and makes new ones like them."""
 
 import warnings
 from collections.abc import Sequence
@@ -18,27 +18,39 @@ class FittedDays:
 
     def __init__(self, examples: Sequence[PlainInstance], rng: Generator) -> None:
         self.problem: Problem = examples[0].problem
-        self._mixtures = [_Mixture(example, rng) for example in examples]
+        self._fits = [_FittedDay(example, rng) for example in examples]
 
     def sample(self, rng: Generator) -> PlainInstance:
-        return self._mixtures[rng.integers(len(self._mixtures))].sample(rng)
+        fit = self._fits[rng.integers(len(self._fits))]
+        return fit.sample(rng)
 
 
-class _Mixture:
+class _FittedDay:
+    """One day's depot, capacity and size, and a Gaussian over (x, y, demand) for each cluster of its stops."""
+
     def __init__(self, example: PlainInstance, rng: Generator) -> None:
-        self._kind, self._depot, self._capacity = example.geometry.kind, example.geometry.values[0], example.capacity
-        self._size, self._demands = example.size, (example.demands[1:].min(), example.demands.max())
+        self._kind = example.geometry.kind
+        self._depot = example.geometry.values[0]
+        self._capacity = example.capacity
+        self._size = example.size
+        self._least_demand = example.demands[1:].min()
+        self._most_demand = example.demands.max()
+
         stops = np.column_stack([example.geometry.values, example.demands])[1:]
+        cluster_count = max(1, example.size // _STOPS_A_CLUSTER)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # An empty cluster is left out.
-            _, labels = kmeans2(stops[:, :2], max(1, example.size // _STOPS_A_CLUSTER), minit="points", seed=rng)
+            _, labels = kmeans2(stops[:, :2], cluster_count, minit="points", seed=rng)
         clusters = [stops[labels == label] for label in np.unique(labels)]
         self._shares = [len(cluster) / example.size for cluster in clusters]
         self._means = np.array([cluster.mean(axis=0) for cluster in clusters])
-        variances, axes = np.linalg.eigh([np.cov(cluster.T, bias=True) for cluster in clusters])
+        covariances = [np.cov(cluster.T, bias=True) for cluster in clusters]
+        variances, axes = np.linalg.eigh(covariances)
         self._spreads = axes * np.sqrt(variances.clip(min=0))[:, None]
 
     def sample(self, rng: Generator) -> PlainInstance:
         labels = rng.choice(len(self._shares), self._size, p=self._shares)
-        stops = self._means[labels] + (self._spreads[labels] @ rng.normal(size=(self._size, 3, 1)))[..., 0]
-        demands = np.concatenate([[0], stops[:, 2].round().astype(np.int64).clip(*self._demands)])
-        return PlainInstance(Geometry(self._kind, np.vstack([self._depot, stops[:, :2]])), demands, self._capacity)
+        noise = rng.normal(size=(self._size, 3, 1))
+        stops = self._means[labels] + (self._spreads[labels] @ noise)[..., 0]
+        demands = stops[:, 2].round().astype(np.int64).clip(self._least_demand, self._most_demand)
+        geometry = Geometry(self._kind, np.vstack([self._depot, stops[:, :2]]))
+        return PlainInstance(geometry, np.concatenate([[0], demands]), self._capacity)

@@ -12,6 +12,7 @@ from wellworn.problem.instance import Bools
 from wellworn.sources.day_kinds import HOUR, MINUTE, DayKind
 from wellworn.sources.orders import Orders
 from wellworn.sources.towns import Town
+from wellworn.sources.varied import capacity_for
 
 RELOAD_TIME = 20 * MINUTE
 BREAK_TIME = 30 * MINUTE
@@ -21,7 +22,7 @@ _SPARE_FOR_BREAKS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class VehicleSize:
-    """`may_serve` has an entry for each stop, and `depot` is a row of the town."""
+    """One type of vehicle of a generated day. `may_serve` has an entry for each stop; `depot` is a row of the town."""
 
     id: str
     capacity: int
@@ -33,15 +34,16 @@ class VehicleSize:
 
 
 def usual_vehicle(kind: DayKind, town: Town, orders: Orders) -> VehicleSize:
-    """It can serve any one stop alone, with a break on the way."""
-    way_out, way_back = town.durations[0, 1 : town.size + 1], town.durations[1 : town.size + 1, 0]
+    """The day's main type of vehicle. It can serve any one stop alone, with a break on the way."""
+    way_out = town.durations[0, town.stops]
+    way_back = town.durations[town.stops, 0]
     first_opening, last_closing = orders.opening_hours
     start = math.floor(first_opening - way_out.max())
     end = math.ceil(last_closing + (orders.visits + way_back).max() + BREAK_TIME)
     longest_errand = math.ceil((way_out + orders.visits + way_back).max())
     return VehicleSize(
         id="van",
-        capacity=int(max(np.ceil(kind.stops_a_load * orders.demands.mean()), orders.demands.max())),
+        capacity=capacity_for(kind.stops_a_load, orders.demands),
         shift=(start, end),
         max_duration=max(kind.longest_route or math.inf, longest_errand + 2 * HOUR),
         max_trips=3 if "trips" in kind.further_rules else 1,
@@ -58,9 +60,11 @@ def other_vehicles(kind: DayKind, town: Town, usual: VehicleSize, rng: Generator
     part_time = round(0.6 * (end - start))
     shifts = [usual.shift, usual.shift, (start, start + part_time), (end - part_time, end)]
     small = math.ceil(usual.capacity * rng.uniform(0.4, 0.8))
-    others.append(replace(usual, id="small", capacity=small, shift=shifts[rng.integers(len(shifts))]))
+    shift = shifts[rng.integers(len(shifts))]
+    others.append(replace(usual, id="small", capacity=small, shift=shift))
     if rng.random() < 0.6:
-        others.append(replace(usual, id="large", capacity=math.ceil(usual.capacity * rng.uniform(1.3, 2))))
+        large = math.ceil(usual.capacity * rng.uniform(1.3, 2))
+        others.append(replace(usual, id="large", capacity=large))
     return others
 
 
@@ -72,7 +76,8 @@ def vehicle_entries(
         counts = [town.size] * len(types)
     else:
         spare = kind.spare_vehicles + (_SPARE_FOR_BREAKS if "breaks" in kind.further_rules else 0)
-        counts = [max(1, math.ceil(used * (1 + spare))) for used in _vehicles_used(town, orders, types, rng)]
+        needed = _vehicles_used(town, orders, types, rng)
+        counts = [max(1, math.ceil(count * (1 + spare))) for count in needed]
     return [_entry(town, vehicle, count) for vehicle, count in zip(types, counts, strict=True)]
 
 
@@ -96,33 +101,39 @@ def _vehicles_used(town: Town, orders: Orders, types: list[VehicleSize], rng: Ge
         position = int(rng.integers(len(types)))
         waiting_before = is_waiting.sum()
         _drive(town, orders, types[position], is_waiting)
-        used[position] += bool(is_waiting.sum() < waiting_before)
+        if is_waiting.sum() < waiting_before:
+            used[position] += 1
     return used
 
 
 def _drive(town: Town, orders: Orders, vehicle: VehicleSize, is_waiting: Bools) -> None:
     """One vehicle always goes on to the stop that it can start soonest. Those that it serves leave `is_waiting`."""
-    stops = slice(1, town.size + 1)
-    to_finish = orders.visits + town.durations[stops, vehicle.depot]
+    to_finish = orders.visits + town.durations[town.stops, vehicle.depot]
     latest_starts = np.minimum(orders.closes, vehicle.shift[1] - to_finish)
     latest_starts[~(is_waiting & vehicle.may_serve)] = -np.inf
-    place, clock = vehicle.depot, vehicle.shift[0]
-    room, trips_left = vehicle.capacity, vehicle.max_trips - 1
+    place = vehicle.depot
+    clock = vehicle.shift[0]
+    room = vehicle.capacity
+    trips_left = vehicle.max_trips - 1
     has_left = False
     while True:
-        starts = np.maximum(clock + town.durations[place, stops], orders.opens)
+        starts = np.maximum(clock + town.durations[place, town.stops], orders.opens)
         starts[(starts > latest_starts) | (orders.demands > room)] = np.inf
         stop = int(starts.argmin())
         if starts[stop] == np.inf:
             if not (has_left and trips_left):
                 return
             clock += town.durations[place, 0] + RELOAD_TIME
-            place, room, trips_left = 0, vehicle.capacity, trips_left - 1
+            place = 0
+            room = vehicle.capacity
+            trips_left -= 1
             continue
         if not has_left:
             departure = starts[stop] - town.durations[place, stop + 1]
             latest_starts = np.minimum(latest_starts, departure + vehicle.max_duration - to_finish)
             has_left = True
-        place, clock = stop + 1, starts[stop] + orders.visits[stop]
+        place = stop + 1
+        clock = starts[stop] + orders.visits[stop]
         room -= orders.demands[stop]
-        is_waiting[stop], latest_starts[stop] = False, -np.inf
+        is_waiting[stop] = False
+        latest_starts[stop] = -np.inf

@@ -13,56 +13,91 @@ from wellworn.problem.plain import PlainInstance, Problem
 Stops = tuple[Floats, Floats]
 """Coordinates [stops, 2], and demands [stops] that are still to be rounded and held within 1 to 10."""
 
+_CLUSTERS = 5
+_CLEARED_REACH = 0.3
+"""How far from its centre an explosion, and from its line a compression, moves the stops."""
+
+_CAPACITY_AT_SIZE = {10: 20, 20: 30, 50: 40, 100: 50, 1000: 200}
+
 
 def _uniform(size: int, depot: Floats, rng: Generator) -> Stops:
-    return rng.random((size, 2)), rng.uniform(0.5, 10.5, size)
+    points = rng.random((size, 2))
+    demands = rng.uniform(0.5, 10.5, size)
+    return points, demands
 
 
 def _gaussian_mixture(size: int, depot: Floats, rng: Generator) -> Stops:
+    """Tight clusters. Demands rise with the distance from a cluster's centre."""
     offsets = rng.normal(size=(size, 2))
-    centres = rng.uniform(0, 50, (5, 2))[rng.integers(5, size=size)]
-    return _stretch(centres + offsets), 1 + 9 * _stretch(np.linalg.norm(offsets, axis=1))
+    centres = rng.uniform(0, 50, (_CLUSTERS, 2))
+    cluster_of = rng.integers(_CLUSTERS, size=size)
+    points = _stretch(centres[cluster_of] + offsets)
+    demands = 1 + 9 * _stretch(np.linalg.norm(offsets, axis=1))
+    return points, demands
 
 
 def _explosion(size: int, depot: Floats, rng: Generator) -> Stops:
-    points, centre = rng.random((size, 2)), rng.random(2)
-    distance = np.linalg.norm(points - centre, axis=1, keepdims=True)
-    thrown = centre + (points - centre) / distance * (0.3 + rng.exponential(1 / 40, (size, 1)))
-    return np.where(distance < 0.3, thrown, points).clip(0, 1), rng.normal(5, 1, size)
+    """Uniform, but the stops within a circle are thrown just beyond its edge."""
+    points = rng.random((size, 2))
+    centre = rng.random(2)
+    distances = np.linalg.norm(points - centre, axis=1, keepdims=True)
+    directions = (points - centre) / distances
+    new_distances = _CLEARED_REACH + rng.exponential(1 / 40, (size, 1))
+    thrown = centre + directions * new_distances
+    points = np.where(distances < _CLEARED_REACH, thrown, points)
+    demands = rng.normal(5, 1, size)
+    return points.clip(0, 1), demands
 
 
 def _compression(size: int, depot: Floats, rng: Generator) -> Stops:
-    points, (on_line, further_on) = rng.random((size, 2)), rng.random((2, 2))
+    """Uniform, but the stops near a line are pressed onto it, and a little beyond."""
+    points = rng.random((size, 2))
+    on_line, further_on = rng.random((2, 2))
     along = further_on - on_line
-    normal = np.array([-along[1], along[0]]) / np.linalg.norm(along)
-    offset = ((points - on_line) @ normal)[:, None]
-    pressed = points - normal * offset * (1 + np.abs(rng.normal(0, 0.1, (size, 1))))
-    return np.where(np.abs(offset) < 0.3, pressed, points).clip(0, 1), 10 - rng.normal(5, 1, size)
+    across = np.array([-along[1], along[0]]) / np.linalg.norm(along)
+    offsets = ((points - on_line) @ across)[:, None]
+    overshoots = np.abs(rng.normal(0, 0.1, (size, 1)))
+    pressed = points - across * offsets * (1 + overshoots)
+    points = np.where(np.abs(offsets) < _CLEARED_REACH, pressed, points)
+    demands = 10 - rng.normal(5, 1, size)
+    return points.clip(0, 1), demands
 
 
 def _grid(size: int, depot: Floats, rng: Generator) -> Stops:
+    """A lattice in a band across the square, lying or upright. Demands rise with the distance from the depot."""
     height = rng.uniform(0.2, 0.8)
+    bottom = rng.uniform(0, 1 - height)
     columns = int(np.ceil(np.sqrt(size / height)))
     row, column = np.divmod(np.arange(size), columns)
-    lattice = np.column_stack([column / (columns - 1), height * row / max(row[-1], 1) + rng.uniform(0, 1 - height)])
-    points = lattice[:, rng.permutation(2)]
+    x = column / (columns - 1)
+    y = height * row / max(row[-1], 1) + bottom
+    axis_order = rng.permutation(2)
+    points = np.column_stack([x, y])[:, axis_order]
     return points, _by_distance(points, depot, rng)
 
 
 def _ring(size: int, depot: Floats, rng: Generator) -> Stops:
-    angle, radius = rng.uniform(0, 2 * np.pi, size), rng.uniform(0.3, 0.4, size) + rng.normal(0, 0.05, size)
-    axes = rng.permutation([1, rng.uniform(0.2, 0.8)])
-    points = 0.5 + axes * radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    """A flattened ring around the middle. Demands fall with the distance from the depot."""
+    angles = rng.uniform(0, 2 * np.pi, size)
+    radii = rng.uniform(0.3, 0.4, size) + rng.normal(0, 0.05, size)
+    flattening = rng.uniform(0.2, 0.8)
+    axes = rng.permutation([1, flattening])
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    points = 0.5 + axes * radii[:, None] * directions
     return points, 11 - _by_distance(points, depot, rng)
 
 
 def _by_distance(points: Floats, depot: Floats, rng: Generator) -> Floats:
-    return 1 + 9 * _stretch(np.linalg.norm(points - depot, axis=1) + rng.random(len(points)))
+    """Demands from 1 to 10 that rise with the distance from the depot, with much noise."""
+    distances = np.linalg.norm(points - depot, axis=1)
+    noise = rng.random(len(points))
+    return 1 + 9 * _stretch(distances + noise)
 
 
 def _stretch(values: Floats) -> Floats:
     """Each column, scaled to run from 0 to 1."""
-    return np.asarray((values - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-12))
+    extents = np.maximum(np.ptp(values, axis=0), 1e-12)
+    return np.asarray((values - values.min(axis=0)) / extents)
 
 
 DISTRIBUTIONS: dict[str, Callable[[int, Floats, Generator], Stops]] = {
@@ -79,7 +114,7 @@ PAPER_SIZES = {"uniform": 20, "ring": 20, "explosion": 50, "grid": 50, "gaussian
 
 @dataclass(frozen=True)
 class GeneratedDays:
-    """Instances of `size` stops (a TSP's depot is one of them, as in the paper). The capacity follows the size."""
+    """Days of `size` stops (a TSP's depot is one of them, as in the paper). The capacity follows the size."""
 
     problem: Problem
     distribution: str
@@ -96,6 +131,6 @@ class GeneratedDays:
         points, demands = DISTRIBUTIONS[self.distribution](self.size, depot, rng)
         if self.problem == "tsp":
             return PlainInstance(Geometry("euclidean", points), np.zeros(self.size, dtype=np.int64), None)
-        capacity = round(np.interp(self.size, [10, 20, 50, 100, 1000], [20, 30, 40, 50, 200]))
+        capacity = round(np.interp(self.size, list(_CAPACITY_AT_SIZE), list(_CAPACITY_AT_SIZE.values())))
         loads = np.concatenate([[0], demands.round().clip(1, 10)]).astype(np.int64)
         return PlainInstance(Geometry("euclidean", np.vstack([depot, points])), loads, capacity)

@@ -1,4 +1,4 @@
-"""Several tasks as one."""
+"""Several sources as one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,18 +12,19 @@ from wellworn.sources.base import Source
 
 @dataclass(frozen=True)
 class Mixture:
-    """Each is drawn equally often."""
+    """Draws from each of its sources equally often."""
 
-    tasks: Sequence[Source]
+    sources: Sequence[Source]
 
     @property
     def problem(self) -> Problem:
-        return self.tasks[0].problem
+        return self.sources[0].problem
 
     def sample(self, rng: Generator) -> Day:
-        return self.tasks[int(rng.integers(len(self.tasks)))].sample(rng)
+        chosen = int(rng.integers(len(self.sources)))
+        return self.sources[chosen].sample(rng)
 
 
-def half_and_half(task: Source, others: Sequence[Source]) -> Source:
-    """Half of the days are of the task, and the others, if there are any, share the rest."""
-    return Mixture([task, Mixture(others)]) if others else task
+def half_and_half(source: Source, others: Sequence[Source]) -> Source:
+    """Half of the days come from `source`, and the others, if there are any, share the rest."""
+    return Mixture([source, Mixture(others)]) if others else source

@@ -14,7 +14,6 @@ def named_source(problem: Problem, distribution: str, size: int) -> GeneratedDay
     if distribution not in PATTERNS:
         return GeneratedDays(problem, distribution, size)
     if problem != "cvrp":
-        raise InputError(
-            faults=[Fault("generator.problem", f"must be cvrp, since days of {distribution} have vehicles")]
-        )
+        message = f"must be cvrp, since days of {distribution} have vehicles"
+        raise InputError(faults=[Fault("generator.problem", message)])
     return PatternDays(PATTERNS[distribution], size)

@@ -23,14 +23,19 @@ def stored_options(options: Options) -> dict[str, Any]:
 
 def usual_budget(options: Iterable[Options]) -> Options | None:
     """The commonest `decode`, `time_limit` and `effort`, together. None if those are the defaults."""
-    budgets = Counter(tuple(each.model_dump(include=set(_BUDGET), exclude_defaults=True).items()) for each in options)
+    budgets: Counter[tuple[tuple[str, Any], ...]] = Counter()
+    for each in options:
+        fields = each.model_dump(include=set(_BUDGET), exclude_defaults=True)
+        budgets[tuple(fields.items())] += 1
     commonest = max(budgets, key=budgets.__getitem__, default=())
     return Options.model_validate(dict(commonest)) if commonest else None
 
 
 def check_objective(days: Sequence[Day], asked: Options | None) -> None:
     """Raises `InputError` if the days cannot be solved for the objective that is asked for."""
-    if asked is not None and asked.objective == "duration" and not all(instance_of(day).is_timed for day in days):
+    if asked is None or asked.objective != "duration":
+        return
+    if not all(instance_of(day).is_timed for day in days):
         message = 'needs days with travel times: give each of them speed or durations, and "objective": "duration"'
         raise InputError(faults=[Fault("options.objective", message)])
 
@@ -57,7 +62,10 @@ def under_options(day: Day, asked: Options) -> Day:
 
 @dataclass(frozen=True)
 class DaysUnderOptions:
-    """To learn from. Where the options ask for a search, a plain day carries them as a day with rules does."""
+    """Another source's days, under these options.
+
+    A plain day has no options. So where they ask for a search, it becomes a `RuledDay`, which can carry them.
+    """
 
     task: Source
     options: Options
@@ -68,4 +76,6 @@ class DaysUnderOptions:
 
     def sample(self, rng: Generator) -> Day:
         day = self.task.sample(rng)
-        return under_options(RuledDay(instance_of(day)) if is_searched(self.options) else day, self.options)
+        if is_searched(self.options):
+            day = RuledDay(instance_of(day))
+        return under_options(day, self.options)

@@ -11,6 +11,8 @@ from wellworn.sources.towns import Town
 from wellworn.sources.varied import varied_demands
 
 _EARLIEST_OPENING = 8 * HOUR
+_WINDOW_WIDTHS = {"tight": (10 * MINUTE, HOUR), "loose": (3 * HOUR, 8 * HOUR)}
+_ANY_WIDTH = (20 * MINUTE, 8 * HOUR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +28,11 @@ class Orders:
 
 
 def draw_orders(kind: DayKind, town: Town, rng: Generator) -> Orders:
-    stops = town.points[1 : town.size + 1]
-    demands = varied_demands((stops - stops.min(axis=0)) / np.ptp(stops), rng)
-    first_opening = max(_EARLIEST_OPENING, HOUR * np.ceil(town.durations[0].max() / HOUR))
+    stops = town.points[town.stops]
+    in_unit_square = (stops - stops.min(axis=0)) / np.ptp(stops)
+    demands = varied_demands(in_unit_square, rng)
+    hours_to_farthest = np.ceil(town.durations[0].max() / HOUR)
+    first_opening = max(_EARLIEST_OPENING, HOUR * hours_to_farthest)
     opens, closes = first_opening + _windows(kind, town.size, rng)
     has_no_window = (rng.random(town.size) < kind.share_without_window) | (kind.windows == "none")
     return Orders(
@@ -41,7 +45,7 @@ def draw_orders(kind: DayKind, town: Town, rng: Generator) -> Orders:
 
 
 def _visits(mean: float, demands: Ints, rng: Generator) -> Floats:
-    """All alike, longer for a larger load, or scattered."""
+    """The seconds at each stop. On one day they are all alike, or longer for a larger load, or scattered."""
     by_load = 0.5 + 0.5 * demands / demands.mean()
     scattered = rng.gamma(4, 1 / 4, len(demands))
     factors = [np.ones(len(demands)), by_load, scattered][rng.integers(3)]
@@ -56,10 +60,9 @@ def _windows(kind: DayKind, size: int, rng: Generator) -> Floats:
         return _slots(kind, kind.slot / 2, size, rng)
     if kind.windows == "deadlines":
         return np.array([np.zeros(size), kind.opening_time * rng.choice([0.25, 0.5, 1], size)])
-    shortest, longest = {"tight": (10 * MINUTE, HOUR), "loose": (3 * HOUR, 8 * HOUR)}.get(
-        kind.windows, (20 * MINUTE, 8 * HOUR)
-    )
-    widths = np.minimum(np.exp(rng.uniform(np.log(shortest), np.log(longest), size)), kind.opening_time)
+    shortest, longest = _WINDOW_WIDTHS.get(kind.windows, _ANY_WIDTH)
+    log_widths = rng.uniform(np.log(shortest), np.log(longest), size)
+    widths = np.minimum(np.exp(log_widths), kind.opening_time)
     opens = rng.random(size) * (kind.opening_time - widths)
     minutes: Floats = np.array([opens, opens + widths]) / MINUTE
     return MINUTE * minutes.round()

@@ -39,8 +39,10 @@ def are_alike(day: Day, other: Day) -> bool:
 def pooled(day: Day, others: Sequence[Day], rng: Generator) -> Day:
     """A day of the same size, drawn from its own stops and from those of `others`, which `are_alike` to it."""
     if isinstance(day, RuledDay):
-        return RuledDay(_pooled_with_rules(day.instance, [o.instance for o in others if isinstance(o, RuledDay)], rng))
-    return _pooled_plain(day, [other for other in others if isinstance(other, PlainInstance)], rng)
+        instances = [other.instance for other in others if isinstance(other, RuledDay)]
+        return RuledDay(_pooled_with_rules(day.instance, instances, rng))
+    plain_days = [other for other in others if isinstance(other, PlainInstance)]
+    return _pooled_plain(day, plain_days, rng)
 
 
 def _share_a_town(geometry: Geometry, other: Geometry) -> bool:
@@ -65,26 +67,31 @@ def _operation(instance: Instance) -> tuple[object, ...]:
 
 
 def _share_hours(instance: Instance, other: Instance) -> bool:
-    """Not so for two dates in Unix time."""
+    """Whether the other day's windows open within this day's hours. Those of two dates in Unix time do not."""
     opens, closes = instance.windows[instance.stops].T
     is_window = np.isfinite(closes)
     other_opens, other_closes = other.windows[other.stops].T
     is_other_window = np.isfinite(other_closes)
     if not (is_window.any() and is_other_window.any()):
         return bool(is_window.any() == is_other_window.any())
-    return bool(opens[is_window].min() <= np.median(other_opens[is_other_window]) <= closes[is_window].max())
+    usual_opening = np.median(other_opens[is_other_window])
+    return bool(opens[is_window].min() <= usual_opening <= closes[is_window].max())
 
 
 def _is_new(places: Floats, known: Floats) -> NDArray[np.bool_]:
-    return ~np.isin(places @ [1, 1j], known @ [1, 1j])
+    """For each place, whether it is not among the known ones."""
+    as_complex = [1, 1j]  # `isin` compares single numbers, not rows.
+    return ~np.isin(places @ as_complex, known @ as_complex)
 
 
 def _pooled_plain(day: PlainInstance, others: Sequence[PlainInstance], rng: Generator) -> PlainInstance:
-    values, demands = day.geometry.values, day.demands
+    places = day.geometry.values
+    demands = day.demands
     for other in others:
-        new = _is_new(other.geometry.values, values)
-        values, demands = np.vstack([values, other.geometry.values[new]]), np.concatenate([demands, other.demands[new]])
-    pool = PlainInstance(Geometry(day.geometry.kind, values), demands, day.capacity)
+        is_new = _is_new(other.geometry.values, places)
+        places = np.vstack([places, other.geometry.values[is_new]])
+        demands = np.concatenate([demands, other.demands[is_new]])
+    pool = PlainInstance(Geometry(day.geometry.kind, places), demands, day.capacity)
     return pool.take(1 + rng.permutation(pool.size)[: day.size])
 
 
@@ -100,7 +107,7 @@ def _pooled_with_rules(day: Instance, others: Sequence[Instance], rng: Generator
 
 
 def _free_stops(instance: Instance) -> Ints:
-    """Those that name no other stop, vehicle or skill, and are on no kept route: such numbers hold for one day only."""
+    """The stops that could move to another day: they name no other stop, vehicle or skill, and are on no kept route."""
     bound = [
         *instance.pickups,
         *instance.pickups.values(),
@@ -112,6 +119,7 @@ def _free_stops(instance: Instance) -> Ints:
 
 
 def _with_stops_replaced(day: Instance, leaving: Ints, other: Instance, coming: Ints) -> Instance:
+    """The day, with the other day's `coming` stops in the places of its own `leaving` ones."""
     origin_of = dict(zip(leaving.tolist(), coming.tolist(), strict=True))
 
     def rows(own: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:

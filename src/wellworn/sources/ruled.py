@@ -22,18 +22,18 @@ SIZES = (20, 1000)
 FURTHER_SHARE = 0.2
 
 
-def varied_request(rng: Generator, size: int | None = None) -> Json:
-    """The `/solve` request of a day of a random kind. By default its size is log-uniform within `SIZES`."""
-    size = size or round(log_uniform(*SIZES, rng))
-    return _draft(random_kind(rng, FURTHER_SHARE), size, rng).request()
+def draw_request(kind: DayKind, size: int, rng: Generator) -> Json:
+    """The `/solve` request of a day of this kind."""
+    return _draft(kind, size, rng).request()
 
 
 def pattern_request(pattern: str, size: int, rng: Generator) -> Json:
     """The `/solve` request of a day of one of the `PATTERNS`."""
-    return _draft(PATTERNS[pattern], size, rng).request()
+    return draw_request(PATTERNS[pattern], size, rng)
 
 
 def draw_instance(kind: DayKind, size: int, rng: Generator) -> Instance:
+    """The day that `draw_request` would give, already parsed."""
     return _draft(kind, size, rng).instance()
 
 
@@ -50,7 +50,8 @@ class VariedRuledDays:
 
     def sample(self, rng: Generator) -> Day:
         size = round(log_uniform(*self.sizes, rng))
-        return day_of(draw_instance(random_kind(rng, self.further_share), size, rng))
+        kind = random_kind(rng, self.further_share)
+        return day_of(draw_instance(kind, size, rng))
 
 
 @dataclass(frozen=True)
@@ -104,16 +105,20 @@ def _draft(kind: DayKind, size: int, rng: Generator) -> _Draft:
         fields["vehicles"] = _fleet(kind, town, orders, usual, stops, rng)
     if kind.roads == "straight":
         return _Draft(fields, None, None)
-    # A request has one row for a vehicle's start, and another for its end.
-    rows = np.concatenate([np.arange(size + 1), np.repeat(town.further_depots, 2)]).astype(np.int64)
-    lengths, durations = (
-        table[np.ix_(rows, rows)] if town.further_depots else table for table in (town.lengths, town.durations)
-    )
-    return _Draft(fields, lengths if kind.roads == "lengths_and_times" else None, durations)
+    matrix = _request_table(town, town.lengths) if kind.roads == "lengths_and_times" else None
+    return _Draft(fields, matrix, _request_table(town, town.durations))
+
+
+def _request_table(town: Town, table: Floats) -> Floats:
+    """In a request, a further depot has two rows: one for its vehicles' start, and one for their end."""
+    if not town.further_depots:
+        return table
+    rows = np.concatenate([np.arange(town.size + 1), np.repeat(town.further_depots, 2)])
+    return table[np.ix_(rows, rows)]
 
 
 def _stop_entries(town: Town, orders: Orders) -> list[Json]:
-    columns = (town.points[1 : town.size + 1], orders.demands, orders.visits, orders.opens, orders.closes)
+    columns = (town.points[town.stops], orders.demands, orders.visits, orders.opens, orders.closes)
     stops = []
     for (x, y), demand, visit, opens, closes in zip(*(column.tolist() for column in columns), strict=True):
         stop = {"x": x, "y": y, "demand": demand, "service": visit}
@@ -131,7 +136,8 @@ def _fleet(
     is_chilled = (rng.random(town.size) < rng.uniform(0.05, 0.4)) & ("skills" in rules)
     is_tied = _district(town, rng) & ~is_chilled & ("tied" in rules)
     is_free = ~(is_chilled | is_tied)
-    types = [replace(each, may_serve=is_free) for each in (usual, *other_vehicles(kind, town, usual, rng))]
+    others = other_vehicles(kind, town, usual, rng)
+    types = [replace(each, may_serve=is_free) for each in (usual, *others)]
     if is_chilled.any():
         types.append(replace(usual, id="chilled", may_serve=~is_tied))
     if is_tied.any():
@@ -141,10 +147,12 @@ def _fleet(
     for stop in np.flatnonzero(is_tied):
         stops[stop]["vehicles"] = ["regular"]
     if "pairs" in rules:
-        _add_pairs(town, orders, usual, stops, rng.permutation(np.flatnonzero(is_free)).tolist(), rng)
+        free = rng.permutation(np.flatnonzero(is_free)).tolist()
+        _add_pairs(town, orders, usual, stops, free, rng)
 
     entries = vehicle_entries(kind, town, orders, types, rng)
-    fixed_cost, time_cost = rng.uniform(0, 2) * kind.crossing * SPEED, rng.uniform(0, 1) * SPEED
+    fixed_cost = rng.uniform(0, 2) * kind.crossing * SPEED
+    time_cost = rng.uniform(0, 1) * SPEED
     midday = sum(orders.opening_hours) / 2
     for entry in entries:
         if entry["id"] == "chilled":
@@ -161,8 +169,10 @@ def _fleet(
 
 def _district(town: Town, rng: Generator) -> Bools:
     """For each stop, whether it is among those nearest to a random one."""
-    lengths = town.lengths[rng.integers(1, town.size + 1), 1 : town.size + 1]
-    return np.asarray(lengths <= np.quantile(lengths, rng.uniform(0.05, 0.3)))
+    centre = rng.integers(1, town.size + 1)
+    share = rng.uniform(0.05, 0.3)
+    lengths = town.lengths[centre, town.stops]
+    return np.asarray(lengths <= np.quantile(lengths, share))
 
 
 def _add_pairs(

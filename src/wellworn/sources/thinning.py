@@ -21,8 +21,9 @@ _KEPT_SHARES = (0.75, 0.98)
 def thinned(day: Day, rng: Generator) -> Day:
     """The day without some of its orders, at random."""
     orders = _orders(day)
-    kept = max(1, int(len(orders) * rng.uniform(*_KEPT_SHARES)))
-    return district(_part(day, np.sort(rng.permutation(orders)[:kept])), rng)
+    count = max(1, int(len(orders) * rng.uniform(*_KEPT_SHARES)))
+    kept = np.sort(rng.permutation(orders)[:count])
+    return district(_part(day, kept), rng)
 
 
 def district(day: Day, rng: Generator) -> Day:
@@ -31,8 +32,10 @@ def district(day: Day, rng: Generator) -> Day:
         return day
     geometry = day.instance.geometry if isinstance(day, RuledDay) else day.geometry
     orders = _orders(day)
-    nearest_first = orders[np.argsort(geometry.between(rng.choice(orders), orders))]
-    stops_so_far = np.cumsum(1 + np.isin(nearest_first, _paired_deliveries(day)))
+    centre = rng.choice(orders)
+    nearest_first = orders[np.argsort(geometry.between(centre, orders))]
+    is_pair = np.isin(nearest_first, _paired_deliveries(day))
+    stops_so_far = np.cumsum(np.where(is_pair, 2, 1))
     return _part(day, nearest_first[stops_so_far <= MAX_STOPS])
 
 
@@ -47,11 +50,13 @@ def _paired_deliveries(day: Day) -> list[int]:
 
 
 def _part(day: Day, orders: Ints) -> Day:
+    """The day of these orders. Its fleet shrinks with it, unless kept routes name their vehicles."""
     if not isinstance(day, RuledDay):
         return day.take(orders)
-    whole, part = day.instance, day.take(orders).instance
-    names_its_vehicles = bool(part.hints)
-    return RuledDay(_with_fleet_cut(whole, part) if part.has_fleet and not names_its_vehicles else part)
+    part = day.take(orders).instance
+    if part.has_fleet and not part.hints:
+        part = _with_fleet_cut(day.instance, part)
+    return RuledDay(part)
 
 
 def _with_fleet_cut(whole: Instance, part: Instance) -> Instance:
@@ -75,7 +80,10 @@ def _with_fleet_cut(whole: Instance, part: Instance) -> Instance:
 
 
 def _type_of(instance: Instance, position: int) -> Hashable:
-    """Each vehicle may have a row of its own for a shared yard, so places are told apart by their way to the depot."""
+    """A key that is equal for vehicles that are alike.
+
+    Each vehicle may have a row of its own for a shared yard, so places are compared by their distance to the depot.
+    """
     vehicle = instance.vehicles[position]
     ways = [None if end is None else float(instance.geometry.between(end, 0)) for end in (vehicle.start, vehicle.end)]
     capacity = instance.loads.capacities[position].tolist()
@@ -89,6 +97,7 @@ def _share_of_work(whole: Instance, part: Instance, vehicle: int) -> float:
 
 
 def _work(instance: Instance, vehicle: int) -> list[int]:
+    """The number of stops that the vehicle may serve, and then their total load in each dimension."""
     stops = instance.stops[instance.allows(vehicle)[instance.stops]]
     loads = instance.loads
     amounts = loads.demands if loads.collects is None else loads.demands + loads.collects

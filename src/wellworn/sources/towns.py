@@ -23,6 +23,11 @@ class Town:
     durations: Floats
 
     @property
+    def stops(self) -> slice:
+        """The stops' rows."""
+        return slice(1, self.size + 1)
+
+    @property
     def further_depots(self) -> range:
         return range(self.size + 1, len(self.points))
 
@@ -34,10 +39,13 @@ class Town:
 def draw_town(kind: DayKind, size: int, rng: Generator) -> Town:
     bearing = rng.uniform(0, 2 * np.pi)
     depot = 0.5 + kind.depot_offset * np.array([np.cos(bearing), np.sin(bearing)])
-    further_depots = rng.random((rng.integers(1, 4) if "depots" in kind.further_rules else 0, 2))
+    further_count = rng.integers(1, 4) if "depots" in kind.further_rules else 0
+    further_depots = rng.random((further_count, 2))
     in_unit_square = np.vstack([depot, scatter(kind.layout, size, rng), further_depots])
     points = np.round(in_unit_square * kind.crossing * SPEED)
-    east, north = (np.abs(axis[:, None] - axis) for axis in points.T)
+    x, y = points.T
+    east = np.abs(x[:, None] - x)
+    north = np.abs(y[:, None] - y)
     straight = np.sqrt(east**2 + north**2)
     if kind.roads == "straight":
         return Town(size, points, straight, straight / SPEED)
@@ -55,8 +63,10 @@ def _road_lengths(straight: Floats, along_grid: Floats, rng: Generator) -> Float
 
 def _road_times(lengths: Floats, rng: Generator) -> Floats:
     """A drive begins and ends in slow streets, whose length differs from place to place, and is quick in between."""
-    way_out, way_in = rng.exponential(rng.uniform(100, 1000), (2, len(lengths)))
+    mean_slow_metres = rng.uniform(100, 1000)
+    way_out, way_in = rng.exponential(mean_slow_metres, (2, len(lengths)))
     slow_metres = np.minimum(lengths, way_out[:, None] + way_in)
-    slow_speed, quick_speed = 0.6 * SPEED, rng.uniform(1.1, 1.8) * SPEED
+    slow_speed = 0.6 * SPEED
+    quick_speed = rng.uniform(1.1, 1.8) * SPEED
     seconds: Floats = slow_metres / slow_speed + (lengths - slow_metres) / quick_speed
     return seconds.round()
