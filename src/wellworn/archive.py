@@ -45,7 +45,8 @@ def _open(name: str, data: bytes) -> tuple[str, dict[str, Any], Arrays]:
     try:
         arrays = load(data)
         header = json.loads(arrays.pop(_HEADER).tobytes())
-        kind, version = header.pop("kind"), header.pop("format")
+        kind = header.pop("kind")
+        version = header.pop("format")
     except (SafetensorError, KeyError, ValueError) as error:
         raise CorruptError(f"the {name} is cut short or damaged: {error}") from error
     if version > FORMAT_VERSION:

@@ -206,11 +206,12 @@ class Client:
     def _wait_for_end(self, path: str, timeout: float | None) -> Any:
         """The task or the job at `path`, once it has ended or the time is up."""
         started = time.monotonic()
-        while (work := self._call("GET", path))["state"] in _UNFINISHED:
-            if timeout is not None and time.monotonic() - started >= timeout:
-                break
+        while True:
+            work = self._call("GET", path)
+            is_time_up = timeout is not None and time.monotonic() - started >= timeout
+            if work["state"] not in _UNFINISHED or is_time_up:
+                return work
             time.sleep(_POLL_SECONDS)
-        return work
 
     def _call(self, method: str, path: str, body: _Json | None = None, headers: Mapping[str, str] = {}) -> Any:
         content = None if body is None else _encode(body)
@@ -261,7 +262,9 @@ def _task_path(task_id: str) -> str:
 
 
 def _record(kind: type[_Record], data: _Json, **nested: Any) -> _Record:
-    return kind(**{field.name: data[field.name] for field in fields(kind) if field.name in data} | nested)
+    """A dataclass from the fields of `data` that it knows. `nested` has those that are already converted."""
+    known = {field.name: data[field.name] for field in fields(kind) if field.name in data}
+    return kind(**known | nested)
 
 
 def _route(data: _Json) -> Route:
@@ -296,8 +299,15 @@ def _checked_plan(data: _Json) -> CheckedPlan:
 
 
 def _error(status: int, problem: _Json) -> WellwornError:
-    """The first error class with this status, or one made for it."""
-    kinds = (kind for kind in WellwornError.__subclasses__() if kind.status == status != WellwornError.status)
-    kind: type[WellwornError] = next(kinds, None) or type("WellwornError", (WellwornError,), {"status": status})
+    detail = str(problem.get("detail", f"HTTP {status}"))
     faults = [_record(Fault, fault) for fault in problem.get("errors", [])]
-    return kind(str(problem.get("detail", f"HTTP {status}")), faults=faults, code=problem.get("code"))
+    return _error_class(status)(detail, faults=faults, code=problem.get("code"))
+
+
+def _error_class(status: int) -> type[WellwornError]:
+    """The first error class with this status, or one made for it. A 500 says nothing of its cause, so it has none."""
+    if status != WellwornError.status:
+        for kind in WellwornError.__subclasses__():
+            if kind.status == status:
+                return kind
+    return type("WellwornError", (WellwornError,), {"status": status})

@@ -63,8 +63,8 @@ Day = PlainInstance | RuledDay
 
 
 def day_of(instance: Instance) -> Day:
-    """An earlier plan is no rule, except for the routes that it says to keep."""
-    kept_routes = [hint for hint in instance.hints if hint.keep_order or hint.keep_first]
+    """The instance as a day to store. Of an earlier plan, only the routes that must be kept count as a rule."""
+    kept_routes = [hint for hint in instance.hints if hint.is_kept]
     day = replace(instance, hints=kept_routes)
     return day.plain() if day.is_plain else RuledDay(_anonymous(day))
 
@@ -83,7 +83,10 @@ def plain_of(day: Day) -> PlainInstance:
 
 
 def _anonymous(instance: Instance) -> Instance:
-    """Also without what changes no plan's worth: the seed, the model's version, and a fleet beyond any use."""
+    """The instance with numbers for the user's names.
+
+    It also loses what does not change a plan's worth: the seed, the model's version, and a fleet beyond any use.
+    """
     needed = frozenset().union(*instance.skills.values())
     in_order = sorted(needed, key=lambda skill: (isinstance(skill, str), skill))
     number_of = {skill: number for number, skill in enumerate(in_order, 1)}

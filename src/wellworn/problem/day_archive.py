@@ -142,7 +142,8 @@ class _ArrayReader:
             return None
         if "integers" in reference:
             return np.array(reference["integers"], dtype=object)
-        name, dtype = reference["name"], reference["type"]
+        name = reference["name"]
+        dtype = reference["type"]
         if (name, dtype) not in self._widened:
             self._widened[name, dtype] = self._stored[name].astype(dtype)
         return self._widened[name, dtype]

@@ -89,7 +89,8 @@ class Profile:
         lengths = self.geometry.between(origins, destinations)
         if self.durations is not None:
             return lengths, Geometry("matrix", self.durations).between(origins, destinations)
-        return lengths, np.zeros_like(lengths) if self.speed is None else lengths / self.speed
+        seconds = np.zeros_like(lengths) if self.speed is None else lengths / self.speed
+        return lengths, seconds
 
 
 @dataclass(frozen=True)
@@ -107,3 +108,12 @@ class Hint:
     keep_first: int = 0
     position: int = field(default=0, compare=False)
     """In the request's `initial_routes`, for messages."""
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether the route binds the plan, and is more than a start."""
+        return self.keep_order or self.keep_first > 0
+
+    @property
+    def kept_stops(self) -> list[int]:
+        return self.stops if self.keep_order else self.stops[: self.keep_first]

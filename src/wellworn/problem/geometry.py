@@ -39,23 +39,38 @@ class Geometry:
 
     def between(self, origins: ArrayLike, destinations: ArrayLike) -> Floats:
         """The length of each leg; the two arrays of place numbers broadcast."""
-        i, j = np.asarray(origins, dtype=np.int64), np.asarray(destinations, dtype=np.int64)
+        origins = np.asarray(origins, dtype=np.int64)
+        destinations = np.asarray(destinations, dtype=np.int64)
         if self.kind == "matrix":
-            return self.values[i, j]
-        first, second = self.values.T
+            cells: Floats = self.values[origins, destinations]
+            return cells
         if self.kind == "haversine":
-            lat_i, lat_j, lon = np.radians(first[i]), np.radians(first[j]), np.radians(second[j] - second[i])
-            h = np.sin((lat_j - lat_i) / 2) ** 2 + np.cos(lat_i) * np.cos(lat_j) * np.sin(lon / 2) ** 2
-            return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.minimum(1, np.sqrt(h))))
-        lengths = np.hypot(first[i] - first[j], second[i] - second[j])
-        return np.asarray(np.floor(lengths + 0.5) if self.kind == "euclidean_rounded" else lengths)
+            return self._great_circle(origins, destinations)
+        x, y = self.values.T
+        lengths = np.hypot(x[origins] - x[destinations], y[origins] - y[destinations])
+        if self.kind == "euclidean_rounded":
+            lengths = np.floor(lengths + 0.5)
+        return np.asarray(lengths)
 
     def dense(self) -> Floats:
         """The whole matrix, row = from."""
+        if self.kind == "matrix":
+            return self.values
         places = np.arange(len(self))
-        return self.values if self.kind == "matrix" else self.between(places[:, None], places)
+        return self.between(places[:, None], places)
 
     def take(self, places: ArrayLike) -> "Geometry":
         """The geometry of the given places, in the given order."""
         rows = np.asarray(places, dtype=np.int64)
-        return Geometry(self.kind, self.values[np.ix_(rows, rows)] if self.kind == "matrix" else self.values[rows])
+        values = self.values[np.ix_(rows, rows)] if self.kind == "matrix" else self.values[rows]
+        return Geometry(self.kind, values)
+
+    def _great_circle(self, origins: Ints, destinations: Ints) -> Floats:
+        lat, lon = self.values.T
+        from_lat = np.radians(lat[origins])
+        to_lat = np.radians(lat[destinations])
+        lon_change = np.radians(lon[destinations] - lon[origins])
+        northward = np.sin((to_lat - from_lat) / 2) ** 2
+        eastward = np.cos(from_lat) * np.cos(to_lat) * np.sin(lon_change / 2) ** 2
+        half_chord = np.minimum(1, np.sqrt(northward + eastward))
+        return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(half_chord))

@@ -22,7 +22,7 @@ def read_initial_routes(
     if not request.initial_routes:
         return [], []
     routes = checked_routes("initial_routes", request.initial_routes)
-    kept_at = _kept_positions(routes, stops)
+    kept_at = _kept_positions(routes, stops)  # A kept visit counts, even where the stop is also listed earlier.
     drivers = _Drivers(vehicles)
     hints = []
     visited: set[int] = set()
@@ -33,7 +33,9 @@ def read_initial_routes(
             place = stops.place_of.get(str(name))
             if place is None:
                 unknown_stops[name] = None
-            elif place not in visited and kept_at.get(place, (number, position)) == (number, position):
+                continue
+            is_kept_elsewhere = place in kept_at and kept_at[place] != (number, position)
+            if place not in visited and not is_kept_elsewhere:
                 visited.add(place)
                 places[position] = place
         remaining = list(places)
@@ -111,7 +113,8 @@ class _Drivers:
         if route.unit > count:
             self._lacks(f"{field}.unit", f"unit {route.unit} of {self._vehicles[vehicle].id!r}", is_kept=is_kept)
             return vehicle, None
-        if (earlier := self._field_of_unit.setdefault((vehicle, route.unit), field)) != field:
+        earlier = self._field_of_unit.setdefault((vehicle, route.unit), field)
+        if earlier != field:
             raise refusal(f"{field}.unit", f"also drives {earlier}")
         return vehicle, route.unit
 

@@ -73,12 +73,12 @@ class Instance:
     @classmethod
     def from_plain(cls, plain: PlainInstance) -> "Instance":
         """The same problem, with each stop's place as its id."""
-        places, kind = plain.size + 1, plain.geometry.kind
+        places = plain.size + 1
         room = min(plain.capacity or 0, sum(plain.demands.tolist()))
         return cls(
             problem=plain.problem,
             ids=list(range(1, places)),
-            metric=kind,
+            metric=plain.geometry.kind,
             coordinates=None,
             geometry=plain.geometry,
             durations=None,

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import lcm
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 Units = NDArray[Any]
 """Whole numbers: `int64` where every sum fits it, and Python's own integers otherwise."""
+
+_Whole = TypeVar("_Whole", int, Units)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +36,15 @@ class Loads:
         collects: Sequence[Sequence[float]] | None = None,
     ) -> "Loads":
         """From each place's and each vehicle's amounts, which are read as the decimals that they print as."""
-        load_columns, capacity_columns, scales = [], [], []
+        load_columns = []
+        capacity_columns = []
+        scales = []
         for dimension, column in enumerate(zip(*demands, *(collects or ()), strict=True)):
-            ratios = {amount: _ratio(amount) for amount in set(column)}
-            scale = lcm(*(denominator for _, denominator in ratios.values()))
-            units = {amount: top * scale // bottom for amount, (top, bottom) in ratios.items()}
-            load_columns.append([units[amount] for amount in column])
-            total = sum(load_columns[-1])
-            rooms = [(total, scale) if room is None else _ratio(room[dimension]) for room in capacities]
-            capacity_columns.append([min(total, top * scale // bottom) for top, bottom in rooms])
+            units, scale = _whole_units(column)
+            total = sum(units)
+            rooms = [total if room is None else min(total, _units_in(room[dimension], scale)) for room in capacities]
+            load_columns.append(units)
+            capacity_columns.append(rooms)
             scales.append(scale)
         stacked = cls.from_units(load_columns, capacity_columns, tuple(scales))
         if not collects:
@@ -75,9 +77,29 @@ def coarsen(demands: Units, capacities: Units, most: int) -> tuple[NDArray[np.in
     The one exception keeps a full load possible: a demand that fills the largest vehicle still fits it.
     """
     largest = int(capacities.max())
-    unit = max(1, -(-largest // most))
-    coarse = np.minimum(-(-demands // unit), largest // unit + (demands > largest))
+    unit = max(1, ceiling_quotient(largest, most))
+    fits_no_vehicle = demands > largest
+    coarse = np.minimum(ceiling_quotient(demands, unit), largest // unit + fits_no_vehicle)
     return coarse.astype(np.int64), (capacities // unit).astype(np.int64)
+
+
+def ceiling_quotient(dividend: _Whole, divisor: int | Units) -> _Whole:
+    """Divides and rounds up, exactly, however large the numbers are."""
+    return cast(_Whole, -(-dividend // divisor))
+
+
+def _whole_units(amounts: Sequence[float]) -> tuple[list[int], int]:
+    """The amounts times the least scale that makes them all whole, and that scale."""
+    ratios = {amount: _ratio(amount) for amount in set(amounts)}
+    scale = lcm(*(denominator for _, denominator in ratios.values()))
+    units = {amount: numerator * scale // denominator for amount, (numerator, denominator) in ratios.items()}
+    return [units[amount] for amount in amounts], scale
+
+
+def _units_in(amount: float, scale: int) -> int:
+    """Rounded down."""
+    numerator, denominator = _ratio(amount)
+    return numerator * scale // denominator
 
 
 def _ratio(amount: float) -> tuple[int, int]:

@@ -13,7 +13,13 @@ from wellworn.problem.tables import read_table
 from wellworn.problem.validation import refusal
 
 _AXES = ("x", "y", "lat", "lon")
-_NONE, _PLANE, _GLOBE = 0b0000, 0b0011, 0b1100  # Which of the axes a place has.
+_AXIS_BITS = [1, 2, 4, 8]
+_PARTNER_AXIS = {"x": "y", "y": "x", "lat": "lon", "lon": "lat"}
+
+# A place's form has a bit for each axis that it gives.
+_NONE = 0b0000
+_PLANE = 0b0011
+_GLOBE = 0b1100
 _NAMES = {_NONE: "no coordinates", _PLANE: "x and y", _GLOBE: "lat and lon"}
 
 
@@ -21,7 +27,8 @@ class Places:
     """The depot, the stops and the vehicles' own places, in the order of a matrix's rows."""
 
     def __init__(self, request: Request, ids: Sequence[str | int]) -> None:
-        self._request, self._ids = request, ids
+        self._request = request
+        self._ids = ids
         self._places: list[Place] = [request.depot or Place(), *request.stops]
         self.rows: dict[str, int] = {}
         """The row of each vehicle's own place, by its field."""
@@ -38,10 +45,8 @@ class Places:
 
     def roads(self) -> tuple[Geometry, Floats | None]:
         """The distances, and the `durations` if there are any."""
-        matrix, durations = (
-            None if rows is None else read_table(field, rows, self._ids, len(self))
-            for field, rows in (("matrix", self._request.matrix), ("durations", self._request.durations))
-        )
+        matrix = self._table("matrix", self._request.matrix)
+        durations = self._table("durations", self._request.durations)
         if matrix is None and self.coordinates is not None:
             kind = "euclidean_rounded" if self.metric == "euclidean_rounded" else self.coordinates.kind
             geometry = Geometry(kind, self.coordinates.values)
@@ -52,37 +57,56 @@ class Places:
         assert distances is not None
         return close_roads(distances, durations), durations
 
+    def _table(self, field: str, rows: object) -> Floats | None:
+        return None if rows is None else read_table(field, rows, self._ids, len(self))
+
     def _refusal(self, row: int, message: str, axis: str = "") -> InputError:
         if 0 < row <= len(self._ids):
             return refusal(f"stops[{row - 1}]{axis}", message, self._ids[row - 1])
-        return refusal(next((field for field in self.rows if self.rows[field] == row), "depot") + axis, message)
+        field = next((field for field, own_row in self.rows.items() if own_row == row), "depot")
+        return refusal(field + axis, message)
 
     def _read_coordinates(self) -> Geometry | None:
-        request = self._request
-        values = np.array(list(map(attrgetter(*_AXES), self._places)), dtype=np.float64)  # None becomes NaN.
-        forms = (~np.isnan(values) @ [1, 2, 4, 8]).tolist()
-        for row in (row for row, form in enumerate(forms) if form not in _NAMES):
-            if forms[row] & _PLANE and forms[row] & _GLOBE:
-                raise self._refusal(row, "must have either x and y, or lat and lon, not some of each")
-            given = forms[row].bit_length() - 1
-            raise self._refusal(row, f"is required with {_AXES[given]}", f".{_AXES[given ^ 1]}")
+        """None unless every place has coordinates."""
+        coordinates_of = attrgetter(*_AXES)
+        values = np.array([coordinates_of(place) for place in self._places], dtype=np.float64)  # None becomes NaN.
+        forms = (~np.isnan(values) @ _AXIS_BITS).tolist()
+        self._check_complete(forms)
         usual = next((form for form in forms if form != _NONE), _NONE)
-        if usual == _NONE and request.matrix is None and request.durations is None:
-            raise self._refusal(0, "needs x and y, or lat and lon, unless there is a matrix or durations")
-        # A matrix needs no coordinates, so the stops may have them while the depot has none, or the reverse.
-        stops = range(1, len(self._ids) + 1)
-        some_stop_is_located = any(forms[1 : stops.stop])
-        for row in (row for row, form in enumerate(forms) if form != usual):
-            if forms[row] != _NONE or request.matrix is None or (row in stops and some_stop_is_located):
-                raise self._refusal(row, f"has {_NAMES[forms[row]]}, but other places have {_NAMES[usual]}")
+        self._check_alike(forms, usual)
         if _NONE in forms:
             return None
         if usual == _PLANE:
             return Geometry("euclidean", values[:, :2].copy())
         return Geometry("haversine", values[:, 2:].copy())
 
+    def _check_complete(self, forms: list[int]) -> None:
+        """Each place has one whole pair of coordinates, or none."""
+        for row, form in enumerate(forms):
+            if form in _NAMES:
+                continue
+            if form & _PLANE and form & _GLOBE:
+                raise self._refusal(row, "must have either x and y, or lat and lon, not some of each")
+            given = _AXES[_AXIS_BITS.index(form)]
+            raise self._refusal(row, f"is required with {given}", f".{_PARTNER_AXIS[given]}")
+
+    def _check_alike(self, forms: list[int], usual: int) -> None:
+        request = self._request
+        if usual == _NONE and request.matrix is None and request.durations is None:
+            raise self._refusal(0, "needs x and y, or lat and lon, unless there is a matrix or durations")
+        # A matrix needs no coordinates, so the stops may have them while the depot has none, or the reverse.
+        stops = range(1, len(self._ids) + 1)
+        some_stop_is_located = any(forms[1 : stops.stop])
+        for row, form in enumerate(forms):
+            if form == usual:
+                continue
+            needs_coordinates = request.matrix is None or (row in stops and some_stop_is_located)
+            if form != _NONE or needs_coordinates:
+                raise self._refusal(row, f"has {_NAMES[form]}, but other places have {_NAMES[usual]}")
+
     def _read_metric(self) -> Metric | Literal["matrix"]:
-        request, metric = self._request, self._request.metric
+        request = self._request
+        metric = request.metric
         if self.coordinates is None or request.matrix is not None:
             if metric is not None:
                 raise refusal("metric", "cannot be used where the request's own matrix or durations give the distances")

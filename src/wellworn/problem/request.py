@@ -11,7 +11,7 @@ from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import Limits, default_limits
 from wellworn.problem.loads import Loads
 from wellworn.problem.places import Places
-from wellworn.problem.schema import Options, Request
+from wellworn.problem.schema import Options, Request, VehicleEntry
 from wellworn.problem.stops import Stops
 from wellworn.problem.times import check_times
 from wellworn.problem.validation import refusal, validate
@@ -64,11 +64,12 @@ def _with_objective(request: Request, stops: Stops) -> Options:
     options = request.options
     if "objective" in options.model_fields_set:
         return options
-    prices = (
-        price for entry in request.vehicles or () for price in (entry.fixed_cost, entry.distance_cost, entry.time_cost)
-    )
-    has_costs = any(price is not None for price in prices) or bool(stops.given("late_cost"))
+    has_costs = any(_has_costs(entry) for entry in request.vehicles or ()) or bool(stops.given("late_cost"))
     return options.model_copy(update={"objective": "cost"}) if has_costs else options
+
+
+def _has_costs(entry: VehicleEntry) -> bool:
+    return any(cost is not None for cost in (entry.fixed_cost, entry.distance_cost, entry.time_cost))
 
 
 def _ignored_fields(request: Request, loads: Loads) -> Iterator[PlanWarning]:

@@ -79,16 +79,19 @@ class Stops:
         capacity = next((room for room in capacities if room is not None), None)
         if capacity is None:
             sizes = (len(_as_list(load)) for loads in given.values() for load in loads.values())
-            dimensions, model = max(sizes, default=1), "another stop's"
+            dimensions = max(sizes, default=1)
+            standard = "another stop's"
         else:
-            dimensions, model = len(capacity), "the capacity"
+            dimensions = len(capacity)
+            standard = "the capacity"
         rows = {}
         for field, loads in given.items():
             rows[field] = [[0.0] * dimensions] * places
             for place, load in loads.items():
-                amounts = rows[field][place] = _as_list(load)
+                amounts = _as_list(load)
                 if len(amounts) != dimensions:
-                    raise self.refusal(place, field, f"has {len(amounts)} dimensions, but {model} has {dimensions}")
+                    raise self.refusal(place, field, f"has {len(amounts)} dimensions, but {standard} has {dimensions}")
+                rows[field][place] = amounts
         has_collects = any(any(rows["collect"][place]) for place in given["collect"])
         return Loads.of(rows["demand"], capacities, rows["collect"] if has_collects else None)
 

@@ -11,6 +11,7 @@ from wellworn.problem.geometry import Floats
 from wellworn.problem.schema import LARGEST
 
 _BAD_CELL = "must be a number from 0 to 1e30, or null where there is no road"
+_STAND_IN = 2  # For a null, while its row is checked: any valid cell that cannot be a boolean.
 
 
 def read_table(field: str, rows: Any, ids: Sequence[str | int], places: int) -> Floats:
@@ -18,13 +19,15 @@ def read_table(field: str, rows: Any, ids: Sequence[str | int], places: int) -> 
 
     def refusal(message: str, row: int, *column: int) -> InputError:
         stop = ids[row - 1] if 0 < row <= len(ids) else None
-        return InputError(faults=[Fault(field + "".join(f"[{k}]" for k in (row, *column)), message, stop)])
+        indices = "".join(f"[{index}]" for index in (row, *column))
+        return InputError(faults=[Fault(field + indices, message, stop)])
 
     if _length(rows) != places:
         own = f", then {places - 1 - len(ids)} places of vehicles" if places > 1 + len(ids) else ""
         message = f"must be a list of {places} rows (the depot, then {len(ids)} stops{own}){_instead(rows)}"
         raise InputError(faults=[Fault(field, message)])
-    if isinstance(rows, np.ndarray) and (whole := _read_array(rows, places)) is not None:
+    whole = _read_array(rows, places) if isinstance(rows, np.ndarray) else None
+    if whole is not None:
         return whole
     table = np.empty((places, places))
     for i, row in enumerate(rows):
@@ -33,8 +36,13 @@ def read_table(field: str, rows: Any, ids: Sequence[str | int], places: int) -> 
         cells = row.tolist() if isinstance(row, np.ndarray) else list(row)
         cells[i] = 0
         if not _fill(table[i], cells):
-            raise refusal(_BAD_CELL, i, next(j for j, cell in enumerate(cells) if not _fill(np.empty(1), [cell])))
+            raise refusal(_BAD_CELL, i, _first_bad_column(cells))
     return table
+
+
+def _first_bad_column(cells: list[Any]) -> int:
+    scratch = np.empty(1)
+    return next(column for column, cell in enumerate(cells) if not _fill(scratch, [cell]))
 
 
 def _read_array(cells: np.ndarray, places: int) -> Floats | None:
@@ -66,7 +74,8 @@ def _fill(row: Floats, cells: list[Any]) -> bool:
         struct.pack_into(f"{len(cells)}d", row.data, 0, *cells)
     except struct.error:
         is_closed = np.array([cell is None for cell in cells])
-        is_valid = bool(is_closed.any()) and _fill(row, [2 if cell is None else cell for cell in cells])
+        without_nulls = [_STAND_IN if cell is None else cell for cell in cells]
+        is_valid = bool(is_closed.any()) and _fill(row, without_nulls)
         row[is_closed] = np.inf
         return is_valid
     could_be_booleans = np.flatnonzero((row == 0) | (row == 1)).tolist()

@@ -28,7 +28,7 @@ _Schema = TypeVar("_Schema", bound=BaseModel)
 
 _ID: TypeAdapter[str | int] = TypeAdapter(Id)
 _FIGURES = ({field.name for field in fields(Route)} | {"line"}) - InitialRoute.model_fields.keys()
-_PARTS: dict[str, type[BaseModel]] = {
+_SCHEMA_OF_FIELD: dict[str, type[BaseModel]] = {
     "stops": Stop,
     "vehicles": VehicleEntry,
     "breaks": BreakEntry,
@@ -54,7 +54,8 @@ def unique_ids(field: str, entries: Sequence[Stop | VehicleEntry | BreakEntry]) 
     ids = [position if entry.id is None else entry.id for position, entry in enumerate(entries, 1)]
     first_use: dict[str, int] = {}
     for position, name in enumerate(ids):
-        if (earlier := first_use.setdefault(str(name), position)) != position:
+        earlier = first_use.setdefault(str(name), position)
+        if earlier != position:
             message = f"{name!r} is also the id of {field}[{earlier}]"
             raise refusal(f"{field}[{position}].id", message, name if field == "stops" else None)
     return ids
@@ -67,7 +68,8 @@ def validate(data: Any, limits: Limits) -> Request:
         raise refusal("stops", "is required; a request in VROOM's format goes to POST /vroom, or to `wellworn solve`")
     if faults := list(_size_faults(data, limits)):
         raise TooLargeError(faults=faults)
-    if isinstance(earlier := data.get("initial_routes"), list | tuple):
+    earlier = data.get("initial_routes")
+    if isinstance(earlier, list | tuple):
         data = {**data, "initial_routes": [without_figures(route) for route in earlier]}
     request = validate_as(Request, data)
     if (request.options.time_limit or 0) > limits.max_time_limit:
@@ -90,7 +92,8 @@ def without_figures(route: Any) -> Any:
     if not isinstance(route, Mapping):
         return route
     order = {field: value for field, value in route.items() if field not in _FIGURES}
-    if isinstance(reloads := order.get("reloads"), list):
+    reloads = order.get("reloads")
+    if isinstance(reloads, list):
         order["reloads"] = [reload.get("after") if isinstance(reload, Mapping) else reload for reload in reloads]
     return order
 
@@ -98,7 +101,8 @@ def without_figures(route: Any) -> Any:
 def _size_faults(data: Mapping[str, Any], limits: Limits) -> Iterator[Fault]:
     has_table = data.get("matrix") is not None or data.get("durations") is not None or str(data.get("metric")) == "road"
     most_stops = min(limits.max_stops, limits.max_matrix_stops) if has_table else limits.max_stops
-    for field, most in ("stops", most_stops), ("vehicles", limits.max_vehicles), ("initial_routes", limits.max_stops):
+    most_entries = {"stops": most_stops, "vehicles": limits.max_vehicles, "initial_routes": limits.max_stops}
+    for field, most in most_entries.items():
         entries = data.get(field)
         if isinstance(entries, list | tuple) and len(entries) > most:
             case = " with a matrix" if has_table and field == "stops" else ""
@@ -107,7 +111,8 @@ def _size_faults(data: Mapping[str, Any], limits: Limits) -> Iterator[Fault]:
 
 def _fault(data: Mapping[str, Any], error: ErrorDetails) -> Fault:
     path = [part for part in error["loc"] if part not in ROUTE_FORMS]
-    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in path).removeprefix(".")
+    steps = [f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in path]
+    field = "".join(steps).removeprefix(".")
     if error["type"] == "extra_forbidden":
         message = f"is not a known field{_suggestion(path)}"
     elif error["type"] == "too_long":
@@ -119,8 +124,9 @@ def _fault(data: Mapping[str, Any], error: ErrorDetails) -> Fault:
 
 def _suggestion(path: Sequence[str | int]) -> str:
     owner = next((part for part in reversed(path[:-1]) if isinstance(part, str)), None)
-    known = (Request if owner is None else _PARTS.get(owner, Place)).model_fields
-    close = get_close_matches(str(path[-1])[:100].lower(), known, n=1)
+    schema = Request if owner is None else _SCHEMA_OF_FIELD.get(owner, Place)
+    unknown = str(path[-1])[:100].lower()
+    close = get_close_matches(unknown, schema.model_fields, n=1)
     return f"; did you mean {close[0]}?" if close else ""
 
 

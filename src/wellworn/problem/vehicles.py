@@ -87,7 +87,7 @@ def _breaks(field: str, entry: VehicleEntry) -> tuple[Break, ...]:
 
 
 def _in_order(breaks: list[Break], start: float) -> tuple[Break, ...]:
-    """As their windows close. Where windows overlap so that not all could be taken, in an order in which they can."""
+    """The breaks in the order in which their windows close; or, if not all could be taken so, in one where they can."""
     by_closing = tuple(sorted(breaks, key=lambda rest: (rest.windows[-1][1], rest.windows[0][0])))
     by_latest_end = tuple(sorted(by_closing, key=lambda rest: rest.windows[-1][1] + rest.duration))
     by_opening = tuple(sorted(by_closing, key=lambda rest: rest.windows[0][0]))

@@ -1,8 +1,9 @@
 """The fleet as the search reads it: vehicles that no rule tells apart are one type."""
 
-import math
+import sys
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,10 @@ _MOST_VEHICLES = 10**9
 
 
 class Prices(NamedTuple):
-    """What the objective charges: for a route, a unit of distance, and a second of driving, of all, and of visits."""
+    """What the objective charges for a route, for a unit of distance, and for each of three kinds of second.
+
+    `driving` is for a second on the road, `time` for any second of the route, and `visit` for one at a stop.
+    """
 
     fixed: float = 0
     distance: float = 0
@@ -32,6 +36,8 @@ class Prices(NamedTuple):
 
 
 class BreakData(NamedTuple):
+    """A `Break` with its windows counted from the day's origin, and its `max_load` in the units of `WholeLoads`."""
+
     duration: float
     windows: tuple[Span, ...]
     always: bool
@@ -62,27 +68,43 @@ class VehicleType(NamedTuple):
 
 @dataclass(eq=False)
 class FleetData:
-    """`type_of` has each vehicle's position in `types`. `accesses` has each place's row of `admitted`, or `NONE`."""
+    """The types of vehicle, with the `counts` of each. `type_of` has each vehicle's position in `types`.
+
+    A row of `admitted` lists the types that may serve some stop. `accesses` has each place's row, or `NONE` if any may.
+    """
 
     types: list[VehicleType]
     counts: list[int]
     type_of: list[int]
     closed_road_cost: float
     accesses: Ints
-    admitted: list[list[int]] = field(default_factory=list)
+    admitted: list[list[int]]
 
 
 def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float) -> FleetData:
     book = RoadBook()
-    needed_skills: Skills = frozenset().union(*instance.skills.values())
+    vehicle_types = _vehicle_types(instance, rules, loads, origin, book)
     numbers: dict[VehicleType, int] = {}
-    counts: defaultdict[int, int] = defaultdict(int)
-    type_of = []
+    type_of = [numbers.setdefault(kind, len(numbers)) for kind in vehicle_types]
+    types = list(numbers)
+    counts = [0] * len(types)
+    for vehicle, number in zip(instance.vehicles, type_of, strict=True):
+        counts[number] = min(counts[number] + vehicle.count, _MOST_VEHICLES)
+    closed_road_cost = max(_closed_road_cost(kind, book) for kind in types) if book.has_closed_roads else 0
+    accesses, admitted = _admissions(instance, types)
+    return FleetData(types, counts, type_of, closed_road_cost, accesses, admitted)
+
+
+def _vehicle_types(
+    instance: Instance, rules: Rules, loads: WholeLoads, origin: float, book: RoadBook
+) -> Iterator[VehicleType]:
+    """The type of each of the instance's vehicles."""
+    needed_skills: Skills = frozenset().union(*instance.skills.values())
+    can_wait = rules.has_windows or rules.needs_timetable
     for vehicle, capacity in zip(instance.vehicles, loads.capacities.tolist(), strict=True):
         prices = _prices(instance, vehicle)
         shift_length = vehicle.shift[1] - vehicle.shift[0]
-        can_wait = rules.has_windows or rules.needs_timetable
-        kind = VehicleType(
+        yield VehicleType(
             start=NONE if vehicle.start is None else vehicle.start,
             end=NONE if vehicle.end is None else vehicle.end,
             roads=book.roads_of(instance.profile_of(vehicle)),
@@ -101,13 +123,6 @@ def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float)
             skills=vehicle.skills & needed_skills,
             tied=frozenset(vehicle.tied),
         )
-        type_of.append(numbers.setdefault(kind, len(numbers)))
-        counts[type_of[-1]] = min(counts[type_of[-1]] + vehicle.count, _MOST_VEHICLES)
-    types = list(numbers)
-    closed_road_cost = max(_closed_road_cost(kind, book) for kind in types) if book.has_closed_roads else 0
-    fleet = FleetData(types, list(counts.values()), type_of, closed_road_cost, np.full(instance.size + 1, NONE))
-    _admit(instance, fleet)
-    return fleet
 
 
 def _shifted(span: Span, origin: float) -> Span:
@@ -135,26 +150,34 @@ def _breaks(vehicle: Vehicle, capacity: list[int], units: list[int], origin: flo
 
 def _closed_road_cost(kind: VehicleType, book: RoadBook) -> float:
     """More than a new route and any few open roads."""
-    roads, prices = kind.roads, kind.prices
+    roads = kind.roads
+    prices = kind.prices
     length = book.largest_open(roads.lengths)
     seconds = max(book.largest_open(roads.durations), length / roads.speed) / kind.speed_factor
     dearest_leg = prices.distance * length + (prices.driving + prices.time) * seconds + book.largest_open(roads.tolls)
-    return min(2 * prices.fixed + 6 * dearest_leg, math.nextafter(math.inf, 0)) or 1
+    cost = min(2 * prices.fixed + 6 * dearest_leg, sys.float_info.max)
+    return cost or 1
 
 
-def _admit(instance: Instance, fleet: FleetData) -> None:
-    """Stops with the same skills and the same named vehicles share a list of the types that may serve them."""
+def _admissions(instance: Instance, types: list[VehicleType]) -> tuple[Ints, list[list[int]]]:
+    """`FleetData.accesses` and `admitted`. Stops with the same skills and the same named vehicles share a row."""
     named_types: defaultdict[int, list[int]] = defaultdict(list)
-    for number, kind in enumerate(fleet.types):
+    for number, kind in enumerate(types):
         for stop in kind.tied:
             named_types[stop].append(number)
-    all_types = range(len(fleet.types))
+    accesses = np.full(instance.size + 1, NONE)
+    admitted: list[list[int]] = []
     rows: dict[tuple[tuple[int, ...], Skills], int] = {}
     for stop in sorted(named_types.keys() | instance.skills.keys()):
-        wishes = named, skills = tuple(named_types.get(stop, ())), instance.skills.get(stop, frozenset())
-        if wishes not in rows:
-            admitted = [number for number in named or all_types if skills <= fleet.types[number].skills]
-            rows[wishes] = NONE if len(admitted) == len(all_types) else len(fleet.admitted)
-            if rows[wishes] != NONE:
-                fleet.admitted.append(admitted)
-        fleet.accesses[stop] = rows[wishes]
+        named = tuple(named_types.get(stop, ()))
+        skills = instance.skills.get(stop, frozenset())
+        if (named, skills) not in rows:
+            candidates = named or range(len(types))
+            able = [number for number in candidates if skills <= types[number].skills]
+            if len(able) == len(types):
+                rows[named, skills] = NONE
+            else:
+                rows[named, skills] = len(admitted)
+                admitted.append(able)
+        accesses[stop] = rows[named, skills]
+    return accesses, admitted

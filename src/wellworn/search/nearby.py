@@ -9,7 +9,8 @@ from wellworn.problem.geometry import Geometry
 
 Nearby = NDArray[np.int32]
 
-_WIDTH, _WIDTH_WITH_WINDOWS = 48, 128  # With windows, the nearest in space are not all near in time.
+_WIDTH = 48
+_WIDTH_WITH_WINDOWS = 128  # With windows, the nearest in space are not all near in time.
 _PAIRS_A_NEIGHBOUR = 8  # So many pairs are compared in the time in which a tree finds one neighbour.
 
 
@@ -24,7 +25,7 @@ def nearby_stops(geometry: Geometry, size: int, movable: int, *, has_windows: bo
     scatter = 1e-9 * (float(np.abs(points).mean()) or 1)
     points += np.random.default_rng(0).uniform(-scatter, scatter, points.shape)
     with cores.claim(size // cores.STOPS_A_THREAD) as threads:
-        nearest = 1 + KDTree(points).query(points, width + 1, workers=threads)[1]
+        _, nearest = KDTree(points).query(points, width + 1, workers=threads)
     nearby = np.zeros((size + 1, width), dtype=np.int32)
-    nearby[1:] = nearest[:, 1:]
+    nearby[1:] = 1 + nearest[:, 1:]  # Each stop is its own nearest.
     return nearby

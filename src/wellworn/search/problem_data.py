@@ -48,7 +48,9 @@ class ProblemData:
 
     @classmethod
     def of(cls, instance: Instance) -> "ProblemData":
-        rules, origin, loads = Rules.of(instance), time_origin(instance), whole_loads(instance.loads)
+        rules = Rules.of(instance)
+        origin = time_origin(instance)
+        loads = whole_loads(instance.loads)
         fleet = fleet_of(instance, rules, loads, origin)
         stops = _stops(instance, fleet.accesses, origin)
         sites = None if instance.sites is None else np.ascontiguousarray(instance.sites, dtype=np.int64)
@@ -58,17 +60,19 @@ class ProblemData:
     @property
     def has_simple_fleet(self) -> bool:
         """Whether one type of vehicle drives from the depot and back, and minds only load, distance and windows."""
-        rules, fleet, kind = self.rules, self.fleet, self.fleet.types[0]
+        rules = self.rules
+        fleet = self.fleet
+        kind = fleet.types[0]
         if len(fleet.types) > 1 or fleet.admitted or fleet.closed_road_cost or self.stops.kept:
             return False
         if rules.needs_timetable or rules.has_changing_loads or rules.balances or len(kind.capacity) > 1:
             return False
         limits_duration = kind.minds_duration if rules.has_windows else kind.max_duration < math.inf
-        has_limits = (
-            limits_duration or min(kind.max_distance, kind.max_driving) < math.inf or kind.max_stops < self.size
-        )
+        limits_driving = min(kind.max_distance, kind.max_driving) < math.inf
+        has_limits = limits_duration or limits_driving or kind.max_stops < self.size
         pays_for_distance = kind.prices == Prices(distance=1) and kind.roads.tolls is None
-        return (kind.start, kind.end, kind.speed_factor) == (0, 0, 1) and pays_for_distance and not has_limits
+        is_round_trip = kind.start == 0 and kind.end == 0
+        return is_round_trip and kind.speed_factor == 1 and pays_for_distance and not has_limits
 
 
 def _stops(instance: Instance, accesses: Ints, origin: float) -> StopData:
@@ -79,10 +83,12 @@ def _stops(instance: Instance, accesses: Ints, origin: float) -> StopData:
         for stop, spans in instance.several_windows.items()
     }
     dues = np.full(rows, math.inf)
-    for stop in instance.late_costs:
-        dues[stop], windows[stop, 1] = windows[stop, 1], math.inf
+    for stop in instance.late_costs:  # Its last window never closes, and lateness counts from when it would have.
+        dues[stop] = windows[stop, 1]
+        windows[stop, 1] = math.inf
         if stop in several_windows:
-            several_windows[stop][-1] = several_windows[stop][-1][0], math.inf
+            last_opening, _ = several_windows[stop][-1]
+            several_windows[stop][-1] = (last_opening, math.inf)
     late_costs = _column(instance.late_costs if instance.options.objective == "cost" else {}, rows, 0)
     ranks, weights = _importance(instance)
     return StopData(
@@ -121,7 +127,9 @@ def _importance(instance: Instance) -> tuple[Ints, Ints]:
     """Each stop's rank and weight."""
     priorities = instance.priorities[: instance.size + 1]
     if instance.sums_priorities:
-        return np.zeros(len(priorities), dtype=np.int64), priorities.astype(np.int64) * len(priorities) + 1
+        # One point of priority outweighs any number of stops, which only break ties.
+        weights = priorities.astype(np.int64) * len(priorities) + 1
+        return np.zeros_like(weights), weights
     ranks = np.unique(priorities, return_inverse=True)[1].astype(np.int64)
     for delivery, pickup in instance.pickups.items():
         ranks[[delivery, pickup]] = np.sort(ranks[[delivery, pickup]])
@@ -130,8 +138,10 @@ def _importance(instance: Instance) -> tuple[Ints, Ints]:
 
 def _kept_stops(instance: Instance) -> list[int]:
     """A pair is kept as a whole."""
-    kept = {stop for hint in instance.hints for stop in hint.stops[: None if hint.keep_order else hint.keep_first]}
-    for pair in instance.pickups.items() if kept else ():
+    kept = {stop for hint in instance.hints for stop in hint.kept_stops}
+    if not kept:
+        return []
+    for pair in instance.pickups.items():
         if not kept.isdisjoint(pair):
             kept.update(pair)
     return sorted(kept)

@@ -52,7 +52,8 @@ class KeptStopsError(Exception):
 
     def __init__(self, route: int, fault: int) -> None:
         super().__init__(route, fault)
-        self.route, self.fault = route, fault
+        self.route = route
+        self.fault = fault
 
 
 class Search:
@@ -81,6 +82,7 @@ class Search:
         return self.instance.size - len(self.data.stops.kept)
 
     def check(self) -> None:
+        """Raises `CancelledError` if the solve is no longer wanted."""
         if self._is_cancelled is not None and self._is_cancelled():
             raise CancelledError("the solve was stopped")
 
@@ -104,7 +106,8 @@ class Search:
         return start
 
     def fixed_stages(self, effort: float, warmth: float = 1) -> list[Stage]:
-        has_windows, has_mixed_fleet = self.data.rules.has_windows, len(self.data.fleet.types) > 1
+        has_windows = self.data.rules.has_windows
+        has_mixed_fleet = len(self.data.fleet.types) > 1
         return fixed_stages(effort, has_windows=has_windows, has_mixed_fleet=has_mixed_fleet, warmth=warmth)
 
     def parts_wanted(self, start: Outcome, budget: SearchBudget) -> int:
@@ -122,8 +125,11 @@ class Search:
         if budget.iterations == math.inf:
             parts = min(parts, threads)
         if budget.extra_iterations and start.waiting and self._is_maze():
-            patience, extra = _MAZE_PATIENCE * budget.patience, _MAZE_PATIENCE * budget.extra_iterations
-            budget = replace(budget, patience=patience, extra_iterations=extra)
+            budget = replace(
+                budget,
+                patience=_MAZE_PATIENCE * budget.patience,
+                extra_iterations=_MAZE_PATIENCE * budget.extra_iterations,
+            )
         return self.day.improve(start, stages, budget, seed % 2**64, parts, threads, self.check)
 
     def _is_maze(self) -> bool:
@@ -140,13 +146,19 @@ class Search:
     def _moved_routes(self, outcome: Outcome) -> int:
         """How many are mostly an earlier route, as `native/search/loyalty.hpp` means it, but on another type."""
         earlier_routes = self.data.earlier_routes
+        if not earlier_routes:
+            return 0
         earlier_of = {stop: number for number, (_, stops) in enumerate(earlier_routes) for stop in stops}
         moved = 0
-        for route in itineraries(outcome) if earlier_routes else ():
+        for route in itineraries(outcome):
             shares = Counter(earlier_of[stop] for stop in route.stops if stop in earlier_of)
-            for number, shared in shares.most_common(1):
-                kind, stops = earlier_routes[number]
-                moved += kind != route.kind and 3 * shared > 2 * max(len(stops), len(route.stops))
+            if not shares:
+                continue
+            number, shared = shares.most_common(1)[0]
+            kind, stops = earlier_routes[number]
+            shares_two_thirds = 3 * shared > 2 * max(len(stops), len(route.stops))
+            if shares_two_thirds and kind != route.kind:
+                moved += 1
         return moved
 
 

@@ -77,7 +77,8 @@ def usual_speed(instance: Instance, rules: Rules) -> float:
         return _ITERATIONS_A_SECOND / (15 if rules.has_pairs else 6)
     limits_duration = any(vehicle.max_duration < math.inf for vehicle in vehicles)
     weighs_vehicles = len(vehicles) > 1 or limits_duration or instance.options.objective != "distance"
-    return _ITERATIONS_A_SECOND / (1.4 if rules.has_windows else 1) / (2 if weighs_vehicles else 1)
+    speed = _ITERATIONS_A_SECOND / (1.4 if rules.has_windows else 1)
+    return speed / 2 if weighs_vehicles else speed
 
 
 def effort_within(time_limit: float, instance: Instance) -> float:
@@ -86,7 +87,11 @@ def effort_within(time_limit: float, instance: Instance) -> float:
 
 
 def fixed_stages(effort: float, *, has_windows: bool, has_mixed_fleet: bool, warmth: float = 1) -> list[Stage]:
-    """The best fixed settings that were found on generated days. More effort makes more of the start worth melting."""
+    """The best fixed settings that were found on generated days.
+
+    With more effort the search starts hotter, since it has the time to rebuild more of its first plan. `warmth`
+    scales that first heat.
+    """
 
     def by_effort(*at_0_10_100_and_1000: float) -> float:
         return float(np.interp(math.log10(1 + effort), [0, 1, 2, 3], at_0_10_100_and_1000))

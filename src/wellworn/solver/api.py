@@ -20,7 +20,8 @@ def solve(request: Mapping[str, Any], *, osrm_url: str | None = None) -> Solutio
     started = time.monotonic()
     instance = parse_request(request)
     version = 1 + PROBLEMS.index(instance.problem)  # As a new service numbers the shipped models.
-    if (wanted := instance.options.model_version) not in (None, version):
+    wanted = instance.options.model_version
+    if wanted not in (None, version):
         raise NotFoundError(f"there is no model version {wanted} here: the shipped model is version {version}")
     loading = time.monotonic()
     model = shipped_model(instance.problem)

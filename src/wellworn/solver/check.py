@@ -33,9 +33,12 @@ def _faults(instance: Instance, solution: Solution) -> Iterator[str]:
 
     courses = []
     for route in routes:
-        kind, stops = kind_of[route.vehicle], [place_of[stop] for stop in route.stops]
-        courses.append(Course(kind, instance.vehicles[kind], stops, [reload.after for reload in route.reloads or ()]))
-        yield from _shape_faults(courses[-1], route)
+        kind = kind_of[route.vehicle]
+        stops = [place_of[stop] for stop in route.stops]
+        reloads = [reload.after for reload in route.reloads or ()]
+        course = Course(kind, instance.vehicles[kind], stops, reloads)
+        courses.append(course)
+        yield from _shape_faults(course, route)
     measure(instance, courses)
     yield from _permission_faults(instance, courses)
     yield from _route_faults(instance, courses, routes)
@@ -48,7 +51,8 @@ def _faults(instance: Instance, solution: Solution) -> Iterator[str]:
 
 
 def _shape_faults(course: Course, route: Route) -> Iterator[str]:
-    vehicle, size = course.vehicle, len(course.stops)
+    vehicle = course.vehicle
+    size = len(course.stops)
     if not size:
         yield "a route is empty"
     if vehicle.id is not None and not 1 <= (route.unit or 0) <= vehicle.count:
@@ -68,7 +72,9 @@ def _permission_faults(instance: Instance, courses: list[Course]) -> Iterator[st
         for course in courses:
             if not tied_to[course.kind].issuperset(stop for stop in course.stops if is_tied[stop]):
                 yield "a vehicle serves a stop that it may not"
-    for course in courses if instance.skills else ():
+    if not instance.skills:
+        return
+    for course in courses:
         needs = (instance.skills[stop] for stop in course.stops if stop in instance.skills)
         if not all(needed <= course.vehicle.skills for needed in needs):
             yield "a vehicle lacks a skill"
@@ -117,19 +123,23 @@ def _cost_faults(instance: Instance, course: Course, route: Route, stated: float
             if stop in instance.late_costs:
                 cost += instance.late_costs[stop] * max(0, begins - float(instance.windows[stop, 1]))
                 per_second += instance.late_costs[stop]
-    if not math.isclose(cost, stated, abs_tol=per_second and per_second * time_tolerance(route)):
+    tolerance = per_second * time_tolerance(route) if per_second else 0
+    if not math.isclose(cost, stated, abs_tol=tolerance):
         yield "a route misstates its cost"
 
 
 def _kept_faults(instance: Instance, courses: list[Course], routes: list[Route]) -> Iterator[str]:
-    kept = [hint for hint in instance.hints if hint.keep_order or hint.keep_first]
-    number_of = {stop: number for number, course in enumerate(courses) for stop in course.stops} if kept else {}
+    kept = [hint for hint in instance.hints if hint.is_kept]
+    if not kept:
+        return
+    number_of = {stop: number for number, course in enumerate(courses) for stop in course.stops}
     for hint in kept:
         number = number_of.get(hint.stops[0])
         if number is None or courses[number].kind != hint.vehicle or hint.unit not in (None, routes[number].unit):
             yield "a kept route is not on its vehicle"
             return
-        stops, earlier = courses[number].stops, set(hint.stops)
+        stops = courses[number].stops
+        earlier = set(hint.stops)
         if stops[: hint.keep_first] != hint.stops[: hint.keep_first]:
             yield "a route does not keep its first stops"
         if hint.keep_order and [stop for stop in stops if stop in earlier] != hint.stops:

@@ -21,8 +21,12 @@ def time_tolerance(route: Route) -> float:
 
 
 def time_faults(instance: Instance, cargo: Cargo, course: Course, route: Route) -> Iterator[str]:
-    vehicle, tolerance = course.vehicle, time_tolerance(route)
-    start, duration, begins, waits = route.start, route.duration, route.service_starts, route.waits
+    vehicle = course.vehicle
+    tolerance = time_tolerance(route)
+    start = route.start
+    duration = route.duration
+    begins = route.service_starts
+    waits = route.waits
     if start is None or not start >= vehicle.shift[0] - tolerance:
         yield "a route has no start within its shift"
         return
@@ -76,13 +80,13 @@ def _visit_faults(
     if len(stated_late) != len(course.stops):
         yield "a route misstates how late it is"
     # When each leg begins, and when it is done if the vehicle never waits on it.
-    frees = [times[0], *map(operator.add, times[1:-1], course.visits)]
-    readies = list(map(operator.add, frees, course.drives))
-    earliests = readies.copy()
+    free_times = [times[0], *map(operator.add, times[1:-1], course.visits)]
+    ready_times = list(map(operator.add, free_times, course.drives))
+    earliest_times = ready_times.copy()
     if route.breaks or route.reloads:
-        yield from _add_interruptions(course, route, frees, readies, earliests)
+        yield from _add_interruptions(course, route, free_times, ready_times, earliest_times)
 
-    visits = zip(course.stops, windows, times[1:], earliests, stated_late, strict=False)
+    visits = zip(course.stops, windows, times[1:], earliest_times, stated_late, strict=False)
     for stop, (opens, closes), begins, earliest, late in visits:
         if begins < earliest - tolerance:
             yield _MISSTATED
@@ -97,35 +101,37 @@ def _visit_faults(
                 yield "a route waits for no reason"
         if (late or begins > closes) and not abs(late - max(0, begins - closes)) <= tolerance:
             yield "a route misstates how late it is"
-    for leg, (wait, begins, ready) in enumerate(zip(waits, times[1:], readies, strict=False)):
+    for leg, (wait, begins, ready) in enumerate(zip(waits, times[1:], ready_times, strict=False)):
         # Around a reload, a vehicle may also wait at the depot, which is not a wait at the stop.
         is_short = wait < (0 if leg in course.drives_to_depot else begins - ready) - tolerance
         if is_short or wait > begins - ready + tolerance:
             yield _MISSTATED
-    if abs(times[-1] - earliests[-1]) > tolerance:
+    if abs(times[-1] - earliest_times[-1]) > tolerance:
         yield _MISSTATED
 
 
 def _add_interruptions(
-    course: Course, route: Route, frees: list[float], readies: list[float], earliests: list[float]
+    course: Course, route: Route, free_times: list[float], ready_times: list[float], earliest_times: list[float]
 ) -> Iterator[str]:
-    """Adds the time of reloads and breaks to `readies`, and to `earliests` also the waiting that they cause."""
-    vehicle, tolerance = course.vehicle, time_tolerance(route)
+    """Adds the time of reloads and breaks to `ready_times`, and to `earliest_times` also the waits that they cause."""
+    vehicle = course.vehicle
+    tolerance = time_tolerance(route)
     for reload in route.reloads or ():
-        leg, to_depot = reload.after, course.drives_to_depot[reload.after]
-        if not reload.leaves >= frees[leg] + to_depot + vehicle.reload_time - tolerance:
+        leg = reload.after
+        to_depot = course.drives_to_depot[leg]
+        if not reload.leaves >= free_times[leg] + to_depot + vehicle.reload_time - tolerance:
             yield "a trip leaves before it is loaded"
-        readies[leg] += vehicle.reload_time
-        earliests[leg] = max(readies[leg], reload.leaves + (course.drives[leg] - to_depot))
+        ready_times[leg] += vehicle.reload_time
+        earliest_times[leg] = max(ready_times[leg], reload.leaves + (course.drives[leg] - to_depot))
     durations = {rest.id: rest.duration for rest in vehicle.breaks}
     rested_until: defaultdict[int, float] = defaultdict(float)
     for taken in route.breaks or ():
         leg = taken.after
-        if taken.start < max(frees[leg], rested_until[leg]) - tolerance:
+        if taken.start < max(free_times[leg], rested_until[leg]) - tolerance:
             yield "a break starts before the vehicle is free"
         rested_until[leg] = taken.start + durations[taken.id]
-        readies[leg] += durations[taken.id]
-        earliests[leg] = max(earliests[leg], readies[leg], rested_until[leg])
+        ready_times[leg] += durations[taken.id]
+        earliest_times[leg] = max(earliest_times[leg], ready_times[leg], rested_until[leg])
 
 
 def _is_within(time: float, spans: Sequence[Span], tolerance: float) -> bool:

@@ -68,7 +68,8 @@ def _measure_on(instance: Instance, profile: Profile, courses: list[Course]) -> 
     paths = [_path(course) for course in courses]
     origins = np.array([place for path in paths for place in path[:-1]])
     destinations = np.array([place for path in paths for place in path[1:]])
-    bounds = list(pairwise(accumulate((len(path) - 1 for path in paths), initial=0)))
+    hop_counts = [len(path) - 1 for path in paths]
+    bounds = list(pairwise(accumulate(hop_counts, initial=0)))
     lengths, seconds = profile.legs(origins, destinations)
     for course, (first, last) in zip(courses, bounds, strict=True):
         course.lengths = _by_leg(lengths[first:last].tolist(), course.reloads)
@@ -90,7 +91,8 @@ def _measure_on(instance: Instance, profile: Profile, courses: list[Course]) -> 
 
 def _path(course: Course) -> list[int]:
     """Every place in order. Where a vehicle has no start or no end, the nearest stop stands in for it."""
-    vehicle, stops = course.vehicle, course.stops
+    vehicle = course.vehicle
+    stops = course.stops
     path = [stops[0] if vehicle.start is None else vehicle.start]
     for trip in course.trips:
         path += trip
@@ -117,11 +119,13 @@ class Cargo:
         self._pickup_of = instance.pickups
         self._delivery_of = {pickup: delivery for delivery, pickup in instance.pickups.items()}
         self._only_falls = loads.collects is None and not instance.pickups
-        from_depot, changes = loads.demands, -loads.demands
+        from_depot = loads.demands
+        changes = -loads.demands
         if loads.collects is not None:
             changes += loads.collects
         if instance.pickups:
-            deliveries, pickups = list(instance.pickups), list(instance.pickups.values())
+            deliveries = list(instance.pickups)
+            pickups = list(instance.pickups.values())
             changes[pickups] += loads.demands[deliveries]
             from_depot = from_depot.copy()
             from_depot[deliveries] = 0

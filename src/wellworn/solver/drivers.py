@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wellworn.problem.fleet import Hint
 from wellworn.problem.instance import Instance
 from wellworn.search.search import Itinerary, Search
 
@@ -19,6 +18,13 @@ class Assignment(NamedTuple):
     route: Itinerary
 
 
+class _Driver(NamedTuple):
+    """Who drove an earlier route. It need not have named its `unit`."""
+
+    vehicle: int
+    unit: int | None
+
+
 def assign(search: Search, routes: list[Itinerary]) -> list[Assignment]:
     """The routes, in the order of their vehicles and units."""
     instance = search.instance
@@ -26,42 +32,48 @@ def assign(search: Search, routes: list[Itinerary]) -> list[Assignment]:
         return [Assignment(0, unit, route) for unit, route in enumerate(routes, 1)]
     type_of = search.data.fleet.type_of
     earlier = _earlier_drivers(instance, routes)
-    routes = _on_earlier_types(search, routes, {number: type_of[vehicle] for number, (vehicle, _) in earlier.items()})
-    earlier = {number: driver for number, driver in earlier.items() if type_of[driver[0]] == routes[number].kind}
+    earlier_types = {number: type_of[driver.vehicle] for number, driver in earlier.items()}
+    routes = _on_earlier_types(search, routes, earlier_types)
+    earlier = {number: driver for number, driver in earlier.items() if earlier_types[number] == routes[number].kind}
 
-    taken = {driver for driver in earlier.values() if driver[1] is not None}
+    taken = {driver for driver in earlier.values() if driver.unit is not None}
     free_units = [_units(vehicle.count, position, taken) for position, vehicle in enumerate(instance.vehicles)]
     assignments = [
         Assignment(vehicle, unit or next(free_units[vehicle]), routes[number])
         for number, (vehicle, unit) in earlier.items()
     ]
     vehicles_of: defaultdict[int, list[int]] = defaultdict(list)
-    for vehicle in reversed(range(len(type_of))):
-        vehicles_of[type_of[vehicle]].append(vehicle)
+    for vehicle, kind in enumerate(type_of):
+        vehicles_of[kind].append(vehicle)
+    free_drivers = {kind: _free_drivers(vehicles, free_units) for kind, vehicles in vehicles_of.items()}
     for number, route in enumerate(routes):
         if number not in earlier:
-            candidates = vehicles_of[route.kind]
-            while (unit := next(free_units[candidates[-1]], None)) is None:
-                candidates.pop()
-            assignments.append(Assignment(candidates[-1], unit, route))
+            vehicle, unit = next(free_drivers[route.kind])
+            assignments.append(Assignment(vehicle, unit, route))
     return sorted(assignments)
 
 
-def _units(count: int, vehicle: int, taken: set[tuple[int, int | None]]) -> Iterator[int]:
+def _free_drivers(vehicles: list[int], free_units: list[Iterator[int]]) -> Iterator[tuple[int, int]]:
+    for vehicle in vehicles:
+        for unit in free_units[vehicle]:
+            yield vehicle, unit
+
+
+def _units(count: int, vehicle: int, taken: set[_Driver]) -> Iterator[int]:
     return (unit for unit in range(1, count + 1) if (vehicle, unit) not in taken)
 
 
-def _earlier_drivers(instance: Instance, routes: Sequence[Itinerary]) -> dict[int, tuple[int, int | None]]:
+def _earlier_drivers(instance: Instance, routes: Sequence[Itinerary]) -> dict[int, _Driver]:
     """By a route's position, the vehicle and unit of the earlier route that shares most. Kept ones go first."""
     hints = instance.hints
     hint_of = {stop: number for number, hint in enumerate(hints) if hint.vehicle is not None for stop in hint.stops}
     if not hint_of:
         return {}
     route_of = {stop: number for number, route in enumerate(routes) for stop in route.stops}
-    kept = [(route_of[hint.stops[0]], number) for number, hint in enumerate(hints) if _is_kept(hint)]
+    kept = [(route_of[hint.stops[0]], number) for number, hint in enumerate(hints) if hint.is_kept]
     shared = Counter((route_of[stop], number) for stop, number in hint_of.items() if stop in route_of)
 
-    drivers: dict[int, tuple[int, int | None]] = {}
+    drivers: dict[int, _Driver] = {}
     matched_hints = set()
     used: Counter[int] = Counter()
     for route, number in [*kept, *(pair for pair, _ in shared.most_common())]:
@@ -69,14 +81,10 @@ def _earlier_drivers(instance: Instance, routes: Sequence[Itinerary]) -> dict[in
         if route in drivers or number in matched_hints or vehicle is None:
             continue
         if used[vehicle] < instance.vehicles[vehicle].count:
-            drivers[route] = vehicle, hints[number].unit
+            drivers[route] = _Driver(vehicle, hints[number].unit)
             matched_hints.add(number)
             used[vehicle] += 1
     return drivers
-
-
-def _is_kept(hint: Hint) -> bool:
-    return hint.keep_order or hint.keep_first > 0
 
 
 def _on_earlier_types(search: Search, routes: list[Itinerary], earlier: dict[int, int]) -> list[Itinerary]:
@@ -96,6 +104,7 @@ def _on_earlier_types(search: Search, routes: list[Itinerary], earlier: dict[int
         spare = Counter(dict(enumerate(search.data.fleet.counts)))
         spare.subtract(kinds)
         vacated = {routes[number].kind for number in wishes}
+        # Where the wishes overbook a type, routes with no claim to it make way, onto a type that a wish has left.
         for number in range(len(routes)):
             if spare[kinds[number]] < 0 and number not in wishes and number not in settled:
                 other = next((kind for kind in vacated if spare[kind] > 0 and suits(number, kind)), kinds[number])

@@ -32,7 +32,8 @@ class EarlierPlan:
 
 def repair_earlier_plan(search: Search, seed: int, seconds: float) -> EarlierPlan:
     """Makes the routes keep the rules, and inserts the new stops. Kept stops that break a rule are refused."""
-    instance, type_of = search.instance, search.data.fleet.type_of
+    instance = search.instance
+    type_of = search.data.fleet.type_of
     routes = [
         Itinerary(NONE if hint.vehicle is None else type_of[hint.vehicle], hint.stops, hint.reloads)
         for hint in instance.hints

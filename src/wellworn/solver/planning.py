@@ -30,6 +30,8 @@ _WARMTH_OF_AN_EARLIER_PLAN = 0.3  # By default it is improved, and not melted do
 
 @dataclass(frozen=True)
 class Planned:
+    """The routes that planning ends with, and how they came about."""
+
     routes: list[Itinerary]
     solver: Solver
     summary: SearchSummary | None = None
@@ -39,17 +41,22 @@ class Planned:
 
 @dataclass(frozen=True)
 class _Candidate:
+    """A plan that the search might begin with."""
+
     start: Start
     is_learned: bool = False
     is_earlier_plan: bool = False
 
 
 class Planning:
-    """The `time_limit` counts from `started`, a `time.monotonic()`. With no such time it does not hold."""
+    """The planning of one day. Its `time_limit` counts from `started`, a `time.monotonic()`; None lifts the limit."""
 
     def __init__(self, search: Search, model: Model | None, device: str, started: float | None) -> None:
-        self._search, self._model, self._device = search, model, device
-        self._instance = instance = search.instance
+        instance = search.instance
+        self._search = search
+        self._model = model
+        self._device = device
+        self._instance = instance
         self._options = instance.options
         self._deadline = math.inf
         if started is not None and instance.options.time_limit is not None:
@@ -57,11 +64,12 @@ class Planning:
         self._warnings: list[PlanWarning] = []
 
     def run(self) -> Planned:
-        instance, options = self._instance, self._options
+        instance = self._instance
         if instance.size == 0:
             return Planned([], "search" if self._model is None else "policy")
         merged = self._merge_start()
-        if merged is not None and instance.is_plain and not is_searched(options) and not merged.uses_closed_road:
+        needs_search = not instance.is_plain or is_searched(self._options)
+        if merged is not None and not needs_search and not merged.uses_closed_road:
             return Planned([route._replace(kind=0) for route in merged.routes], "policy")
         self._search.survey(None if merged is None else merged.nearby)
         return self._improve(self._best_start(merged))
@@ -104,7 +112,8 @@ class Planning:
 
     def _starts(self, merged: MergeStart | None) -> Iterator[_Candidate]:
         """Plain insertion is the last resort: it makes long routes, but takes the hardest orders first."""
-        search, model = self._search, self._model
+        search = self._search
+        model = self._model
         if self._instance.hints:
             earlier = repair_earlier_plan(search, self._options.seed, self._seconds_left() + _GRACE_S)
             self._warnings += earlier.warnings
@@ -126,7 +135,10 @@ class Planning:
         return self._search.construct(routes, self._options.seed, self._seconds_left() + _GRACE_S)
 
     def _improve(self, candidate: _Candidate) -> Planned:
-        search, model, options, start = self._search, self._model, self._options, candidate.start.outcome
+        search = self._search
+        model = self._model
+        options = self._options
+        start = candidate.start.outcome
         seconds = None if options.time_limit is None else self._seconds_left()
         budget = SearchBudget.of(
             search.movable, effort=options.effort, seconds=seconds, is_greedy=options.decode == "greedy"
@@ -134,11 +146,13 @@ class Planning:
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
         is_steered = False
         with cores.claim(search.parts_wanted(start, budget)) as threads:
-            effort = budget.effort(max(1, search.movable), threads * usual_speed(self._instance, search.data.rules))
+            speed = threads * usual_speed(self._instance, search.data.rules)
+            effort = budget.effort(max(1, search.movable), speed)
             stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
             if model is not None and "steering" in model.parts and can_steer(search) and not is_gentle:
                 levels = mean_levels(model, search, effort)
-                stages, is_steered = steered(stages, levels), bool(levels.any())
+                stages = steered(stages, levels)
+                is_steered = bool(levels.any())
             result = search.improve(start, stages, budget, options.seed, threads)
 
         solver: Solver = "policy" if candidate.is_learned else "search"

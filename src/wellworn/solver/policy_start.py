@@ -41,6 +41,9 @@ def likely_served(instance: Instance, stops: Ints) -> Ints:
     """As many stops as the whole fleet can carry: by priority, then the smallest, then the nearest."""
     loads = instance.loads
     trips = np.array([vehicle.count * vehicle.max_trips for vehicle in instance.vehicles], dtype=object)
-    shares = (loads.demands[stops] / np.maximum(trips @ loads.capacities, 1)).astype(np.float64)
+    fleet_room = np.maximum(trips @ loads.capacities, 1)
+    shares = (loads.demands[stops] / fleet_room).astype(np.float64)
     order = np.lexsort((instance.geometry.between(0, stops), shares.max(axis=1), -instance.priorities[stops]))
-    return np.sort(stops[order][(shares[order].cumsum(axis=0) <= 1 + 1e-9).all(axis=1)])
+    filled_so_far = shares[order].cumsum(axis=0)
+    still_fits = (filled_so_far <= 1 + 1e-9).all(axis=1)
+    return np.sort(stops[order][still_fits])

@@ -32,7 +32,8 @@ def report_routes(search: Search, assignments: Sequence[Assignment]) -> list[Rou
     reports = []
     parts = zip(assignments, _highest_loads(instance, routes), _sums(instance, assignments), schedules, strict=True)
     for (position, unit, route), load_units, sums, schedule in parts:
-        vehicle, load = instance.vehicles[position], instance.loads.amounts(load_units)
+        vehicle = instance.vehicles[position]
+        load = instance.loads.amounts(load_units)
         times: dict[str, Any] = {"reloads": [Reload(after, 0) for after in route.reloads] or None}
         if instance.is_timed:
             times = _times(instance, vehicle, route, schedule, search.data.origin)
@@ -62,7 +63,8 @@ def _highest_loads(instance: Instance, routes: Sequence[Itinerary]) -> list[list
 
     from_depot = loads.demands.copy()
     changes = -loads.demands if loads.collects is None else loads.collects - loads.demands
-    deliveries, pickups = list(instance.pickups), list(instance.pickups.values())
+    deliveries = list(instance.pickups)
+    pickups = list(instance.pickups.values())
     from_depot[deliveries] = 0
     changes[pickups] += loads.demands[deliveries]
     highest = []
@@ -97,12 +99,14 @@ def _sums_on(instance: Instance, profile: Profile, assignments: list[Assignment]
         firsts.append(len(origins))
         origins += path[:-1]
         destinations += path[1:]
-    here, there = np.array(origins), np.array(destinations)
+    here = np.array(origins)
+    there = np.array(destinations)
     lengths, seconds = profile.legs(here, there)
     is_leg = here != there
     visits = tolls = np.zeros_like(lengths)
     if any(vehicle.visit_cost for vehicle in vehicles):
-        sets_up = ~is_leg | (lengths > 0 if instance.sites is None else instance.sites[here] != instance.sites[there])
+        has_moved = lengths > 0 if instance.sites is None else instance.sites[here] != instance.sites[there]
+        sets_up = has_moved | ~is_leg  # A route with no start still sets up at its first stop.
         visits = profile.services[there] + sets_up * profile.setups[there]
         visits[np.array(firsts) - 1] = 0  # The last leg of each route leads to no visit.
     if profile.tolls is not None:

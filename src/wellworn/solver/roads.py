@@ -73,7 +73,8 @@ def road_tables(
     """Places at one address, as parcels often are, are asked for once."""
     addresses, rows = np.unique(np.asarray(places, dtype=np.float64), axis=0, return_inverse=True)
     with Osrm(osrm_url, is_cancelled) as osrm:
-        distances, durations, to_road = _within_the_servers_limit(partial(_tables, osrm, addresses), len(addresses))
+        in_tiles = partial(_tables, osrm, addresses)
+        distances, durations, to_road = _within_the_servers_limit(in_tiles, len(addresses))
     cells = np.ix_(rows, rows)
     tables = RoadTables(distances[cells], durations[cells], to_road[rows], to_road[rows] > off_map_metres)
     for table in tables.distances, tables.durations:
@@ -125,7 +126,9 @@ def _within_the_servers_limit(ask: Callable[[int], _Result], places: int) -> _Re
 def _tables(osrm: Osrm, places: Floats, size: int) -> tuple[Floats, Floats, Floats]:
     """The distances, the durations, and each place's metres to a road, from tiles of `size` × `size` places."""
     count = len(places)
-    distances, durations, to_road = np.empty((count, count)), np.empty((count, count)), np.zeros(count)
+    distances = np.empty((count, count))
+    durations = np.empty((count, count))
+    to_road = np.zeros(count)
     parts = [slice(first, first + size) for first in range(0, count, size)]
     tiles = list(product(parts, parts))
     with ThreadPoolExecutor(_QUERIES_AT_ONCE, thread_name_prefix="osrm") as threads:
@@ -181,7 +184,8 @@ def _depot_warnings(instance: Instance, tables: RoadTables) -> list[PlanWarning]
 
 
 def _stop_warnings(instance: Instance, tables: RoadTables) -> list[PlanWarning]:
-    off_map, far = [], []
+    off_map = []
+    far = []
     for name, metres in zip(instance.ids, tables.to_road[instance.stops].tolist(), strict=True):
         if metres > OFF_MAP_METRES:
             off_map.append(PlanWarning("off_map", f"stop {name!r} {_off_the_map(metres)}", name))

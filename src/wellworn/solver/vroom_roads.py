@@ -30,7 +30,8 @@ class VroomRoads:
     def fill(self, problem: VroomProblem) -> VroomProblem:
         """The problem with the matrices that it lacks. As in VROOM, one leg with no road fails the whole request."""
         lacking = {name: matrices for name, matrices in problem.matrices.items() if matrices.needs_roads}
-        for profile in problem.matrices if problem.wants_geometry else lacking:
+        needing_a_server = problem.matrices if problem.wants_geometry else lacking
+        for profile in needing_a_server:
             self._require_server(problem, profile)
         filled = {profile: self._filled(problem, profile, matrices) for profile, matrices in lacking.items()}
         return replace(problem, matrices=problem.matrices | filled)

@@ -21,7 +21,8 @@ def far_places(instance: Instance) -> list[PlanWarning]:
     if places.kind == "haversine":
         threshold = max(_FAR_M, _FAR_ON_GLOBE * float(_quantile(distances, 1 / 2)))
     else:
-        threshold = _FAR_ON_PLANE * float(_quantile(distances, 3 / 4)) or np.inf
+        usual = float(_quantile(distances, 3 / 4))
+        threshold = _FAR_ON_PLANE * usual if usual else np.inf
     warnings = []
     for place in np.flatnonzero(distances > threshold)[:MAX_WARNINGS_OF_A_KIND].tolist():
         remark = _remark(places, middle, place, distances[place])

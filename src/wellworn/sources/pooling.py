@@ -25,7 +25,8 @@ def are_alike(day: Day, other: Day) -> bool:
     if isinstance(day, PlainInstance) and isinstance(other, PlainInstance):
         return day.capacity == other.capacity and _share_a_town(day.geometry, other.geometry)
     if isinstance(day, RuledDay) and isinstance(other, RuledDay):
-        first, second = day.instance, other.instance
+        first = day.instance
+        second = other.instance
         return (
             _has_only_coordinates(first)
             and _has_only_coordinates(second)

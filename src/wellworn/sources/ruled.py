@@ -113,8 +113,9 @@ def _request_table(town: Town, table: Floats) -> Floats:
     """In a request, a further depot has two rows: one for its vehicles' start, and one for their end."""
     if not town.further_depots:
         return table
-    rows = np.concatenate([np.arange(town.size + 1), np.repeat(town.further_depots, 2)])
-    return table[np.ix_(rows, rows)]
+    rows = np.concatenate([np.arange(town.size + 1), np.repeat(town.further_depots, 2)]).astype(np.int64)
+    cut: Floats = table[np.ix_(rows, rows)]
+    return cut
 
 
 def _stop_entries(town: Town, orders: Orders) -> list[Json]:

@@ -57,7 +57,8 @@ def choose_units(routes: dict[int, Hint], kinds: dict[int, int]) -> dict[int, in
 def fleet_violations(instance: Instance, kinds: dict[int, int], units: dict[int, int]) -> Iterator[Violation]:
     taken: set[tuple[int, int]] = set()
     for number, kind in kinds.items():
-        vehicle, unit = instance.vehicles[kind], units[number]
+        vehicle = instance.vehicles[kind]
+        unit = units[number]
         available = vehicle.stated_count or vehicle.count
         if not instance.has_fleet:
             if instance.problem == "tsp" and taken:

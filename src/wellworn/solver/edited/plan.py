@@ -52,7 +52,9 @@ def check_plan(instance: Instance, routes: Any) -> CheckedPlan:
 def _as_places(instance: Instance, routes: list[InitialRoute]) -> tuple[list[Hint], list[Violation]]:
     place_of = {str(name): place for place, name in enumerate(instance.ids, 1)}
     kind_of = {str(vehicle.id): kind for kind, vehicle in enumerate(instance.vehicles) if vehicle.id is not None}
-    given, violations, visited = [], [], set()
+    given = []
+    violations = []
+    visited = set()
     for number, route in enumerate(routes):
         kind = None if route.vehicle is None else kind_of.get(str(route.vehicle))
         if kind is None and route.vehicle is not None:
@@ -85,20 +87,28 @@ def _empty_route(instance: Instance, route: Hint) -> Route:
 def _broken_promises(instance: Instance, driven: dict[int, Hint], kinds: dict[int, int]) -> Iterator[Violation]:
     """For each of the `initial_routes` that keeps stops, the first stop that is not kept."""
     number_of = {stop: number for number, route in driven.items() for stop in route.stops}
-    for kept in (hint for hint in instance.hints if hint.keep_order or hint.keep_first):
+    kept_routes = [hint for hint in instance.hints if hint.is_kept]
+    for kept in kept_routes:
         number = number_of.get(kept.stops[0])
         stops = []
         if number is not None and kinds[number] == kept.vehicle:
             is_on_another_unit = None not in (kept.unit, driven[number].unit) and kept.unit != driven[number].unit
             stops = [] if is_on_another_unit else driven[number].stops
         promised = set(kept.stops)
-        promises = (
-            ("keep_first", "among the first stops", kept.stops[: kept.keep_first], stops),
-            ("keep_order", "in the order", kept.stops * kept.keep_order, [stop for stop in stops if stop in promised]),
-        )
+        promises = [("keep_first", "among the first stops", kept.stops[: kept.keep_first], stops)]
+        if kept.keep_order:
+            as_driven = [stop for stop in stops if stop in promised]
+            promises.append(("keep_order", "in the order", kept.stops, as_driven))
         for code, where, expected, found in promises:
-            moved = next((stop for k, stop in enumerate(expected) if found[k : k + 1] != [stop]), None)
+            moved = _first_out_of_place(expected, found)
             if moved is not None:
                 name = instance.ids[moved - 1]
                 message = f"stop {name!r} is not {where} that initial_routes keeps for its vehicle"
                 yield Violation(code, number_of.get(moved), name, None, message)
+
+
+def _first_out_of_place(expected: list[int], found: list[int]) -> int | None:
+    for position, stop in enumerate(expected):
+        if position >= len(found) or found[position] != stop:
+            return stop
+    return None

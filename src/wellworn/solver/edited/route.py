@@ -53,7 +53,8 @@ class RouteChecker:
         return CheckedRoute(route, [*violations, *self._lateness(course, route), *_time_limits(course, timing)])
 
     def _untimed_route(self, course: Course) -> Route:
-        most = [max(loads) for loads in zip(*map(self._cargo.most, course.trips), strict=True)]
+        most_by_trip = [self._cargo.most(trip) for trip in course.trips]
+        most = [max(loads) for loads in zip(*most_by_trip, strict=True)]
         load = self._instance.loads.amounts(most)
         return Route(
             vehicle=course.vehicle.id,
@@ -91,7 +92,8 @@ class RouteChecker:
                 yield violation("closed_road", f"the way {direction} stop {name!r} is closed, and counts as 0", name)
 
     def _permissions(self, course: Course) -> Iterator[Violation]:
-        instance, vehicle = self._instance, course.vehicle
+        instance = self._instance
+        vehicle = course.vehicle
         for stop in course.stops:
             name = self._name(stop)
             if instance.is_tied[stop] and stop not in self._tied_to[course.kind]:
@@ -104,7 +106,8 @@ class RouteChecker:
         for trip in course.trips:
             for stop in self._cargo.broken_pairs(trip):
                 name = self._name(stop)
-                if (pickup := self._instance.pickups.get(stop)) is not None:
+                pickup = self._instance.pickups.get(stop)
+                if pickup is not None:
                     message = f"stop {name!r} needs its pickup at {self._name(pickup)!r} earlier on the same trip"
                 else:
                     message = f"what is picked up at stop {name!r} is not delivered on the same trip"
@@ -112,7 +115,8 @@ class RouteChecker:
 
     def _overloads(self, course: Course) -> Iterator[Violation]:
         """One for each trip and dimension. It names a stop if the load grows past the capacity there."""
-        loads, stated = self._instance.loads, course.vehicle.stated_capacity
+        loads = self._instance.loads
+        stated = course.vehicle.stated_capacity
         if stated is None:
             return
         capacities = stated if isinstance(stated, list) else [stated]
@@ -153,27 +157,34 @@ def _without_closed_roads(course: Course) -> Course:
 
 
 def _route_limits(course: Course) -> Iterator[Violation]:
-    vehicle, stops, trips = course.vehicle, len(course.stops), len(course.reloads) + 1
+    vehicle = course.vehicle
+    stops = len(course.stops)
+    trips = len(course.reloads) + 1
     if vehicle.max_stops is not None and stops > vehicle.max_stops:
         message = f"it has {stops:,} stops, and max_stops is {vehicle.max_stops:,}"
         yield violation("max_stops", message, amount=stops - vehicle.max_stops)
     if trips > vehicle.max_trips:
         message = f"it has {trips:,} trips, and max_trips is {vehicle.max_trips:,}"
         yield violation("max_trips", message, amount=trips - vehicle.max_trips)
-    if (excess := course.distance - vehicle.max_distance) > TOLERANCE + stops * math.ulp(course.distance):
+    excess = course.distance - vehicle.max_distance
+    if excess > TOLERANCE + stops * math.ulp(course.distance):
         message = f"it is {_figure(course.distance)} long, and max_distance is {_figure(vehicle.max_distance)}"
         yield violation("max_distance", message, amount=excess)
 
 
 def _time_limits(course: Course, timing: Timing) -> Iterator[Violation]:
-    vehicle, tolerance = course.vehicle, _tolerance(course, timing)
+    vehicle = course.vehicle
+    tolerance = _tolerance(course, timing)
     closing_of = {rest.id: rest.windows[-1][1] for rest in vehicle.breaks}
     for taken in timing.breaks:
-        if (late := taken.start - closing_of[taken.id]) > tolerance:
+        late = taken.start - closing_of[taken.id]
+        if late > tolerance:
             yield violation("break", f"break {taken.id!r} starts {_lasting(late)} late", amount=late)
-    if (overtime := timing.end - vehicle.shift[1]) > tolerance:
+    overtime = timing.end - vehicle.shift[1]
+    if overtime > tolerance:
         yield violation("shift", f"it ends {_lasting(overtime)} after its shift", amount=overtime)
-    if (excess := timing.duration - vehicle.max_duration) > tolerance:
+    excess = timing.duration - vehicle.max_duration
+    if excess > tolerance:
         yield violation("max_duration", f"it takes {_lasting(excess)} longer than its max_duration", amount=excess)
 
 

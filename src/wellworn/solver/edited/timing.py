@@ -102,10 +102,12 @@ class _Drive:
 
     def _visits(self, run: _Progress, leg: int) -> Iterator[_Progress]:
         stop = self._course.stops[leg]
-        windows, due = self._instance.windows_of(stop), self._breaks[run.breaks_taken :]
+        windows = self._instance.windows_of(stop)
+        due = self._breaks[run.breaks_taken :]
         for count in range(len(due) + 1):
             arrived = self._travel(run, leg, due[:count])
-            opens, closes = next((span for span in windows if arrived.free <= span[1] + TOLERANCE), windows[-1])
+            still_open = (span for span in windows if arrived.free <= span[1] + TOLERANCE)
+            opens, closes = next(still_open, windows[-1])
             begins = max(arrived.free, opens)
             free = begins + self._course.visits[leg]
             if count < len(due) and free > due[count].windows[-1][1] + TOLERANCE:
@@ -133,17 +135,24 @@ class _Drive:
 
     def _travel(self, run: _Progress, leg: int, breaks: Sequence[Break]) -> _Progress:
         """The run at its arrival. The vehicle drives on while it waits for a break to open."""
-        drive, reload_time = self._course.drives[leg], self._course.vehicle.reload_time
-        busy, leaves, with_goods = drive, None, 0.0
+        drive = self._course.drives[leg]
+        reload_time = self._course.vehicle.reload_time
+        busy = drive
+        leaves = None
+        with_goods = 0.0
         if leg in self._release_on_leg:
             to_depot = self._course.drives_to_depot[leg]
             leaves = max(run.free + to_depot + reload_time, self._release_on_leg[leg])
             with_goods = leaves + drive - to_depot
             busy += reload_time
-        rested_until, lateness, slack, taken = run.free, run.lateness, run.slack, []
+        rested_until = run.free
+        lateness = run.lateness
+        slack = run.slack
+        taken = []
         rested = 0.0
         for rest in breaks:
-            opens, closes = rest.windows[0][0], rest.windows[-1][1]
+            opens = rest.windows[0][0]
+            closes = rest.windows[-1][1]
             start = max(rested_until, opens)
             lateness += max(0, start - closes)
             slack = min(slack, run.idle + max(0, closes - (run.free + rested)))
@@ -155,11 +164,22 @@ class _Drive:
         arrival = max(ready, rested_until)
         idle = run.idle + (arrival - (run.free + busy))
         breaks_taken = run.breaks_taken + len(taken)
-        return _Progress(arrival, breaks_taken, lateness, idle, slack, run, leaves, tuple(taken), wait=arrival - ready)
+        return _Progress(
+            free=arrival,
+            breaks_taken=breaks_taken,
+            lateness=lateness,
+            idle=idle,
+            slack=slack,
+            before=run,
+            leaves=leaves,
+            breaks=tuple(taken),
+            wait=arrival - ready,
+        )
 
 
 def _timing(start: float, ending: _Progress) -> Timing:
-    legs, run = [], ending
+    legs = []
+    run = ending
     while run.before is not None:
         legs.append(run)
         run = run.before
