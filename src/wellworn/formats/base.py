@@ -55,6 +55,10 @@ class Line:
             raise self.error(f"expected {meaning}, not {quoted(self.text)}")
         return [Line(self.number, word) for word in words]
 
+    def split(self) -> Iterator["Line"]:
+        """The line's words, however many."""
+        return (Line(self.number, word) for word in self.text.split())
+
     def as_number(self, what: str, low: float = -math.inf, high: float = math.inf) -> float:
         """The text as a finite number within the bounds. A whole one is an `int`, so that it prints as one."""
         try:
@@ -69,7 +73,8 @@ class Line:
         return tidy(value)
 
     def as_positive(self, what: str) -> float:
-        if (value := self.as_number(what)) <= 0:
+        value = self.as_number(what)
+        if value <= 0:
             raise self.error(f"{what} must be above 0, not {quoted(self.text)}")
         return value
 
@@ -105,7 +110,8 @@ def split_lines(text: str) -> Iterator[str]:
 def filled_lines(text: str) -> Iterator[Line]:
     """The lines that are neither blank nor a `#` comment, stripped."""
     for number, line in enumerate(split_lines(text), 1):
-        if (stripped := line.strip()) and not stripped.startswith("#"):
+        stripped = line.strip()
+        if stripped and not stripped.startswith("#"):
             yield Line(number, stripped)
 
 
@@ -115,6 +121,12 @@ def check_size(line: Line, stops: int, *, matrix: bool = False) -> None:
     if stops > limit:
         detail = f"the file has more than the limit of {limit:,} stops{' with a matrix' if matrix else ''}"
         raise TooLargeError(f"line {line.number}: {detail}")
+
+
+def check_file_size(data: bytes) -> None:
+    limit = default_limits().max_body_bytes
+    if len(data) > limit:
+        raise TooLargeError(f"the file is past the limit of {limit:,} bytes")
 
 
 def tidy(value: float) -> float:

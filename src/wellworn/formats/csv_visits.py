@@ -23,33 +23,42 @@ def write(request: Json, plan: Json) -> str:
     notes = note_names(request["stops"])
     out = io.StringIO()
     writer = csv.writer(out)
-    writer.writerow([*fields, *(_as_text(f"note: {name}" if name in fields else name) for name in notes)])
+    note_headings = [f"note: {name}" if name in fields else name for name in notes]
+    writer.writerow([*fields, *map(_as_text, note_headings)])
     for row in _rows(request, plan):
         texts = row.get("notes") or {}
-        writer.writerow([*(_cell(field, row.get(field)) for field in fields), *(_note(texts, name) for name in notes)])
+        cells = [_cell(field, row.get(field)) for field in fields]
+        note_cells = [_as_text(texts.get(name, "")) for name in notes]
+        writer.writerow(cells + note_cells)
+    text = out.getvalue()
     # Excel takes a file for UTF-8 only if it starts with the mark, which other programs may trip over.
-    return out.getvalue() if out.getvalue().isascii() else "\N{BYTE ORDER MARK}" + out.getvalue()
+    return text if text.isascii() else "\N{BYTE ORDER MARK}" + text
 
 
 def _fields(request: Json, plan: Json) -> list[str]:
     """A new column goes at the end, so that programs find the others where they were."""
-    timed = any(route.get("service_starts") for route in plan["routes"])
+    routes = plan["routes"]
+    stops = request["stops"]
+    is_timed = any(route.get("service_starts") for route in routes)
     axes = coordinates(request)
-    return [
-        "route",
-        *(["vehicle", "unit"] if request.get("vehicles") else []),
-        "sequence",
-        "id",
-        *(reversed(axes) if "lat" in axes else axes),
-        "demand",
-        *(["service_start", "wait"] if timed else []),
-        "unassigned",
-        *(["time"] if timed else []),
-        *(["window"] if any(map(windows_of, request["stops"])) else []),
-        *(["late"] if any(route.get("late") for route in plan["routes"]) else []),
-        *(["trip"] if any(route.get("reloads") for route in plan["routes"]) else []),
-        *(field for field in ("collect", "pickup_at") if any(s.get(field) is not None for s in request["stops"])),
-    ]
+    fields = ["route"]
+    if request.get("vehicles"):
+        fields += ["vehicle", "unit"]
+    fields += ["sequence", "id"]
+    fields += ["lat", "lon"] if "lat" in axes else axes
+    fields.append("demand")
+    if is_timed:
+        fields += ["service_start", "wait"]
+    fields.append("unassigned")
+    is_used = {
+        "time": is_timed,
+        "window": any(windows_of(stop) for stop in stops),
+        "late": any(route.get("late") for route in routes),
+        "trip": any(route.get("reloads") for route in routes),
+        "collect": any(stop.get("collect") is not None for stop in stops),
+        "pickup_at": any(stop.get("pickup_at") is not None for stop in stops),
+    }
+    return fields + [field for field in is_used if is_used[field]]
 
 
 def _rows(request: Json, plan: Json) -> Iterator[Json]:
@@ -77,10 +86,6 @@ def _cell(field: str, value: Any) -> Any:
     if isinstance(value, list):
         return " ".join(map(plain, value))
     return tidy(value) if isinstance(value, float) else value
-
-
-def _note(notes: Json, name: str) -> str:
-    return _as_text(notes.get(name, ""))
 
 
 def _as_text(text: str) -> str:

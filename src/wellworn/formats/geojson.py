@@ -16,7 +16,8 @@ def write(request: Json, plan: Json) -> str:
     def point(place: Json, **properties: object) -> Json:
         return _feature("Point", position(place), properties)
 
-    lines, points = [], [point(request["depot"], kind="depot")]
+    lines = []
+    points = [point(request["depot"], kind="depot")]
     for tour in tours(request, plan):
         properties = {"kind": "route", "route": tour.number, **tour.route}
         line = properties.pop("line", None) or list(map(position, tour.path))

@@ -38,8 +38,10 @@ def _check_size(body: bytes, limits: Limits, many: bool) -> None:
         raise TooLargeError(f"the body has {len(body):,} bytes; the limit is {limits.max_body_bytes:,}")
     if len(body) > _SMALL_BYTES:
         columns = _matrix_columns(body, limits)
-        cells = len(body) if many else 2 * max(columns, limits.max_matrix_stops) ** 2
-        _refuse_swarm(body, limits, cells if columns else 0, many)
+        cells = 0
+        if columns:
+            cells = len(body) if many else 2 * max(columns, limits.max_matrix_stops) ** 2
+        _check_value_count(body, limits, cells, many)
 
 
 def _parse(body: bytes) -> Any:
@@ -59,15 +61,16 @@ def _matrix_columns(body: bytes, limits: Limits) -> int:
     return columns
 
 
-def _refuse_swarm(body: bytes, limits: Limits, cells: int, many: bool) -> None:
+def _check_value_count(body: bytes, limits: Limits, cells: int, many: bool) -> None:
     """Three bytes of JSON can become a hundred in memory, so count the parts before building them."""
     stops = (limits.max_stops + limits.max_vehicles) * (_STOPS_FACTOR_OF_MANY if many else 1)
     room = {mark: most * stops for mark, most in _MARKS_PER_STOP.items()}
     room[","] += cells
     text = np.frombuffer(body, dtype=np.uint8)
     for offset in range(0, len(text), _SMALL_BYTES):
+        chunk = text[offset : offset + _SMALL_BYTES]
         for mark in room:
-            room[mark] -= int(np.count_nonzero(text[offset : offset + _SMALL_BYTES] == ord(mark)))
+            room[mark] -= int(np.count_nonzero(chunk == ord(mark)))
         if min(room.values()) < 0:
             raise TooLargeError(
                 f"the body holds too many values; a request may have {limits.max_stops:,} stops, "

@@ -29,7 +29,10 @@ def load_with_arrays(body: bytes) -> dict[str, Any] | None:
     tables: dict[str, Floats] = {}
     rest: list[bytes] = []
     position = 0
-    while len(tables) < len(_FIELDS) and (start := _TABLE_START.search(body, position)):
+    while len(tables) < len(_FIELDS):
+        start = _TABLE_START.search(body, position)
+        if start is None:
+            break
         try:
             table, end = _read_table(body, start.start(1))
         except (ValueError, TypeError, RuntimeError):  # simdjson's three ways to refuse a row.
@@ -54,17 +57,21 @@ def _read_table(body: bytes, start: int) -> tuple[Floats, int]:
     """The table whose bracket is at `start`, and where it ends. Row by row, so that the parser needs little memory."""
     parser = simdjson.Parser()
     rows: list[Floats] = []
-    position, separator = start + 1, b","
+    position = start + 1
+    separator = b","
     while separator == b",":
         end = body.index(b"]", position) + 1
         rows.append(_read_row(parser, body[position:end]))
         after = _AFTER_ROW.match(body, end)
         if after is None or len(rows) > len(rows[0]):
             raise ValueError("the table is not square")
-        position, separator = after.end(), after[1]
+        position = after.end()
+        separator = after[1]
     table = np.stack(rows)
     is_null = np.isnan(table)
-    return np.ma.MaskedArray(table, is_null) if is_null.any() else table, position
+    if is_null.any():
+        table = np.ma.MaskedArray(table, is_null)
+    return table, position
 
 
 def _read_row(parser: simdjson.Parser, text: bytes) -> Floats:

@@ -31,9 +31,13 @@ def _squares(points: Floats) -> Floats:
 
 
 def _geo(points: Floats) -> Floats:
+    """Whole kilometres on the globe, with TSPLIB's own constants and order of arithmetic."""
     lat, lon = (_TSPLIB_PI * geo_degrees(points) / 180).T
-    q1, q2, q3 = np.cos(lon[:, None] - lon), np.cos(lat[:, None] - lat), np.cos(lat[:, None] + lat)
-    angles = np.arccos(np.clip(((1 + q1) * q2 - (1 - q1) * q3) / 2, -1, 1))
+    cos_lon_change = np.cos(lon[:, None] - lon)
+    cos_lat_change = np.cos(lat[:, None] - lat)
+    cos_lat_sum = np.cos(lat[:, None] + lat)
+    cosines = ((1 + cos_lon_change) * cos_lat_change - (1 - cos_lon_change) * cos_lat_sum) / 2
+    angles = np.arccos(np.clip(cosines, -1, 1))
     return np.asarray(np.floor(_TSPLIB_EARTH_RADIUS_KM * angles + 1))
 
 
@@ -49,7 +53,8 @@ def legs(rule: str, points: Floats) -> Json:
     """The request's `metric` or `matrix` for points, depot first. `rule` is a metric, or one of `MATRIX_RULES`."""
     if rule not in MATRIX_RULES:
         return {"metric": rule}
-    if len(points) - 1 > (limit := default_limits().max_matrix_stops):
+    limit = default_limits().max_matrix_stops
+    if len(points) - 1 > limit:
         raise TooLargeError(
             f"{rule} distances need a matrix, which is limited to {limit:,} stops, and this file has "
             f"{len(points) - 1:,}: choose another --metric"

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, Line, given
+from wellworn.problem.geometry import Floats
 
 _COORDINATES = ("x", "y", "lat", "lon")
 
@@ -34,7 +37,14 @@ def to_request(depot: Json, stops: list[Json], fleet: FileFleet) -> Json:
     capacity = given({"capacity": fleet.capacity})
     if not given(rules):
         return request | capacity
-    return request | {"vehicles": [{"count": max(1, len(stops)) if capacity else 1} | capacity | given(rules)]}
+    default_count = max(1, len(stops)) if capacity else 1
+    vehicle = {"count": default_count} | capacity | given(rules)
+    return request | {"vehicles": [vehicle]}
+
+
+def points_of(nodes: list[Json]) -> Floats:
+    """[nodes, 2] of (x, y)."""
+    return np.array([(node["x"], node["y"]) for node in nodes], dtype=np.float64)
 
 
 def place_of(depot: Json) -> Json:

@@ -16,16 +16,21 @@ def read(text: str) -> dict[str, float]:
     grid, header, names = _header(text)
     if any(names.count(column) > 1 for column in _COLUMNS):
         raise header.error("only one column may be called 'name', and one 'optimum'")
-    cells = dict[str, Line]()
+    cells: dict[str, Line] = {}
     for line, row in grid.rows():
         if line <= header.number:
             continue
-        name, optimum = (dict(zip(names, row, strict=False)).get(column, "") for column in _COLUMNS)
+        by_column = dict(zip(names, row, strict=False))
+        name = by_column.get("name", "")
+        optimum = by_column.get("optimum", "")
         cell = Line(line, optimum)
         if any(row[len(names) :]):
             raise cell.error("has more cells than the header; a cell that holds the separator needs quotes")
-        if name and optimum and cells.setdefault(name.casefold(), cell).text != optimum:
-            raise cell.error(f"{quoted(name)} has another optimum in line {cells[name.casefold()].number}")
+        if not (name and optimum):
+            continue
+        first = cells.setdefault(name.casefold(), cell)
+        if first.text != optimum:
+            raise cell.error(f"{quoted(name)} has another optimum in line {first.number}")
     texts = [cell.text for cell in cells.values()]
     marks = proven_marks(texts) or EITHER_MARK  # Most optima are whole, so 7.542 is as likely to be grouped.
     return {name: _optimum(cell, marks) for name, cell in cells.items()}

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from wellworn.errors import InputError, TooLargeError
+from wellworn.errors import InputError
 from wellworn.formats import plan_table, sol
-from wellworn.formats.base import Json, text_of
+from wellworn.formats.base import Json, check_file_size, text_of
 from wellworn.formats.json_body import load_json
-from wellworn.problem.limits import default_limits
 
 
 def read_routes(data: bytes, request: Json) -> Any:
     """The routes, not yet validated, of a plan for this valid request."""
-    if len(data) > (limit := default_limits().max_body_bytes):
-        raise TooLargeError(f"the file is past the limit of {limit:,} bytes")
+    check_file_size(data)
     text = text_of(data)
     if text.lstrip().startswith(("{", "[")):
         plan = load_json(text.encode())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, Line, check_size, given, quoted
+from wellworn.formats.spreadsheet.cells import Grid
 from wellworn.formats.spreadsheet.csv_rows import csv_grids
 from wellworn.formats.spreadsheet.header import first_rows
 from wellworn.formats.tours import by_id
@@ -31,7 +32,8 @@ def read_routes(text: str, request: Json) -> list[Json]:
         check_size(visit.route, count)
         if visit.route.text:
             visits_of[visit.route.as_whole("route", 1)].append(visit)
-    stops, vehicles = by_id(request["stops"]), by_id(request.get("vehicles") or [])
+    stops = by_id(request["stops"])
+    vehicles = by_id(request.get("vehicles") or [])
     # A route that has lost all its stops stays as an empty one, so that the others keep their numbers.
     last = max(visits_of, default=0)
     if last:
@@ -44,14 +46,23 @@ def _visits(text: str) -> Iterator[_Visit]:
         for header, headings in first_rows(grid):
             names = [heading.casefold() for heading in headings]
             if {"route", "id"} <= set(names):
-                if repeated := [column for column in _COLUMNS if names.count(column) > 1]:
-                    raise Line(header, "").error(f"only one column may be called {repeated[0]!r}")
-                rows = ((line, dict(zip(names, row, strict=False))) for line, row in grid.rows() if line > header)
-                return (_Visit(*(Line(line, cells.get(column, "")) for column in _COLUMNS)) for line, cells in rows)
+                return _visits_below(header, names, grid)
     raise InputError(
         "a plan must be JSON with routes, a CSV file with the columns 'route' and 'id', or a .sol file with lines "
         "like 'Route #1: 5 3 7'"
     )
+
+
+def _visits_below(header: int, names: list[str], grid: Grid) -> Iterator[_Visit]:
+    """`header` is the number of the line that has the columns' `names`."""
+    for column in _COLUMNS:
+        if names.count(column) > 1:
+            raise Line(header, "").error(f"only one column may be called {column!r}")
+    for line, row in grid.rows():
+        if line > header:
+            by_column = dict(zip(names, row, strict=False))
+            cells = [Line(line, by_column.get(column, "")) for column in _COLUMNS]
+            yield _Visit(*cells)
 
 
 def _route(visits: list[_Visit], stops: dict[str, Json], vehicles: dict[str, Json]) -> Json:

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from wellworn.errors import InputError, TooLargeError, WellwornError
+from wellworn.errors import InputError, WellwornError
 from wellworn.formats import json_request, li_lim, solomon, vrplib
-from wellworn.formats.base import FileWarning, Hints, Json, given, text_of
+from wellworn.formats.base import FileWarning, Hints, Json, check_file_size, given, text_of
 from wellworn.formats.spreadsheet import day
 from wellworn.formats.spreadsheet.preview import Preview
 from wellworn.formats.spreadsheet.workbook import is_workbook
 from wellworn.problem.instance import PlanWarning
-from wellworn.problem.limits import default_limits
 
 
 class Reader(NamedTuple):
@@ -72,7 +71,9 @@ def read(
 
 def inspect(data: bytes, name: str, **hints: Any) -> Reading:
     """Reads a file as `read` does, but returns its refusal and its warnings. Only one thread may be in it at once."""
-    request, error, preview = None, None, Preview()
+    request = None
+    error = None
+    preview = Preview()
     with warnings.catch_warnings(record=True, action="always", category=FileWarning) as caught:
         try:
             request = _read(data, name, Hints(**hints), preview)
@@ -83,20 +84,26 @@ def inspect(data: bytes, name: str, **hints: Any) -> Reading:
 
 
 def _read(data: bytes, name: str, hints: Hints, preview: Preview) -> Json:
-    limit = default_limits().max_body_bytes
-    if len(data) > limit or (isinstance(hints.vehicles, bytes) and len(hints.vehicles) > limit):
-        raise TooLargeError(f"the file is past the limit of {limit:,} bytes")
+    check_file_size(data)
+    if isinstance(hints.vehicles, bytes):
+        check_file_size(hints.vehicles)
+    speed = given({"speed": hints.speed})
     suffix = PurePath(name).suffix.lower()
     if not is_workbook(data) and suffix not in _TABLE_SUFFIXES:
         text = text_of(data)
-        by_suffix = (reader for reader in READERS if suffix in reader.suffixes)
-        by_signature = (reader for reader in READERS if reader.signature.search(text))
-        if reader := next(by_suffix, None) or next(by_signature, None):
-            return _read_other(reader, text, hints) | given({"speed": hints.speed})
-    return day.read(data, hints, preview) | given({"speed": hints.speed})
+        if reader := _reader_for(suffix, text):
+            return _read_with(reader, text, hints) | speed
+    return day.read(data, hints, preview) | speed
 
 
-def _read_other(reader: Reader, text: str, hints: Hints) -> Json:
+def _reader_for(suffix: str, text: str) -> Reader | None:
+    for reader in READERS:
+        if suffix in reader.suffixes:
+            return reader
+    return next((reader for reader in READERS if reader.signature.search(text)), None)
+
+
+def _read_with(reader: Reader, text: str, hints: Hints) -> Json:
     for flag, value in ("--depot", hints.depot), ("--column", hints.columns or None), ("--sheet", hints.sheet):
         if value is not None:
             raise InputError(f"{flag} is only for a CSV file or a workbook of stops")

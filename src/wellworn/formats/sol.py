@@ -21,14 +21,16 @@ class _Driver(NamedTuple):
 
 
 def write(request: Json, plan: Json) -> str:
-    offset, driven = _further_depots(request), tours(request, plan)
-    visits = [_visits(tour, offset) for tour in driven]
+    offset = _further_depots(request)
+    driven = tours(request, plan)
+    routes = [_visits(tour, offset) for tour in driven]
     if drivers := _numbered_drivers(request):
-        visits_of = {(tour.route["vehicle"], tour.route["unit"]): own for tour, own in zip(driven, visits, strict=True)}
-        visits = [visits_of.get(driver, []) for driver in drivers]
-    lines = [" ".join([f"Route #{number}:", *map(str, own)]) for number, own in enumerate(visits, 1)]
+        driven_by = [(tour.route["vehicle"], tour.route["unit"]) for tour in driven]
+        route_of = dict(zip(driven_by, routes, strict=True))
+        routes = [route_of.get(driver, []) for driver in drivers]
+    lines = [_line(f"Route #{number}:", customers) for number, customers in enumerate(routes, 1)]
     if unassigned := left_out(request, plan):
-        lines.append(" ".join(["Unassigned:", *(str(stop["position"] + offset) for stop in unassigned)]))
+        lines.append(_line("Unassigned:", [stop["position"] + offset for stop in unassigned]))
     cost = plan["distance"] if plan.get("cost") is None else plan["cost"]
     return "\n".join([*lines, f"Cost {plain(cost)}", ""])
 
@@ -55,19 +57,24 @@ def read_routes(text: str, request: Json) -> list[Json]:
     return [route for route in routes.values() if route["stops"]]
 
 
+def _line(heading: str, customers: list[int]) -> str:
+    return " ".join([heading, *map(str, customers)])
+
+
 def _route(customers: Line, id_of: dict[int, str | int]) -> Json:
     stops: list[str | int] = []
     returns = set()
-    for word in customers.text.split():
+    for word in customers.split():
         check_size(customers, len(stops))
-        number = Line(customers.number, word).as_whole("a customer")
+        number = word.as_whole("a customer")
         if number == 0:
             returns.add(len(stops))
         elif number in id_of:
             stops.append(id_of[number])
         else:
             raise customers.error(f"there is no customer {number}: is this the plan of another file?")
-    return given({"stops": stops, "reloads": sorted(returns - {0, len(stops)}) or None})
+    reloads = sorted(returns - {0, len(stops)})
+    return given({"stops": stops, "reloads": reloads or None})
 
 
 def _visits(tour: Tour, offset: int) -> list[int]:
@@ -80,8 +87,10 @@ def _visits(tour: Tour, offset: int) -> list[int]:
 def _numbered_drivers(request: Json) -> list[_Driver]:
     """Every vehicle in order, if the fleet has several kinds whose ids are the numbers of their first vehicles."""
     entries = request.get("vehicles") or []
+    if len(entries) < 2:
+        return []
     drivers: list[_Driver] = []
-    for entry in entries if len(entries) > 1 else ():
+    for entry in entries:
         count = entry.get("count", 1)
         if entry.get("id") != len(drivers) + 1 or len(drivers) + count > default_limits().max_stops:
             return []
@@ -95,4 +104,6 @@ def _further_depots(request: Json) -> int:
     has_own_places = any(entry.get("start") is not None for entry in request.get("vehicles") or [])
     if not (ids and isinstance(ids[0], int) and has_own_places and _numbered_drivers(request)):
         return 0
-    return max(0, ids[0] - 2) if ids == list(range(ids[0], ids[0] + len(ids))) else 0
+    first = ids[0]
+    are_consecutive = ids == list(range(first, first + len(ids)))
+    return max(0, first - 2) if are_consecutive else 0  # After a single depot, the first stop is node 2.

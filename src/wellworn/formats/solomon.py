@@ -3,12 +3,10 @@
 import re
 from itertools import dropwhile
 
-import numpy as np
-
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, Line, check_size, filled_lines
 from wellworn.formats.legs import TRUNCATED, legs
-from wellworn.formats.nodes import FileFleet, to_request, window
+from wellworn.formats.nodes import FileFleet, points_of, to_request, window
 
 SIGNATURE = re.compile(r"^[ \t]*NUMBER[ \t]+CAPACITY", re.I | re.M)
 
@@ -16,22 +14,23 @@ SIGNATURE = re.compile(r"^[ \t]*NUMBER[ \t]+CAPACITY", re.I | re.M)
 def read(text: str, hints: Hints) -> Json:
     lines = dropwhile(lambda line: not SIGNATURE.match(line.text), filled_lines(text))
     rows = (line for line in lines if not line.text.upper().startswith(("NUMBER", "CUST")))
-    vehicles, nodes = next(rows, None), list[Json]()
+    vehicles = next(rows, None)
+    nodes: list[Json] = []
     for row in rows:
         check_size(row, len(nodes))
         nodes.append(_node(row))
     if vehicles is None or not nodes:
         raise InputError("after 'NUMBER CAPACITY', a Solomon file needs a line with the two, and then the depot's row")
     depot, *stops = nodes
-    points = np.array([(node["x"], node["y"]) for node in nodes], dtype=np.float64)
-    return to_request(depot, stops, _fleet(vehicles, hints)) | legs(hints.metric or TRUNCATED, points) | {"speed": 1}
+    request = to_request(depot, stops, _fleet(vehicles, hints))
+    distances = legs(hints.metric or TRUNCATED, points_of(nodes))
+    return request | distances | {"speed": 1}
 
 
 def _fleet(line: Line, hints: Hints) -> FileFleet:
     count, capacity = line.words(2, "the number of vehicles and their capacity")
-    return FileFleet(
-        capacity.as_positive("CAPACITY") if hints.capacity is None else hints.capacity, count.as_whole("NUMBER", 1)
-    )
+    room = capacity.as_positive("CAPACITY") if hints.capacity is None else hints.capacity
+    return FileFleet(room, count.as_whole("NUMBER", 1))
 
 
 def _node(row: Line) -> Json:

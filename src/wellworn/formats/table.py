@@ -12,8 +12,11 @@ _NARROWEST_STOPS = 30
 
 def write(request: Json, plan: Json) -> str:
     table = _routes(request, plan, range(1, len(plan["routes"]) + 1))
-    made_by = plan["solver"] + ("" if plan["model_version"] is None else f", model {plan['model_version']}")
-    return "\n".join([*table, f"{headline(plan)} ({made_by}, {plan['elapsed_ms']:,.0f} ms)", *remarks(plan), ""])
+    made_by = plan["solver"]
+    if plan["model_version"] is not None:
+        made_by += f", model {plan['model_version']}"
+    summary = f"{headline(plan)} ({made_by}, {plan['elapsed_ms']:,.0f} ms)"
+    return "\n".join([*table, summary, *remarks(plan), ""])
 
 
 def write_check(request: Json, checked: Json) -> str:
@@ -50,7 +53,8 @@ def _row(number: int, route: Json, plan: Json, with_vehicle: bool) -> dict[str, 
         row["Vehicle"] = printable(f"{route['vehicle']} #{route['unit']}")
     row["Stops"] = str(len(route["stops"]))
     if plan["problem"] != "tsp":
-        row["Load"] = "/".join(map(plain, route["load"] if isinstance(route["load"], list) else [route["load"]]))
+        amounts = route["load"] if isinstance(route["load"], list) else [route["load"]]
+        row["Load"] = "/".join(map(plain, amounts))
     row["Distance"] = length(route, plan)
     if route.get("duration") is not None:
         row |= {"Start": _clock(route["start"]), "Duration": _clock(route["duration"])}
@@ -66,7 +70,8 @@ def _aligned(rows: list[dict[str, str]]) -> list[str]:
         figures = "".join(row[heading].rjust(width) + "  " for heading, width in widths.items())
         room = max(_NARROWEST_STOPS, shutil.get_terminal_size().columns - len(figures))
         wrapped = textwrap.wrap(row["Order"], room, break_long_words=False, break_on_hyphens=False)
-        lines.append(figures + ("\n" + " " * len(figures)).join(wrapped))
+        line_break = "\n" + " " * len(figures)
+        lines.append(figures + line_break.join(wrapped))
     return lines
 
 

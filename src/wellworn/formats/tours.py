@@ -34,12 +34,16 @@ class Tour:
 
 def by_id(entries: list[Json]) -> dict[str, Json]:
     """A request's stops or vehicles by their ids as text. Each gains its `position` from 1, the default `id`."""
-    numbered = ({"id": position} | given(entry) | {"position": position} for position, entry in enumerate(entries, 1))
-    return {str(entry["id"]): entry for entry in numbered}
+    found = {}
+    for position, entry in enumerate(entries, 1):
+        numbered = {"id": position} | given(entry) | {"position": position}
+        found[str(numbered["id"])] = numbered
+    return found
 
 
 def tours(request: Json, plan: Json) -> list[Tour]:
-    stops, vehicles = by_id(request["stops"]), by_id(request.get("vehicles") or [])
+    stops = by_id(request["stops"])
+    vehicles = by_id(request.get("vehicles") or [])
     depot = request.get("depot") or {}
 
     def tour(number: int, route: Json) -> Tour:
@@ -64,7 +68,9 @@ def left_out(request: Json, plan: Json) -> list[Json]:
 
 
 def windows_of(stop: Json) -> list[list[float]]:
-    return list(stop.get("windows") or ([stop["window"]] if stop.get("window") else []))
+    if stop.get("windows"):
+        return list(stop["windows"])
+    return [stop["window"]] if stop.get("window") else []
 
 
 def note_names(stops: Iterable[Json]) -> list[str]:
@@ -74,8 +80,11 @@ def note_names(stops: Iterable[Json]) -> list[str]:
 
 def coordinates(request: Json) -> tuple[str, ...]:
     """The names of the request's coordinates, east first; none if it has only a matrix."""
-    place = given(next(iter(request["stops"]), request.get("depot") or {}))
-    return next((axes for axes in (("lon", "lat"), ("x", "y")) if axes[0] in place), ())
+    stops = request["stops"]
+    place = stops[0] if stops else request.get("depot") or {}
+    if place.get("lon") is not None:
+        return "lon", "lat"
+    return ("x", "y") if place.get("x") is not None else ()
 
 
 def map_axes(request: Json) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.formats import vrplib_fleet
-from wellworn.formats.base import Hints, Json, check_size
+from wellworn.formats.base import Hints, Json, Line, check_size
 from wellworn.formats.legs import TRUNCATED, as_matrix, geo_degrees, legs
-from wellworn.formats.nodes import has_times, window
+from wellworn.formats.nodes import has_times, points_of, window
 from wellworn.formats.vrplib_sections import MATRIX_LAYOUTS, Document, parse
 from wellworn.problem.geometry import Floats
 
@@ -56,30 +56,40 @@ _SUPPORTED = {
 def read(text: str, hints: Hints) -> Json:
     document = parse(text, _SUPPORTED)
     weights = document.choice("EDGE_WEIGHT_TYPE", _WEIGHT_TYPES)
-    size = document.value("DIMENSION").as_whole("DIMENSION")
-    check_size(document.value("DIMENSION"), size - 1, matrix=weights == "EXPLICIT")
+    dimension = document.value("DIMENSION")
+    size = dimension.as_whole("DIMENSION")
+    check_size(dimension, size - 1, matrix=weights == "EXPLICIT")
     _check_complete(document, hints)
+
     nodes = _nodes(document, size)
     position_of = {node["id"]: position for position, node in enumerate(nodes)}
-    shown = list(map(_on_the_globe, nodes)) if weights == "GEO" else nodes
+    places = [_on_the_globe(node) for node in nodes] if weights == "GEO" else nodes
     depot_positions = _depot_positions(document, position_of)
-    depots = [shown[position] for position in depot_positions]
-    stops = [node for position, node in enumerate(shown) if position not in depot_positions]
+    depots = [places[position] for position in depot_positions]
+    stops = [place for position, place in enumerate(places) if position not in depot_positions]
     if service := document.amount("SERVICE_TIME"):
         stops = [{"service": service} | stop for stop in stops]
     request, own_places = vrplib_fleet.with_fleet(document, depots, stops, hints)
 
     order = [position_of[node["id"]] for node in (depots[0], *stops, *own_places)]
     if weights == "EXPLICIT" and hints.metric is None:
-        check_size(document.value("DIMENSION"), len(order) - 1, matrix=True)
-        layout = document.choice("EDGE_WEIGHT_FORMAT", MATRIX_LAYOUTS)
-        matrix = document.section("EDGE_WEIGHT_SECTION").matrix(size, layout)
-        np.fill_diagonal(matrix, 0)  # A depot has several rows, which are no distance apart.
-        distances = as_matrix(matrix[np.ix_(order, order)])
+        request |= _given_matrix(document, size, order)
     else:
-        distances = legs(hints.metric or _rule_for_legs(document, weights), _points(nodes)[order])
-    has_longest_duration = any("max_duration" in vehicle for vehicle in request.get("vehicles", ()))
-    return request | distances | ({"speed": 1} if has_times([*depots, *stops]) or has_longest_duration else {})
+        rule = hints.metric or _rule_for_legs(document, weights)
+        request |= legs(rule, _points(nodes)[order])
+    limits_duration = any("max_duration" in vehicle for vehicle in request.get("vehicles", ()))
+    if limits_duration or has_times([*depots, *stops]):
+        request["speed"] = 1
+    return request
+
+
+def _given_matrix(document: Document, size: int, order: list[int]) -> Json:
+    """The request's `matrix`. `order` has, for each of its places, the position of that node in the file."""
+    check_size(document.value("DIMENSION"), len(order) - 1, matrix=True)
+    layout = document.choice("EDGE_WEIGHT_FORMAT", MATRIX_LAYOUTS)
+    matrix = document.section("EDGE_WEIGHT_SECTION").matrix(size, layout)
+    np.fill_diagonal(matrix, 0)  # A depot has several rows, which are no distance apart.
+    return as_matrix(matrix[np.ix_(order, order)])
 
 
 def _rule_for_legs(document: Document, weights: str) -> str:
@@ -108,24 +118,36 @@ def _nodes(document: Document, size: int) -> list[Json]:
     """Every node as a stop, in the order of the node numbers, which is that of a matrix's rows."""
     nodes: dict[int, Json] = {}
     for name, columns in _NODE_SECTIONS.items():
-        if name not in document.sections or (name == "DISPLAY_DATA_SECTION" and nodes):
+        if name not in document.sections:
+            continue
+        if name == "DISPLAY_DATA_SECTION" and nodes:  # NODE_COORD_SECTION has given the coordinates already.
             continue
         table = document.sections[name].by_node(size, columns)
-        nodes = nodes or {number: {"id": number} for number in sorted(table)}
+        if not nodes:
+            nodes = {number: {"id": number} for number in sorted(table)}
         for number, cells in table.items():
             if number not in nodes:
                 raise cells[0].error(f"node {number} is in {name}, but not in the other sections")
-            low = -np.inf if "x" in columns else 0
-            values = {column: cell.as_number(column, low) for column, cell in zip(columns, cells, strict=True)}
-            nodes[number] |= {"window": window(cells[0], **values)} if "latest" in values else values
+            nodes[number] |= _node_fields(columns, cells)
     return list(nodes.values()) or [{"id": number} for number in range(1, size + 1)]
 
 
+def _node_fields(columns: tuple[str, ...], cells: list[Line]) -> Json:
+    """One row of a section, as fields of a stop."""
+    low = -np.inf if "x" in columns else 0
+    values = {column: cell.as_number(column, low) for column, cell in zip(columns, cells, strict=True)}
+    if "latest" in values:
+        return {"window": window(cells[0], values["earliest"], values["latest"])}
+    return values
+
+
 def _depot_positions(document: Document, position_of: dict[int, int]) -> dict[int, None]:
-    """In the file's order. With no DEPOT_SECTION the first node is the depot."""
+    """The depots' positions among the nodes, as an ordered set. With no DEPOT_SECTION the first node is the depot."""
     words = document.sections["DEPOT_SECTION"].words() if "DEPOT_SECTION" in document.sections else ()
     positions: dict[int, None] = {}
-    for word in (word for word in words if word.text != "-1"):
+    for word in words:
+        if word.text == "-1":  # It ends the section.
+            continue
         depot = word.as_whole("the depot")
         if depot not in position_of:
             raise word.error(f"the depot is node {depot}, which the file does not have")
@@ -136,11 +158,13 @@ def _depot_positions(document: Document, position_of: dict[int, int]) -> dict[in
 def _points(nodes: list[Json]) -> Floats:
     if "x" not in nodes[0]:
         raise InputError("the file has no NODE_COORD_SECTION to compute distances from")
-    return np.array([(node["x"], node["y"]) for node in nodes], dtype=np.float64)
+    return points_of(nodes)
 
 
 def _on_the_globe(node: Json) -> Json:
     """A GEO node with `lat` and `lon` in decimal degrees, for maps."""
     lat, lon = geo_degrees(_points([node]))[0].tolist()
     rest = {field: value for field, value in node.items() if field not in ("x", "y")}
-    return rest | {"lat": lat, "lon": lon if abs(lon) <= 180 else (lon + 180) % 360 - 180}
+    if abs(lon) > 180:
+        lon = (lon + 180) % 360 - 180
+    return rest | {"lat": lat, "lon": lon}

@@ -18,6 +18,7 @@ from wellworn.formats.base import Line, check_size, filled_lines, quoted
 from wellworn.problem.geometry import Floats
 
 _KEYWORD = re.compile(r"([A-Za-z]\w*)\s*:?\s*(.*)", re.DOTALL)
+_DOS_END_OF_FILE = "\x1a"
 
 # For each layout, the triangle and its distance from the diagonal. Columns of one triangle are rows of the other.
 _TRIANGLES = {
@@ -41,7 +42,8 @@ class Section:
     rows: list[Line] = field(default_factory=list)
 
     def words(self) -> Iterator[Line]:
-        return (Line(row.number, word) for row in self.rows for word in row.text.split())
+        for row in self.rows:
+            yield from row.split()
 
     def add(self, row: Line) -> None:
         if self.heading.text == "EDGE_WEIGHT_SECTION":  # at most a line for each cell
@@ -52,7 +54,8 @@ class Section:
 
     def by_node(self, size: int, columns: tuple[str, ...]) -> dict[int, list[Line]]:
         """The cells after each node's number, for exactly `size` nodes, in the file's order."""
-        name, table = self.heading.text, dict[int, list[Line]]()
+        name = self.heading.text
+        table: dict[int, list[Line]] = {}
         for row in self.rows:
             number, *cells = row.words(1 + len(columns), f"'node {' '.join(columns)}' in {name}")
             node = number.as_whole("a node number")
@@ -65,7 +68,8 @@ class Section:
 
     def by_vehicle(self, count: int) -> list[Line]:
         """What follows the number of each vehicle from 1 to `count`. It may be nothing."""
-        name, table = self.heading.text, dict[int, Line]()
+        name = self.heading.text
+        table: dict[int, Line] = {}
         for row in self.rows:
             number, *rest = row.text.split(maxsplit=1)
             vehicle = Line(row.number, number).as_whole("a vehicle's number", 1)
@@ -80,19 +84,26 @@ class Section:
 
     def matrix(self, size: int, layout: str) -> Floats:
         """The numbers as a square matrix. Lines may wrap anywhere."""
-        indices, offset = _TRIANGLES.get(layout, (None, 0))
-        needed = size * size if indices is None else size * (size + 1) // 2 - size * abs(offset)
-        if (count := sum(len(row.text.split()) for row in self.rows)) != needed:
+        if layout not in _TRIANGLES:
+            return self._cells(size * size, size, layout).reshape(size, size)
+        triangle_indices, offset = _TRIANGLES[layout]
+        below_diagonal = size * (size - 1) // 2
+        needed = below_diagonal + size if offset == 0 else below_diagonal
+        values = self._cells(needed, size, layout)
+        rows, columns = triangle_indices(size, offset)
+        matrix = np.zeros((size, size))
+        matrix[rows, columns] = values
+        matrix[columns, rows] = values
+        return matrix
+
+    def _cells(self, needed: int, size: int, layout: str) -> Floats:
+        count = sum(len(row.text.split()) for row in self.rows)
+        if count != needed:
             raise self.heading.error(
                 f"{self.heading.text} has {count} numbers, but {layout} of DIMENSION {size} takes {needed}"
             )
-        values = np.fromiter(chain.from_iterable(map(_distances, self.rows)), np.float64, count)
-        if indices is None:
-            return values.reshape(size, size)
-        matrix = np.zeros((size, size))
-        rows, columns = indices(size, offset)
-        matrix[rows, columns] = matrix[columns, rows] = values
-        return matrix
+        cells = chain.from_iterable(_distances(row) for row in self.rows)
+        return np.fromiter(cells, np.float64, count)
 
 
 def _distances(row: Line) -> list[float]:
@@ -101,7 +112,7 @@ def _distances(row: Line) -> list[float]:
         values = list(map(float, row.text.split()))
         if math.isfinite(sum(values)) and min(values) >= 0 and "_" not in row.text:
             return values
-    return [Line(row.number, word).as_number("a distance", 0) for word in row.text.split()]
+    return [word.as_number("a distance", 0) for word in row.split()]
 
 
 @dataclass(frozen=True)
@@ -124,7 +135,8 @@ class Document:
     def choice(self, keyword: str, choices: Collection[str]) -> str:
         """The value's first word, which must be one of the choices. A remark may follow it."""
         line = self.value(keyword)
-        word = "".join(line.text.upper().split()[:1])
+        words = line.text.upper().split()
+        word = words[0] if words else ""
         if word not in choices:
             raise line.error(f"{keyword} {quoted(line.text)} is not supported, only {', '.join(choices)}")
         return word
@@ -135,7 +147,8 @@ class Document:
 
 def parse(text: str, supported: Collection[str]) -> Document:
     """Refuses each keyword and section that is not `supported`, since it might change the problem."""
-    document, section = Document({}, {}), None
+    document = Document(values={}, sections={})
+    section = None
     lines = filled_lines(text)
     for line in lines:
         keyword = _KEYWORD.fullmatch(line.text)
@@ -144,7 +157,8 @@ def parse(text: str, supported: Collection[str]) -> Document:
                 raise line.error(f"expected 'KEYWORD : value' or a section's name, not {quoted(line.text)}")
             section.add(line)
             continue
-        name, rest = keyword[1].upper(), Line(line.number, keyword[2])
+        name = keyword[1].upper()
+        rest = Line(line.number, keyword[2])
         if name == "EOF":
             break
         if name not in supported:
@@ -154,10 +168,12 @@ def parse(text: str, supported: Collection[str]) -> Document:
         if name == "DIMENSION":
             check_size(rest, rest.as_whole("DIMENSION", 1) - 1)
         if name.endswith("_SECTION"):
-            section = document.sections[name] = Section(Line(line.number, name), [rest] if rest.text else [])
+            section = Section(heading=Line(line.number, name), rows=[rest] if rest.text else [])
+            document.sections[name] = section
         else:
-            section, document.values[name] = None, rest
+            section = None
+            document.values[name] = rest
     for line in lines:
-        if line.text.upper() not in ("EOF", "\x1a"):
+        if line.text.upper() not in ("EOF", _DOS_END_OF_FILE):
             raise line.error(f"{quoted(line.text)} comes after EOF")
     return document

@@ -123,7 +123,8 @@ def _steps(tour: Tour, cargo: _Cargo) -> Iterator[Step]:
 
 def _about(stop: Json, cargo: _Cargo) -> Json:
     """The fields of a stop's step that do not depend on its route."""
-    unloaded, loaded = cargo.unloaded(stop), cargo.loaded(stop)
+    unloaded = cargo.unloaded(stop)
+    loaded = cargo.loaded(stop)
     return {
         "name": str(stop["id"]),
         "place": _place(stop),
@@ -136,7 +137,8 @@ def _about(stop: Json, cargo: _Cargo) -> Json:
 
 
 def _remarks(tour: Tour, position: int, cargo: _Cargo) -> Iterator[str]:
-    stop, route = tour.stops[position], tour.route
+    stop = tour.stops[position]
+    route = tour.route
     if route.get("late") and route["late"][position] > 0:
         yield f"{lasting(route['late'][position])} late"
     if route.get("waits") and route["waits"][position] >= _NOTICEABLE_WAIT:

@@ -41,7 +41,8 @@ def write(request: Json, plan: Json) -> bytes:
 def _tab_name(name: str, taken: set[str]) -> str:
     """A name that Excel allows, and that is not yet `taken`."""
     allowed = _NOT_IN_TAB_NAMES.sub(" ", name).strip() or "Route"
-    unique, copies = allowed[:_MAX_TAB_NAME], 1
+    unique = allowed[:_MAX_TAB_NAME]
+    copies = 1
     while unique.lower() in taken:
         copies += 1
         ending = f" ({copies})"

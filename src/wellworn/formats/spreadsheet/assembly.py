@@ -64,7 +64,8 @@ def _move_past_midnight(stops: list[Json], vehicles: list[Json]) -> None:
                 return
     if not shifts:
         return
-    first_start, last_end = min(starts for starts, _ in shifts), max(ends for _, ends in shifts)
+    first_start = min(starts for starts, _ in shifts)
+    last_end = max(ends for _, ends in shifts)
     for stop in stops:
         for window in windows_of(stop):
             if window[1] < first_start and window[0] + DAY <= last_end:

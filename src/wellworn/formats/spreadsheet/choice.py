@@ -40,7 +40,8 @@ def choose_columns(table: Table) -> None:
             table.set_aside(column)
     for column in table.columns_of("break"):
         if column.certainty != Certainty.TOLD and _fits(table, column, "window"):  # Like `Lunch` above 12:00-12:30.
-            column.field, column.unit = "break_window", None
+            column.field = "break_window"
+            column.unit = None
     _choose_place_form(table)
     _tell_dates_from_times(table)
 
@@ -81,7 +82,8 @@ def _tell_dates_from_times(table: Table) -> None:
         has_rival = len(table.columns_of(column.field)) > 1 or table.column("window")
         is_date = column.certainty != Certainty.TOLD and "date" in parse_heading(column.heading).words
         if is_date and has_rival and "date" in table.vocabulary.fields:
-            column.field, column.certainty = "date", Certainty.GUESS
+            column.field = "date"
+            column.certainty = Certainty.GUESS
             if not _fits(table, column):
                 table.set_aside(column)
 
@@ -119,5 +121,6 @@ def _choose_window_form(table: Table) -> None:
         is_decided = whole.certainty != surest_end and {whole.certainty, surest_end} & {Certainty.TOLD, Certainty.GUESS}
         if not is_decided:
             raise conflict(whole, ends[0], "the time window")
-        for column in ends if whole.certainty < surest_end else [whole]:
+        less_sure = ends if whole.certainty < surest_end else [whole]
+        for column in less_sure:
             table.set_aside(column)

@@ -10,6 +10,7 @@ from wellworn.formats.spreadsheet.headings import Heading, parse_heading, withou
 from wellworn.formats.spreadsheet.units import LOAD_UNITS, unit_named
 
 _LONGEST_HEADING = 180  # A note's name may have 200 characters.
+_ORDER_BY_FIRST_AXIS = {"lat": "lat,lon", "lon": "lon,lat", "lng": "lon,lat"}
 
 
 @dataclass(eq=False)
@@ -31,7 +32,8 @@ class Column:
 def columns_of(headings: list[str], vocabulary: Vocabulary, told: Mapping[str, str]) -> list[Column]:
     """`told` has the caller's `field` or `field:unit` by heading. Several columns may still claim one field."""
     told = {heading_key(heading): wish for heading, wish in told.items()}
-    columns, taken = [], set[str]()
+    columns = []
+    taken: set[str] = set()
     for position, text in enumerate(headings):
         heading = " ".join(text[:_LONGEST_HEADING].split()) or f"column {_letters(position)}"
         if heading_key(heading) in taken:
@@ -60,18 +62,22 @@ def _column(position: int, text: str, heading: Heading, vocabulary: Vocabulary, 
     if match:
         column.field, column.certainty, column.name = match
     field, _, told_unit = (wish or "").strip().lower().partition(":")
-    if (field := field.replace(" ", "_")) in vocabulary.fields:
-        column.field, column.certainty = field, Certainty.TOLD
+    field = field.replace(" ", "_")
+    if field in vocabulary.fields:
+        column.field = field
+        column.certainty = Certainty.TOLD
 
     units = vocabulary.fields[column.field].units
     is_named_by_its_unit = column.name in ("kg", "kgs", "lbs", "m3", "cbm")
-    words = [*heading.units, *[column.name] * is_named_by_its_unit]
+    words = [*heading.units, column.name] if is_named_by_its_unit else heading.units
     column.unit = next(filter(None, (unit_named(word, units) for word in words)), None)
-    if "lon,lat" in units and (axes := [word[:3] for word in (*heading.words, *heading.units) if word[0] == "l"]):
-        is_lon_first = next((axis != "lat" for axis in axes if axis in ("lat", "lon", "lng")), None)
-        column.unit = None if is_lon_first is None else "lon,lat" if is_lon_first else "lat,lon"
+    if "lon,lat" in units:
+        axes = [word[:3] for word in (*heading.words, *heading.units) if word[0] == "l"]
+        if axes:
+            column.unit = next((_ORDER_BY_FIRST_AXIS[axis] for axis in axes if axis in _ORDER_BY_FIRST_AXIS), None)
     if told_unit and column.certainty == Certainty.TOLD:
-        column.unit, column.is_unit_told = unit_named(told_unit.strip(), units), True
+        column.unit = unit_named(told_unit.strip(), units)
+        column.is_unit_told = True
         if column.unit is None:
             allowed = f"one of {', '.join(units)}" if units else "left out"
             raise InputError(f"--column {quoted(text)}: the unit of {field} must be {allowed}", code="needs_columns")

@@ -14,7 +14,9 @@ _WEEKDAY = r"(?:[a-z]{2,9}\.?,? )?"
 _IN_DIGITS = re.compile(
     rf"{_WEEKDAY}(\d{{4}}([-/.]) ?\d\d?\2 ?\d\d?|\d\d?([-/.]) ?\d\d?\3 ?(?:\d\d|\d{{4}})|20\d{{6}})\.?"
 )
-_DAY_NUMBER, _MONTH, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"[a-z]{3,9}\.?", r"(?:\d\d|\d{4})"
+_DAY_NUMBER = r"\d\d?(?:st|nd|rd|th|\.)?"
+_MONTH = r"[a-z]{3,9}\.?"
+_YEAR = r"(?:\d\d|\d{4})"
 _IN_WORDS = re.compile(rf"{_WEEKDAY}({_DAY_NUMBER}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}|{_MONTH} {_DAY_NUMBER},? \d{{4}})")
 
 

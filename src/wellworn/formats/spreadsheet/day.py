@@ -90,11 +90,13 @@ def _fleet_table(own_sheet: Header | None, hints: Hints) -> Table | None:
     told = hints.columns or {}
     if isinstance(hints.vehicles, bytes):
         try:
-            header, source = find_fleet(_grids(hints.vehicles), told), "the file of vehicles"
+            header = find_fleet(_grids(hints.vehicles), told)
+            source = "the file of vehicles"
         except InputError as error:
             raise InputError(f"the file of vehicles: {error.detail}") from error
     elif own_sheet is not None and hints.vehicles is None:
-        header, source = own_sheet, f"sheet {quoted(own_sheet.grid.sheet or '')}"
+        header = own_sheet
+        source = f"sheet {quoted(own_sheet.grid.sheet or '')}"
     else:
         return None
     table = Table(header, VEHICLES, told, default_limits().max_vehicles, "vehicles", source)
@@ -155,9 +157,13 @@ def _dimensions(table: Table, fleet_table: Table | None, hints: Hints) -> list[C
                 "the vehicles have capacities, but no column of the stops is a load: name it with --column", "no_loads"
             )
         return dimensions
-    for column in fleet_table.columns_of("capacity") if fleet_table else ():
-        column.field, column.certainty = IGNORE, Certainty.TOLD
-    count = None if capacity is None else len(capacity) if isinstance(capacity, list) else 1
+    overridden = fleet_table.columns_of("capacity") if fleet_table else []
+    for column in overridden:
+        column.field = IGNORE
+        column.certainty = Certainty.TOLD
+    count = None
+    if capacity is not None:
+        count = len(capacity) if isinstance(capacity, list) else 1
     dimensions = choose_dimensions(table, count)
     if not dimensions and capacity is not None:
         detail = "a capacity is given, but no column is called 'demand': name the loads with --column"

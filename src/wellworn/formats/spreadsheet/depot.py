@@ -61,7 +61,8 @@ def given_place(table: Table, text: str) -> Json:
 def place_in_columns(table: Table) -> Json | None:
     """Some exports repeat the depot's coordinates beside each order. Columns that name several places are notes."""
     columns = table.columns_of("depot_lat") + table.columns_of("depot_lon")
-    are_constant = all(len(set(table.values(column).values())) == 1 for column in columns)
+    distinct_cells = [set(table.values(column).values()) for column in columns]
+    are_constant = all(len(cells) == 1 for cells in distinct_cells)
     if len(columns) == 2 and are_constant and is_in_degrees(table):
         return next((place for place in read_places(table, "depot_").values() if len(place) == 2), None)
     for column in columns:

@@ -74,7 +74,8 @@ def parse_duration(cell: str, marks: Marks, unit: str | None = None, counts_minu
 def _in_parts(text: str, marks: Marks) -> float:
     """Like `1 h 30 min`, or `1h30`."""
     total: float = 0
-    position, unit = 0, None
+    position = 0
+    unit = None
     while position < len(text):
         part = _PART.match(text, position)
         if part is None or not (part[2] or unit in _NEXT_SMALLER):

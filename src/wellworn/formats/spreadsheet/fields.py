@@ -9,7 +9,8 @@ from typing import NamedTuple
 from wellworn.formats.spreadsheet.headings import Heading
 from wellworn.formats.spreadsheet.units import LOAD_UNITS, METRES_IN, SECONDS_IN
 
-NOTES, IGNORE = "notes", "ignore"
+NOTES = "notes"
+IGNORE = "ignore"
 
 _TIME_OF_DAY = ("hh:mm", "h", "min", "s", "days", "day-first", "month-first")
 _DURATION = (*SECONDS_IN, "mm:ss", "hh:mm")

@@ -62,7 +62,8 @@ def first_rows(grid: Grid) -> list[Row]:
 def _fields(cells: list[str], vocabulary: Vocabulary, told: Mapping[str, str]) -> frozenset[str]:
     """A heading that the caller has given another field still shows that this row is the header."""
     matches = (vocabulary.match(parse_heading(cell)) for cell in cells if cell)
-    named = {told[key] for cell in cells if told and (key := heading_key(cell)) in told}
+    keys = [heading_key(cell) for cell in cells] if told else []
+    named = {told[key] for key in keys if key in told}
     return frozenset({match.field for match in matches if match} | named)
 
 

@@ -111,7 +111,8 @@ def _amounts(table: Table, column: Column, like: Column) -> dict[int, float]:
         if unit is None:
             return value
         column.unit = column.unit or unit
-        (measure, size), (wanted_measure, wanted_size) = LOAD_UNITS[unit], LOAD_UNITS[like.unit or column.unit]
+        measure, size = LOAD_UNITS[unit]
+        wanted_measure, wanted_size = LOAD_UNITS[like.unit or column.unit]
         if measure != wanted_measure:
             raise CellError(f"is a {measure}, not a {wanted_measure}")
         return value if size == wanted_size else round(scaled(value, size, wanted_size), 6)

@@ -71,7 +71,8 @@ def parse_moment(cell: str) -> Moment | None:
         return None
     if isinstance(cell, Stored) and _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
         return Moment(number=cell)
-    if (moment := _moment(text)) is None:
+    moment = _moment(text)
+    if moment is None:
         raise CellError("is not a time like 8:30, 2 pm or 2026-03-09 14:00")
     return moment
 
@@ -109,7 +110,8 @@ def _span(text: str) -> Span | None:
         return None
     both_ends = _LEADING.sub("", text, count=1) if _LEADING.match(text) else text
     for between in sorted(_BETWEEN.finditer(both_ends), key=lambda found: found[0] != " - "):
-        opens, closes = _moment(both_ends[: between.start()]), _moment(both_ends[between.end() :])
+        opens = _moment(both_ends[: between.start()])
+        closes = _moment(both_ends[between.end() :])
         if opens and closes:
             return opens, closes
     if (found := _OPENS_ONLY.fullmatch(text)) and (opens := _moment(found[1] or found[2])):
@@ -141,9 +143,11 @@ def _moment(text: str) -> Moment | None:
 def _dated(text: str) -> Iterator[Moment]:
     zone = None
     if zoned := _ZONE.fullmatch(text):
-        text, zone = zoned[1], _zone_offset(zoned[2])
+        text = zoned[1]
+        zone = _zone_offset(zoned[2])
     for gap in _BEFORE_CLOCK.finditer(text):
-        date, time = text[: gap.start()].removesuffix(" -"), text[gap.end() :]
+        date = text[: gap.start()].removesuffix(" -")
+        time = text[gap.end() :]
         if is_date(date) and (clock := _clock(time)):
             yield replace(clock, date=date, zone=zone)
 

@@ -13,14 +13,16 @@ def read_ids(table: Table, depot_row: int | None = None) -> dict[int, str]:
     column = table.column("id")
     if column is None:
         return {}
-    ids, first_rows = {}, dict[str, int]()
+    ids = {}
+    first_rows: dict[str, int] = {}
     for row, name in enumerate(table.cells(column)):
         if not name:
             if row != depot_row:
                 table.fault(row, f"the cell under {quoted(column.heading)} is empty")
             continue
         ids[row] = str(name)
-        if (first := first_rows.setdefault(name, row)) != row:
+        first = first_rows.setdefault(name, row)
+        if first != row:
             table.fault(row, f"the id {quoted(name)} is already on {table.where(first)}")
     return ids
 

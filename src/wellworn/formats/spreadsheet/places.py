@@ -101,7 +101,8 @@ def parse_place(cell: str, is_lon_first: bool = False) -> Json:
 
 def _halves(text: str) -> tuple[str, str]:
     is_one_number = re.fullmatch(r"-?\d+,\d{3,}", text)
-    for separator in () if is_one_number else _BETWEEN:
+    separators = () if is_one_number else _BETWEEN
+    for separator in separators:
         splits = [(text[: gap.start()].strip(), text[gap.end() :].strip()) for gap in separator.finditer(text)]
         possible = [halves for halves in splits if all(map(_DEGREES.fullmatch, halves))]
         if len(possible) == 1:

@@ -62,7 +62,8 @@ class Preview:
 
 def _understood(table: Table, column: Column, stop: Json) -> str:
     """Empty for a cell that was refused."""
-    name, windows = column.field, windows_of(stop)
+    name = column.field
+    windows = windows_of(stop)
     if name == "window":
         return clock_spans(windows)
     if name in ("earliest", "latest") and windows:

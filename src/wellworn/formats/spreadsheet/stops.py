@@ -101,7 +101,8 @@ class StopColumns:
             "pickup_at": table.read(table.column("pickup_at"), str),
             NOTES: self._notes(),
         }
-        ids, places = read_ids(table, depot_row), read_places(table)
+        ids = read_ids(table, depot_row)
+        places = read_places(table)
         stops = [({"id": ids[row]} if row in ids else {}) | places.get(row, {}) for row in range(len(table.rows))]
         for field, values in by_field.items():
             for row, value in values.items():
@@ -114,9 +115,12 @@ class StopColumns:
     def _set_dates_aside(self, has_windows: bool) -> None:
         """With no times, a date is only a note, as is one that cannot be read. Several may still matter."""
         table = self._table
-        if (column := table.column("date")) and not has_windows:
+        column = table.column("date")
+        if column and not has_windows:
             table.set_aside(column)
-        for column in table.columns_of(NOTES) if not table.column("date") else ():
+        if table.column("date"):
+            return
+        for column in table.columns_of(NOTES):
             if column.name in STOP_FIELDS["date"].guesses.split() and column.certainty != Certainty.TOLD:
                 dates = {_TIME_OF_DAY.sub("", cell) for cell in table.values(column).values()}
                 if len(dates) > 1:
@@ -134,7 +138,8 @@ class StopColumns:
 
     def _notes(self) -> dict[int, dict[str, str]]:
         columns = self._table.columns_of(NOTES)
-        kept, beyond = columns[:MAX_NOTES], columns[MAX_NOTES:]
+        kept = columns[:MAX_NOTES]
+        beyond = columns[MAX_NOTES:]
         if unasked := [quoted(column.heading) for column in kept if column.certainty != Certainty.TOLD]:
             warn(f"these columns are kept as notes, and otherwise not used: {', '.join(unasked)}", "notes")
         if beyond:
@@ -169,7 +174,8 @@ def read_rates(table: Table, column: Column | None, sizes: Mapping[str, float]) 
     """Costs such as `per hour`, as costs for one of the smallest unit."""
     if column is None:
         return {}
-    marks, size = table.marks(column), sizes.get(column.unit or "", 1)
+    marks = table.marks(column)
+    size = sizes.get(column.unit or "", 1)
 
     def rate(cell: str) -> float:
         amount = cell if isinstance(cell, Stored) else cell.strip("€$£ ")

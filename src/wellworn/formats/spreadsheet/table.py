@@ -40,7 +40,9 @@ class Table:
         source: str = "",
     ) -> None:
         """`what` names the rows in a message, and `source` the table, where it is not the only one."""
-        self.header, self.vocabulary, self._source = header, vocabulary, source
+        self.header = header
+        self.vocabulary = vocabulary
+        self._source = source
         self.rows = list(self._data_rows(most_rows, what))
         self._faults: list[tuple[int, str]] = []
         self._marks: dict[Column, Marks] = {}
@@ -61,7 +63,8 @@ class Table:
 
     def set_aside(self, column: Column) -> None:
         """The column is not used for the field that it seemed to hold."""
-        column.field, column.unit = self.vocabulary.leftover, None
+        column.field = self.vocabulary.leftover
+        column.unit = None
 
     def cell(self, row: int, column: Column) -> str:
         cells = self.rows[row][1]
@@ -129,7 +132,8 @@ class Table:
         count = 0
         for number, cells in self.header.grid.rows():
             if number > self.header.number and cells != self.header.cells:
-                if (count := count + 1) > most + 1:  # One more may be the depot.
+                count += 1
+                if count > most + 1:  # One more may be the depot.
                     raise TooLargeError(f"{self._line(number)}: the file has more than the limit of {most:,} {what}")
                 yield number, cells
 

@@ -59,7 +59,8 @@ class TimeColumns:
             plan = f"one plan that starts on {in_words(calendar.first)}"
             warn(f"the file has orders on {len(days)} dates, which make {plan}", "dates")
             for row, date in self._row_dates.items():  # With a date and no time, an order has that whole day.
-                if row not in windows and (midnight := calendar.midnight(date)) is not None:
+                midnight = None if row in windows else calendar.midnight(date)
+                if midnight is not None:
                     windows[row] = {1: [[midnight, midnight + DAY]]}
         return windows
 
@@ -71,7 +72,8 @@ class TimeColumns:
     def _separate_ends(self, opens: str, closes: str | None) -> Iterator[WrittenSpan]:
         starts, ends = ({column.index: column for column in self._table.columns_of(field)} for field in (opens, closes))
         for index in sorted(starts.keys() | ends.keys()):
-            openings, closings = self._moments_in(starts.get(index)), self._moments_in(ends.get(index))
+            openings = self._moments_in(starts.get(index))
+            closings = self._moments_in(ends.get(index))
             columns = (starts.get(index) or ends[index], ends.get(index) or starts[index])
             for row in sorted(openings.keys() | closings.keys()):
                 if openings.get(row) or closings.get(row):

@@ -36,7 +36,8 @@ class VehicleColumns:
     """Times are read in two steps, because the first date of the file may be on another sheet."""
 
     def __init__(self, table: Table, is_in_degrees: bool) -> None:
-        self._table, self._is_in_degrees = table, is_in_degrees
+        self._table = table
+        self._is_in_degrees = is_in_degrees
         self._shifts = TimeColumns(table, "window", "earliest", "latest")
         self._break_windows = TimeColumns(table, "break_window", "break_earliest", "break_latest")
         self.times = [self._shifts, self._break_windows]

@@ -32,7 +32,9 @@ class WindowReader:
     def __init__(
         self, table: Table, spans: list[WrittenSpan], spellings: dict[Column, Spelling], calendar: Calendar
     ) -> None:
-        self._table, self._spellings, self._calendar = table, spellings, calendar
+        self._table = table
+        self._spellings = spellings
+        self._calendar = calendar
         self.doubts = Doubts(table)
         moments = [moment for span in spans for moment in span.moments]
         self.zone = next((moment.zone for moment in moments if moment.zone is not None), None)
@@ -50,7 +52,8 @@ class WindowReader:
             closes = _as_noon_if_meant(opens, closes)
             opens = _with_the_ends_half(opens, closes, span.is_one_cell)
             moved = _after_its_start(opens, closes)
-            is_pm_guessed, closes = moved != closes and not opens.half, moved
+            is_pm_guessed = moved != closes and not opens.half
+            closes = moved
 
         date = next((moment.date for moment in span.moments if moment.date), row_date)
         earliest = self._seconds(opens, span.columns[0], date) if opens else self._midnight(row_date)
@@ -82,7 +85,8 @@ class WindowReader:
                 return moment
             if not has_half and self._spellings[column].unit != "hh:mm":
                 return moment
-            if (time := as_clock(moment.bare_number)) is None:
+            time = as_clock(moment.bare_number)
+            if time is None:
                 raise CellError("is not a time on the clock, as the others in its column are")
             return time
 

@@ -21,7 +21,8 @@ MAX_SHEETS = 200
 MAX_CELLS = 50_000_000
 """From a sheet's first cell to its last filled row and column. The library keeps them all, also the empty ones."""
 
-_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
+_XLS = b"\xd0\xcf\x11\xe0"
 _DAY_ZERO = datetime(1899, 12, 31)  # A time from 24:00 on is stored as a date in January 1900.
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c\s[^<>]*?\bt=)"e"')
 _NO_RESULT = re.compile(
@@ -75,12 +76,15 @@ def _repacked(data: bytes) -> bytes:
 
 
 def _check_extent(sheet: bytes) -> None:
-    last_letters, last_row = b"A", 0
+    last_letters = b"A"
+    last_row = 0
     for cell in _FILLED_CELL.finditer(sheet):
         if (len(cell[1]), cell[1]) > (len(last_letters), last_letters):
             last_letters = cell[1]
         last_row = max(last_row, int(cell[2]))
-    columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last_letters)))
+    columns = 0
+    for letter in last_letters:  # A is 1, Z is 26, and AA is 27.
+        columns = 26 * columns + letter - ord("A") + 1
     if columns * last_row > MAX_CELLS:
         corner = f"column {last_letters.decode()} and row {last_row}"
         raise TooLargeError(f"a sheet reaches to {corner}, past the limit of {MAX_CELLS:,} cells: clear stray cells")

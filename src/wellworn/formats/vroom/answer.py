@@ -55,8 +55,10 @@ def _travel_cost(trip: Trip, duration: int, has_windows: bool) -> int:
     """With windows it is rounded from the reported `duration`. Without, it is cut down from hundredths."""
     if trip.costs is not None:
         return sum(trip.costs)
-    vehicle, metres = trip.van.entry, sum(trip.distances)
-    per_hour, per_km = vehicle.costs.per_hour, vehicle.costs.per_km
+    vehicle = trip.van.entry
+    metres = sum(trip.distances)
+    per_hour = vehicle.costs.per_hour
+    per_km = vehicle.costs.per_km
     if has_windows:
         return nearest(duration * per_hour / HOUR + metres * per_km / KILOMETRE)
     parts_of_one = TICKS * HOUR
@@ -82,7 +84,8 @@ class _Journey:
         self._ticks_to_go = 0
 
     def steps(self) -> Iterator[Json]:
-        trip, van = self._trip, self._trip.van
+        trip = self._trip
+        van = trip.van
         yield {"type": "start"} | _located(van.start or trip.tasks[0].location) | self._stay(trip.loads[0])
         for leg, task in enumerate(trip.tasks):
             yield from self._drive(leg)

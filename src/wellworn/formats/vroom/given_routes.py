@@ -19,7 +19,8 @@ def given_routes(problem: VroomProblem) -> dict[Van, list[VroomStop]]:
             task = tasks.get((kind, task_id))
             if task is None:
                 raise refusal(f"{field}.id", f"no {kind} has the id {task_id}")
-            if (earlier := listed_at.setdefault(task, field)) != field:
+            earlier = listed_at.setdefault(task, field)
+            if earlier != field:
                 raise refusal(f"{field}.id", f"{kind} {task_id} is also at {earlier}")
             routes.setdefault(van, []).append(task)
     for van, route in routes.items():

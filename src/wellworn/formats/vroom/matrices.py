@@ -51,7 +51,8 @@ def check_table_size(request: VroomRequest, tasks: Sequence[VroomStop], vans: Se
     given = request.matrices or {}
     tables = sum(3 if name in given and given[name].costs is not None else 2 for name in profiles)
     most_cells = MAX_FULL_TABLES * (limits.max_matrix_stops + 1) ** 2
-    if (cells := tables * places**2) > most_cells:
+    cells = tables * places**2
+    if cells > most_cells:
         raise TooLargeError(
             f"{tables} matrices over {places:,} tasks and places of vehicles have {cells:,} cells; "
             f"the limit is {most_cells:,}"

@@ -77,7 +77,8 @@ def _each_matrix(request: VroomRequest) -> list[Any]:
 
 def _options(given: VroomOptions, limits: Limits) -> Options:
     """`l` only cuts a search short, as it does in VROOM, so one above the operator's limit is no error."""
-    effort, time_limit = given.effort, given.time_limit
+    effort = given.effort
+    time_limit = given.time_limit
     if effort is None and time_limit is None:
         effort = EFFORT_OF_LEVEL[int(min(given.exploration, len(EFFORT_OF_LEVEL) - 1))]
     if given.longest_time is not None:
@@ -163,5 +164,6 @@ def _windows(field: str, given: list[Window] | None, task_id: int | None = None)
 def _refuse_repeats(entries: Iterable[tuple[str, int]]) -> None:
     first_use: dict[int, str] = {}
     for field, entry_id in entries:
-        if (earlier := first_use.setdefault(entry_id, field)) != field:
+        earlier = first_use.setdefault(entry_id, field)
+        if earlier != field:
             raise refusal(f"{field}.id", f"{entry_id} is a duplicate of the id of {earlier}")

@@ -74,7 +74,8 @@ def _latest_departure(trip: Trip, end: float) -> VroomSchedule:
             taken = rests[first:last]
             departure = min(dues[last] - _busy(trip, leg, taken), _start_of_rests(taken, dues[last]))
             if departure > departures[first]:
-                departures[first], best_last[first] = departure, last
+                departures[first] = departure
+                best_last[first] = last
         best_lasts.append(best_last)
         dues = departures
 

@@ -152,7 +152,8 @@ def _named_types(tasks: Sequence[VroomStop]) -> Iterator[str]:
 
 def _vehicle(van: Van, problem: VroomProblem, places: _Places, profile: int) -> Vehicle:
     """Without its id, so that equal vans give equal vehicles."""
-    entry, costs = van.entry, van.entry.costs
+    entry = van.entry
+    costs = entry.costs
     matrices = problem.matrices[van.profile]
     has_own_costs = matrices.costs is not None
     # VROOM takes every leg to be 0 m long where it has no distances, so that `max_distance` holds nothing back.
