@@ -32,10 +32,10 @@ __all__ = [
 
 _MODULES = {
     "Client": "client",
-    "Solution": "instance.solution",
+    "Solution": "problem.solution",
     "read": "formats.reading",
     "solve": "solver.api",
-    "CheckedPlan": "instance.checked_plan",
+    "CheckedPlan": "problem.checked_plan",
     "check": "solver.edited.api",
 }
 
