@@ -1,115 +1,103 @@
-// Bindings of the merge process: rollouts, and the features of stored steps.
+// The merge policy's decoder, as `wellworn.policies.merge` calls it.
 #pragma once
 
 #include <pybind11/stl.h>
 
-#include <atomic>
-#include <future>
+#include <cstring>
+#include <utility>
+#include <vector>
 
-#include "bindings/graph_binding.hpp"
-#include "merge/merge_decoder.hpp"
+#include "bindings/arrays.hpp"
+#include "bindings/steps_binding.hpp"
+#include "merge/decoder.hpp"
+#include "merge/replay.hpp"
 
-namespace {
+namespace merge {
 
-using Weights = std::vector<std::pair<Array<float>, Array<float>>>;
+using Layers = std::vector<std::pair<Array<float>, Array<float>>>;  // each layer's weights and biases
 
-MergeGraph view_merge_graph(const py::object& source) {
-    const int edge_count = py::len(source.attr("edges"));
-    return {view_graph(source.attr("graph")), edge_count, field<int32_t>(source, "edges"),
-            field<float>(source, "summary")};
+// Reads a Python `MergeGraph`, whose arrays must outlive the result.
+inline Graph read_graph(const py::handle& ranked) {
+    const py::object source = ranked.attr("graph");
+    Graph graph;
+    graph.places = extent(source, "neighbours", 0);
+    graph.width = extent(source, "neighbours", 1);
+    graph.edge_count = extent(ranked, "edges", 0);
+    graph.is_tour = value_of<bool>(source, "tour");
+    graph.has_matrix = extent(source, "legs", 0) > 0;
+    graph.capacity = value_of<int64_t>(source, "capacity");
+    graph.quantum = value_of<float>(source, "quantum");
+    graph.demands = field<int64_t>(source, "demands");
+    graph.points = field<float>(source, "points");
+    graph.legs = field<float>(source, "legs");
+    graph.spans = field<float>(source, "spans");
+    graph.outward = field<float>(source, "outward");
+    graph.homeward = field<float>(source, "homeward");
+    graph.radius = field<float>(source, "radius");
+    graph.spacing = field<float>(source, "spacing");
+    graph.neighbours = field<int32_t>(source, "neighbours");
+    graph.edges = field<int32_t>(ranked, "edges");
+    if (extent(ranked, "summary", 0) != DAY_FEATURE_NAMES.size()) throw py::value_error("summary");
+    std::memcpy(&graph.summary, field<float>(ranked, "summary"), sizeof graph.summary);
+    return graph;
 }
 
-Network view_network(const Weights& layers, float shape, float temperature, float bound) {
+inline Network read_network(const Layers& layers, float shape, float temperature, float bound) {
+    if (layers.empty()) throw py::value_error("a merge policy needs a layer");
     Network network{{}, shape, temperature, bound};
-    int inputs = FEATURES;
+    int inputs = FEATURE_COUNT;
     for (const auto& [weights, biases] : layers) {
         const int outputs = biases.size();
-        const bool last = network.layers.size() + 1 == layers.size();
-        if (weights.size() != inputs * outputs || outputs > MAX_WIDTH || (last ? outputs != TERMS : outputs % 8))
+        const bool is_last = network.layers.size() + 1 == layers.size();
+        const bool has_usable_width = is_last ? outputs == TERM_COUNT : outputs <= MOST_UNITS && outputs % 8 == 0;
+        if (!has_usable_width || weights.size() != inputs * outputs) {
             throw py::value_error("the weights do not have the shapes of a merge policy");
+        }
         network.layers.emplace_back(weights.data(), biases.data(), inputs, outputs);
         inputs = outputs;
     }
-    if (layers.empty()) throw py::value_error("a merge policy needs a layer");
     return network;
 }
 
-py::tuple rollouts(const py::object& source, const Weights& layers, float shape, float temperature, float bound,
-                   const Array<float>& noise, int threads) {
-    const MergeGraph graph = view_merge_graph(source);
-    const Network network = view_network(layers, shape, temperature, bound);
-    const py::ssize_t plans = noise.shape(0), steps = noise.shape(1);
-    if (steps < graph.places - 1) throw py::value_error("the noise needs a draw for each stop");
+// The decisions and their doubts, both shaped as `noise`, and each plan's length.
+inline py::tuple roll_out(const py::object& ranked, const Layers& layers, float shape, float temperature, float bound,
+                          const Array<float>& noise, int threads) {
+    const Graph graph = read_graph(ranked);
+    const Network network = read_network(layers, shape, temperature, bound);
+    const size_t plans = noise.shape(0);
+    const size_t steps = noise.shape(1);
+    if (steps + 1 < size_t(graph.places)) throw py::value_error("the noise needs a draw for each stop");
     Array<int32_t> decisions({plans, steps});
     Array<float> doubts({plans, steps});
     Array<double> lengths(plans);
-    int32_t* decided = decisions.mutable_data();
-    float* doubted = doubts.mutable_data();
-    double* length = lengths.mutable_data();
+    const Rollouts rollouts{plans, steps, noise.data(), decisions.mutable_data(), doubts.mutable_data()};
     {
-        py::gil_scoped_release unlocked;
-        std::fill_n(decided, plans * steps, -1);
-        std::fill_n(doubted, plans * steps, 0.0f);
-        std::atomic<py::ssize_t> next = 0;
-        const auto work = [&] {
-            MergeState state(graph);
-            for (py::ssize_t plan; (plan = next++) < plans;) {
-                const py::ssize_t at = plan * steps;
-                length[plan] = build_plan(network, state, noise.data() + at, decided + at, doubted + at);
-            }
-        };
-        std::vector<std::future<void>> others;
-        for (int k = 1; k < threads; ++k) others.push_back(std::async(std::launch::async, work));
-        work();
-        for (auto& other : others) other.get();
+        const py::gil_scoped_release unlocked;
+        build_plans(network, graph, rollouts, threads, lengths.mutable_data());
     }
     return py::make_tuple(decisions, doubts, lengths);
 }
 
-// Replays the decisions up to each picked step. Returns its action ids [picked, LANES] and values [picked, LANES, …].
-py::tuple observe_steps(const py::object& source, float shape, const Array<int32_t>& decisions,
-                        const Array<int32_t>& plans, const Array<int32_t>& times) {
-    constexpr py::ssize_t VALUES = FEATURES + TERMS;
-    const MergeGraph graph = view_merge_graph(source);
-    const py::ssize_t picked = plans.size();
-    const auto decided = decisions.unchecked<2>();
-    Array<int32_t> actions({picked, py::ssize_t(LANES)});
-    Array<float> values({picked, py::ssize_t(LANES), VALUES});
-    int32_t* action = actions.mutable_data();
-    float* value = values.mutable_data();
-    if (times.size() != picked) throw py::value_error("each step needs a plan and a time");
+// The action ids [steps, candidates], and their features followed by their terms.
+inline py::tuple observe_stored(const py::object& ranked, float shape, const Array<int32_t>& decisions,
+                                const Array<int32_t>& plans, const Array<int32_t>& times) {
+    const Graph graph = read_graph(ranked);
+    const std::vector<StoredStep> steps = read_stored_steps(decisions, plans, times);
+    Array<int32_t> actions({steps.size(), size_t(LANES)});
+    Array<float> values({steps.size(), size_t(LANES), size_t(VALUE_COUNT)});
     {
-        py::gil_scoped_release unlocked;
-        MergeState state(graph);
-        Step step;
-        for (py::ssize_t m = 0; m < picked; ++m) {
-            const int plan = plans.data()[m], time = times.data()[m];
-            if (plan < 0 || plan >= decided.shape(0) || time > decided.shape(1))
-                throw std::out_of_range("no such step");
-            if (m > 0 && (plan != plans.data()[m - 1] || time < state.merges)) state.reset();
-            Pair focus;
-            while (state.merges < time) {
-                const int id = decided(plan, state.merges);
-                const Pair pair{id / graph.places, id % graph.places};
-                if (id < 0 || pair.a >= pair.b || !state.fits(pair.a, pair.b))
-                    throw std::invalid_argument("the decisions are not merges of this instance");
-                if (graph.dense) state.find_focus(focus);  // which edges are passed over depends on when they are met
-                state.merge(pair);
-            }
-            if (!state.find_focus(focus)) throw std::invalid_argument("the policy decides nothing at this step");
-            observe(state, focus, shape, step);
-            for (int lane = 0; lane < LANES; ++lane) {
-                *action++ = lane < step.count ? state.action({step.a[lane], step.b[lane]}) : -1;
-                for (int k = 0; k < VALUES; ++k) *value++ = step.values[k][lane];
-            }
-        }
+        const py::gil_scoped_release unlocked;
+        observe_steps(graph, shape, steps, actions.mutable_data(), values.mutable_data());
     }
     return py::make_tuple(actions, values);
 }
 
-}  // namespace
+}  // namespace merge
 
 inline void bind_merge(py::module_& module) {
-    module.def("merge_rollouts", &rollouts);
-    module.def("merge_observe", &observe_steps);
+    module.attr("MERGE_FEATURES") = py::tuple(py::cast(merge::FEATURE_NAMES));
+    module.attr("MERGE_DAY_FEATURES") = py::tuple(py::cast(merge::DAY_FEATURE_NAMES));
+    module.attr("MERGE_TERMS") = py::tuple(py::cast(merge::TERM_NAMES));
+    module.def("merge_rollouts", &merge::roll_out);
+    module.def("merge_observe", &merge::observe_stored);
 }

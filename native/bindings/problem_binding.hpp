@@ -11,16 +11,6 @@
 
 namespace search {
 
-template <typename T>
-T value_of(const py::handle& owner, const char* name) {
-    return owner.attr(name).cast<T>();
-}
-
-template <typename T>
-const T* optional_field(const py::handle& owner, const char* name) {
-    return owner.attr(name).is_none() ? nullptr : field<T>(owner, name);
-}
-
 inline std::vector<Window> read_windows(const py::handle& spans) {
     std::vector<Window> windows;
     for (const auto& [opens, closes] : spans.cast<std::vector<std::pair<double, double>>>()) {
@@ -132,7 +122,7 @@ inline void read_earlier_routes(const py::handle& source, ProblemData& data) {
 inline ProblemData read_problem(const py::handle& source) {
     ProblemData data;
     data.size = value_of<int>(source, "size");
-    data.dimensions = int(value_of<py::array>(source, "demands").shape(1));
+    data.dimensions = int(extent(source, "demands", 1));
     data.demands = field<Load>(source, "demands");
     data.collects = optional_field<Load>(source, "collects");
     data.sites = optional_field<int64_t>(source, "sites");

@@ -81,20 +81,6 @@ std::vector<double> costs(const Day& day, const std::vector<PlainRoute>& routes)
     return all;
 }
 
-double distance(const Day& day, const Outcome& outcome) {
-    double sum = 0;
-    for (const Itinerary& route : outcome.routes) {
-        const VehicleType& vehicle = day.data.vehicles[route.vehicle];
-        int from = vehicle.start;
-        for (const Visit& visit : route.visits) {
-            sum += vehicle.leg(from, visit.stop, visit.reloads).length;
-            from = visit.stop;
-        }
-        sum += vehicle.leg(from, vehicle.end).length;
-    }
-    return sum;
-}
-
 void bind_results(py::module_& module) {
     py::class_<Outcome>(module, "Outcome")
         .def_property_readonly("routes", [](const Outcome& outcome) { return write_routes(outcome.routes); })
@@ -141,7 +127,7 @@ void bind_search(py::module_& module) {
         .def("improve", &improve)
         .def("schedules", &schedules)
         .def("costs", &costs)
-        .def("distance", &distance)
+        .def("distance", [](const Day& day, const Outcome& outcome) { return outcome.distance(day.data); })
         .def("is_better", [](const Day& day, const Outcome& one, const Outcome& other) {
             return one.is_better_than(other, day.data);
         });

@@ -45,7 +45,8 @@ inline py::tuple sample_sketch(const Day& day, const Layers& layers, const Array
     PolicyChooser chooser(&*network, noise.data());
     const double cost = sketch_with(day, chooser, check).cost;
     const Array<int32_t> decisions(chooser.decisions.size(), chooser.decisions.data());
-    return py::make_tuple(decisions, Array<float>(chooser.doubts.size(), chooser.doubts.data()), cost);
+    const Array<float> doubts(chooser.doubts.size(), chooser.doubts.data());
+    return py::make_tuple(decisions, doubts, cost);
 }
 
 // The action ids [times, actions], padded with -1, and their features followed by their prior.

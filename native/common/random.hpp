@@ -14,6 +14,7 @@ public:
         state = (state ^ (state >> 27)) * 0x94D049BB133111EBULL;
     }
 
+    // The upper half of a linear congruential generator's state, since its lower bits repeat soon.
     uint32_t bits() {
         state = state * 6364136223846793005ULL + 1442695040888963407ULL;
         return uint32_t(state >> 32);
@@ -21,7 +22,10 @@ public:
 
     // In [0, 1).
     double uniform() { return bits() * 0x1p-32; }
+
+    // In [0, limit).
     int below(size_t limit) { return int((uint64_t(bits()) * limit) >> 32); }
+
     bool chance(double probability) { return uniform() < probability; }
     double exponential() { return -std::log(1 - uniform()); }
 

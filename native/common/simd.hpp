@@ -24,21 +24,39 @@ inline bool has_wide_vectors() {
 constexpr int LANES = 8;
 using Lanes = float __attribute__((vector_size(4 * LANES), aligned(4)));
 
+// The value in every lane. Subtracting zero changes no float, so it costs nothing; adding zero would change -0.
 inline Lanes splat(float value) {
     return value - Lanes{};
 }
+
+inline Lanes load_lanes(const float* from) {
+    return *reinterpret_cast<const Lanes*>(from);
+}
+
+inline void store_lanes(float* to, Lanes lanes) {
+    *reinterpret_cast<Lanes*>(to) = lanes;
+}
+
 inline Lanes lanes_max(Lanes a, Lanes b) {
     return a > b ? a : b;
 }
-inline Lanes lanes_min(Lanes a, Lanes b) {
-    return a < b ? a : b;
+
+inline Lanes lanes_clamp(Lanes x, float least, float most) {
+    const Lanes raised = lanes_max(x, splat(least));
+    return raised < splat(most) ? raised : splat(most);
+}
+
+inline float lanes_sum(Lanes x) {
+    return ((x[0] + x[4]) + (x[1] + x[5])) + ((x[2] + x[6]) + (x[3] + x[7]));
 }
 
 // Maps the real line into (-1, 1).
 inline Lanes squash(Lanes x) {
-    return x / (1.0f + lanes_max(x, -x));
+    const Lanes magnitude = lanes_max(x, -x);
+    return x / (1.0F + magnitude);
 }
 
+// `value(lane)` in each lane.
 template <typename Value>
 inline Lanes each_lane(Value value) {
     return Lanes{float(value(0)), float(value(1)), float(value(2)), float(value(3)),

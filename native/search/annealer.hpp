@@ -188,7 +188,8 @@ private:
         const bool may_give_up = invited.empty() && !shop.survey.is_small();
         if (aim == Aim::MEND && data.has_closed_roads) allowed += PENALTIES_TO_MAKE_UP * data.penalties[DEPOT];
         for (int order : orders) {
-            const bool opens_route = placed++ == 0 && random.chance(shop.stage.new_route_chance);
+            const bool opens_route = placed == 0 && random.chance(shop.stage.new_route_chance);
+            ++placed;
             const bool is_placed = (opens_route && insertion.open_any_route(order)) || insertion.insert(order);
             if (!is_placed && invited.empty() && aim != Aim::MEND) return false;
             if (is_placed && waiting.has(order)) waiting.served.push_back(order);
@@ -245,7 +246,10 @@ private:
         for (double weight : weights) total += weight;
         double draw = random.uniform() * total;
         int sorting = 0;
-        while (sorting + 1 < SORTINGS && draw >= weights[sorting]) draw -= weights[sorting++];
+        while (sorting + 1 < SORTINGS && draw >= weights[sorting]) {
+            draw -= weights[sorting];
+            ++sorting;
+        }
         return Sorting(sorting);
     }
 

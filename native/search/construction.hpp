@@ -106,7 +106,8 @@ private:
                 chosen = vehicle;
                 best_merit = merit;
             }
-            if (++compared == VEHICLES_COMPARED) break;
+            ++compared;
+            if (compared == VEHICLES_COMPARED) break;
         }
         return chosen;
     }

@@ -110,7 +110,8 @@ private:
                 least_rate = rate;
             }
             const bool has_a_place = to_beat < ENDLESS || best.vehicle != NONE;
-            if (++compared >= VEHICLES_COMPARED && has_a_place) break;
+            ++compared;
+            if (compared >= VEHICLES_COMPARED && has_a_place) break;
         }
         return best;
     }

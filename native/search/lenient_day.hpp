@@ -44,7 +44,10 @@ private:
     std::vector<WayRound> ways_round;
 
     void charge_for_length(VehicleType& vehicle) const {
-        vehicle.fixed_cost = vehicle.driving_cost = vehicle.time_cost = vehicle.visit_cost = 0;
+        vehicle.fixed_cost = 0;
+        vehicle.driving_cost = 0;
+        vehicle.time_cost = 0;
+        vehicle.visit_cost = 0;
         vehicle.distance_cost = 1;
         vehicle.roads.tolls = nullptr;
         vehicle.minds_duration &= vehicle.max_duration < vehicle.shift.closes - vehicle.shift.opens;

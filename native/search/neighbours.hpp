@@ -8,6 +8,7 @@
 #include <numeric>
 #include <vector>
 
+#include "search/averages.hpp"
 #include "search/problem_data.hpp"
 #include "search/watch.hpp"
 
@@ -53,9 +54,10 @@ public:
         }
     }
 
-    // Nearest first.
+    // The whole table, for a day with the same stops to choose its own neighbours from.
     Nearby all() const { return {table.data(), width}; }
 
+    // Nearest first.
     Row of(int stop) const {
         const int* first = table.data() + size_t(stop) * width;
         return {first, first + lengths[stop]};
@@ -70,9 +72,7 @@ public:
             if (leg.seconds > 0) ratios.push_back(vehicle.full_cost(leg) / leg.seconds);
         }
         if (ratios.empty()) return 0;
-        const auto middle = ratios.begin() + ratios.size() / 2;
-        std::nth_element(ratios.begin(), middle, ratios.end());
-        return *middle;
+        return quantile(ratios, MEDIAN);
     }
 
 private:

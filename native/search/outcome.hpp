@@ -66,6 +66,20 @@ struct Outcome {
         }
     }
 
+    double distance(const ProblemData& data) const {
+        double sum = 0;
+        for (const Itinerary& route : routes) {
+            const VehicleType& vehicle = data.vehicles[route.vehicle];
+            int from = vehicle.start;
+            for (const Visit& visit : route.visits) {
+                sum += vehicle.leg(from, visit.stop, visit.reloads).length;
+                from = visit.stop;
+            }
+            sum += vehicle.leg(from, vehicle.end).length;
+        }
+        return sum;
+    }
+
     bool is_better_than(const Outcome& other, const ProblemData& data) const {
         Shortfall shortfall(data);
         shortfall.add(waiting, +1);

@@ -23,7 +23,8 @@ public:
         window = {exact.opens, exact.closes + data.time_tolerance};
         position = NONE;
         least = ENDLESS;
-        gathered = weighed = 0;
+        gathered = 0;
+        weighed = 0;
         ++attempt;
         const size_t nodes = plan.start_of(plan.route_slots());
         if (tried_in.size() >= nodes) return;

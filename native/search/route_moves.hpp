@@ -69,7 +69,8 @@ private:
         // A smaller vehicle sheds a run of stops.
         size_t position = random.below(first_copy.visits.size());
         while (plan.route(route).load > data.vehicles[vehicle].capacity[0]) {
-            shop.remove_order(first_copy.visits[position++ % first_copy.visits.size()].stop);
+            shop.remove_order(first_copy.visits[position % first_copy.visits.size()].stop);
+            ++position;
             if (shop.removed.size() > most_removed) return false;
         }
         plan.copy_itinerary(route, first_copy);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "search/averages.hpp"
 #include "search/neighbours.hpp"
 #include "search/problem_data.hpp"
 
@@ -40,11 +41,11 @@ struct Scales {
             costs.push_back(vehicle.full_cost(leg));
             drives.push_back(leg.seconds);
         }
-        round_trip = positive(robust_mean(trips), 1);
-        spacing = positive(robust_mean(costs), round_trip);
-        visit = robust_mean(visits);
-        stop_time = positive(visit + robust_mean(drives), 1);
-        demand = positive(robust_mean(demands), 1);
+        round_trip = positive(usual(trips), 1);
+        spacing = positive(usual(costs), round_trip);
+        visit = usual(visits);
+        stop_time = positive(visit + usual(drives), 1);
+        demand = positive(usual(demands), 1);
         measure_hours(data, orders);
     }
 
@@ -62,15 +63,7 @@ private:
 
     static double positive(double value, double otherwise) { return value > 0 ? value : otherwise; }
 
-    // Matrices say "never" with huge numbers, which must not count.
-    static double robust_mean(std::vector<double> values) {
-        if (values.empty()) return 0;
-        const auto high = values.begin() + values.size() * 3 / 4;
-        std::nth_element(values.begin(), high, values.end());
-        double sum = 0;
-        for (double value : values) sum += *high > 0 ? std::min(value, 10 * *high) : value;
-        return sum / double(values.size());
-    }
+    static double usual(const std::vector<double>& values) { return capped_mean(values, UPPER_QUARTILE, 10); }
 
     void measure_hours(const ProblemData& data, const std::vector<int>& orders) {
         Window found{ENDLESS, -ENDLESS};

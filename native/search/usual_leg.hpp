@@ -2,14 +2,16 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
+#include "search/averages.hpp"
 #include "search/outcome.hpp"
 #include "search/survey.hpp"
 
 namespace search {
 
-// The mean cost of a leg between two stops. Matrices say "never" with huge numbers, which must not count.
+// The mean cost of a leg between two stops.
 inline double usual_leg_of(const Survey& survey, const Outcome& outcome) {
     std::vector<double> costs;
     size_t stops = 1;
@@ -23,11 +25,7 @@ inline double usual_leg_of(const Survey& survey, const Outcome& outcome) {
     }
     const double cost_a_stop = outcome.price.sum / double(stops);
     if (costs.empty()) return cost_a_stop;
-    const auto middle = costs.begin() + costs.size() / 2;
-    std::nth_element(costs.begin(), middle, costs.end());
-    double sum = 0;
-    for (double cost : costs) sum += std::min(cost, 20 * *middle);
-    const double mean = sum / double(costs.size());
+    const double mean = capped_mean(std::move(costs), MEDIAN, 20);
     return survey.is_small() ? std::max(mean, cost_a_stop) : mean;
 }
 

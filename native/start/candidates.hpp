@@ -41,9 +41,11 @@ public:
             placer.try_after(candidate.after);
             placer.try_after(previous);
             placer.try_after(stop);
-            if (placer.least_added() > candidate.added + 1e-6 * shop.survey.scales.spacing)
-                try_whole_route(candidate.stop);
-            if (take_best_position(candidate)) pool[kept++] = candidate;
+            const bool lost_its_position = placer.least_added() > candidate.added + 1e-6 * shop.survey.scales.spacing;
+            if (lost_its_position) try_whole_route(candidate.stop);
+            if (!take_best_position(candidate)) continue;
+            pool[kept] = candidate;
+            ++kept;
         }
         pool.resize(kept);
         invite_neighbours(stop);
@@ -74,7 +76,8 @@ private:
         for (int beside : shop.survey.neighbours.of(stop)) {
             if (shop.is_served(beside)) continue;
             invite(beside);
-            if (++unserved == INVITED_BY_A_STOP) break;
+            ++unserved;
+            if (unserved == INVITED_BY_A_STOP) break;
         }
         sort_and_trim();
     }
@@ -120,7 +123,10 @@ private:
                 std::rotate(std::upper_bound(pool.begin(), next, *next, is_better), next, next + 1);
             }
         }
-        for (; pool.size() > MOST; pool.pop_back()) seen_in[pool.back().stop] = 0;
+        while (pool.size() > MOST) {
+            seen_in[pool.back().stop] = 0;  // It may be invited again.
+            pool.pop_back();
+        }
     }
 };
 

@@ -93,28 +93,40 @@ public:
     bool wants_features() const override { return network != nullptr; }
 
     size_t choose(const std::vector<Action>& actions) override {
-        std::array<float, MOST_ACTIONS> odds{};
-        const auto end = odds.begin() + actions.size();
+        PerAction logits{};
         const bool asks_network = network && actions.size() > 1;
         for (size_t k = 0; k < actions.size(); ++k) {
-            odds[k] = actions[k].prior + (asks_network ? network->logit(actions[k].features) : 0);
+            logits[k] = actions[k].prior + (asks_network ? network->logit(actions[k].features) : 0);
         }
-        size_t chosen = std::max_element(odds.begin(), end) - odds.begin();
-        if (noise) {
-            const float highest = odds[chosen];
-            float total = 0;
-            for (auto logit = odds.begin(); logit != end; ++logit) total += * logit = std::exp(*logit - highest);
-            float draw = noise[decisions.size()] * total;
-            for (chosen = 0; chosen + 1 < actions.size() && draw >= odds[chosen]; ++chosen) draw -= odds[chosen];
-            doubts.push_back(1 - odds[chosen] / total);
-        }
+        const size_t likeliest = std::max_element(logits.begin(), logits.begin() + actions.size()) - logits.begin();
+        const size_t chosen = noise ? sample(logits, actions.size(), logits[likeliest]) : likeliest;
         decisions.push_back(actions[chosen].id);
         return chosen;
     }
 
 private:
+    using PerAction = std::array<float, MOST_ACTIONS>;
+
     const StartNetwork* network;
     const float* noise;
+
+    // Draws one of the first `count` actions, and notes the doubt about it.
+    size_t sample(const PerAction& logits, size_t count, float highest) {
+        PerAction odds{};
+        float total = 0;
+        for (size_t k = 0; k < count; ++k) {
+            odds[k] = std::exp(logits[k] - highest);
+            total += odds[k];
+        }
+        float draw = noise[decisions.size()] * total;
+        size_t chosen = 0;
+        while (chosen + 1 < count && draw >= odds[chosen]) {
+            draw -= odds[chosen];
+            ++chosen;
+        }
+        doubts.push_back(1 - odds[chosen] / total);
+        return chosen;
+    }
 };
 
 // Repeats decisions, and notes the actions at some of the steps. Where a decision is not offered, the prior decides.

@@ -72,8 +72,8 @@ private:
             while (!queue.empty() && (shop.is_served(queue.back()) || is_given_up[queue.back()])) queue.pop_back();
             if (queue.empty()) return NONE;
             const int stop = queue.back();
-            if (std::any_of(actions.begin(), actions.end(), [&](const Action& each) { return each.id == stop; }))
-                continue;
+            const auto is_this_stop = [&](const Action& each) { return each.id == stop; };
+            if (std::any_of(actions.begin(), actions.end(), is_this_stop)) continue;
             actions.push_back({stop, actions.empty() ? 0 : OTHER_OPENING, describer.of_opening(stop)});
         }
         return actions[chooser.choose(actions)].id;
@@ -102,8 +102,9 @@ private:
     const std::vector<int>& unserved_stops() {
         std::vector<int>& queue = queues.front();
         far_stops.clear();
-        for (; !queue.empty() && far_stops.size() < MOST_FROM_AFAR; queue.pop_back()) {
+        while (!queue.empty() && far_stops.size() < MOST_FROM_AFAR) {
             if (!shop.is_served(queue.back())) far_stops.push_back(queue.back());
+            queue.pop_back();
         }
         queue.insert(queue.end(), far_stops.rbegin(), far_stops.rend());
         return far_stops;
@@ -122,9 +123,9 @@ private:
         }
         if (describer.spare_vehicles() == 0) return;
         // By the prior, a route closes once its best stop would cost less on a route of its own.
-        const double alone =
-            shop.survey.keys[FARTHEST][best.stop] + plan.vehicle_of(plan.node(first_stop).route).fixed_cost;
-        const double visit = plan.vehicle_of(plan.node(first_stop).route).time_cost * shop.survey.scales.visit;
+        const VehicleType& vehicle = plan.vehicle_of(plan.node(first_stop).route);
+        const double alone = shop.survey.keys[FARTHEST][best.stop] + vehicle.fixed_cost;
+        const double visit = vehicle.time_cost * shop.survey.scales.visit;
         const float prior = 2 * squashed((best.added - alone - visit) / shop.survey.scales.spacing);
         actions.push_back({CLOSE_ROUTE, prior, describer.of_closing(actions.front().features)});
     }
