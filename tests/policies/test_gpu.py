@@ -22,15 +22,15 @@ from wellworn.policies.steps import RolloutInput
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
-def jobs(count, size=30):
+def random_inputs(count, size=30):
     model, rng = shipped_model("cvrp"), np.random.default_rng(0)
     days = [random_instance("cvrp", size=size, seed=seed) for seed in range(count)]
     return [RolloutInput(day, decoding.draw_noise(model, day, 8, rng)) for day in days]
 
 
 def assert_native(batch, found):
-    for job, rollouts in zip(batch, found, strict=True):
-        native = merge_decoder.rollouts_native(shipped_model("cvrp"), *job, "cpu")
+    for asked, rollouts in zip(batch, found, strict=True):
+        native = merge_decoder.rollouts_native(shipped_model("cvrp"), *asked, "cpu")
         np.testing.assert_array_equal(rollouts.decisions, native.decisions)
 
 
@@ -66,7 +66,7 @@ def test_training_goes_on_when_a_capture_runs_out_of_memory(monkeypatch):
     monkeypatch.setattr(merge_torch_decoder, "roll_out", Mock(side_effect=failure))
     monkeypatch.setattr(decoding, "_DECISIONS_FOR_A_GPU", 1)
     monkeypatch.setattr(torch.cuda, "empty_cache", Mock())
-    batch = jobs(2)
+    batch = random_inputs(2)
     assert_native(batch, decoding.roll_out_for_training(shipped_model("cvrp"), batch, "cuda"))
     torch.cuda.empty_cache.assert_called_once()
 
@@ -110,7 +110,7 @@ def test_the_gpus_memory_does_not_grow_from_batch_to_batch():
             batching.roll_out_together(shipped_model("cvrp"), batch, "cuda")
         return torch.cuda.memory_reserved()
 
-    batches = [jobs(4, 100), jobs(16, 30), jobs(1, 60)]
+    batches = [random_inputs(4, 100), random_inputs(16, 30), random_inputs(1, 60)]
     settled = reserved_after(3)
     assert reserved_after(20) <= settled
 
@@ -118,7 +118,7 @@ def test_the_gpus_memory_does_not_grow_from_batch_to_batch():
 @NEEDS_GPU
 def test_a_gpu_that_was_full_is_used_again(monkeypatch, caplog):
     monkeypatch.setattr(decoding, "_DECISIONS_FOR_A_GPU", 1)
-    model, batch = shipped_model("cvrp"), jobs(64, 100)
+    model, batch = shipped_model("cvrp"), random_inputs(64, 100)
     cuda_graphs.release_memory()
     torch.cuda.set_per_process_memory_fraction(1e-6)
     try:

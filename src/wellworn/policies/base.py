@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from wellworn.policies.model import Model
-from wellworn.policies.steps import Steps
+from wellworn.policies.steps import NO_ACTION, Steps
 from wellworn.problem.plain import Problem
 
 MASKED = -1e9
@@ -21,6 +24,23 @@ class Scores(NamedTuple):
 
     actions: Tensor  # [steps, width], action ids, padded with NO_ACTION
     log_probs: Tensor  # [steps, width], about MASKED where padded
+
+
+def stacked(blocks: Sequence[Scores]) -> Scores:
+    """The steps of all blocks in their order, padded to the widest."""
+    width = max(block.actions.shape[1] for block in blocks)
+    actions = []
+    log_probs = []
+    for block in blocks:
+        padding = 0, width - block.actions.shape[1]
+        actions.append(pad(block.actions, padding, value=NO_ACTION))
+        log_probs.append(pad(block.log_probs, padding, value=MASKED))
+    return Scores(torch.cat(actions), torch.cat(log_probs))
+
+
+def joined(arrays: Sequence[NDArray[Any]], device: torch.device) -> Tensor:
+    """The rows of all arrays, as one tensor on the device."""
+    return torch.from_numpy(np.concatenate(arrays)).to(device)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ GREEDY = -1.0
 Noise = NDArray[np.float32]
 
 _DECISIONS_FOR_A_GPU = 200_000  # about a second of one core
+_BATCH_GROWTH = 4  # before a deadline, a batch is at most this many times the last
 
 
 class Decoder(Protocol):
@@ -57,17 +58,20 @@ def decode(
     samples = decoder.default_samples(instance) if mode == "sample" else 0
     noise = draw_noise(model, instance, 1 + samples, np.random.default_rng(seed))
     noise[0] = GREEDY
-    if sweep := getattr(decoder, "sweep", None):  # Its own way to vary plans, in place of sampling.
+    sweep = getattr(decoder, "sweep", None)  # its own way to vary plans, in place of sampling
+    if sweep is not None:
         noise = sweep(model, instance, noise)
     if deadline is None:
         batches = [roll_out(model, instance, noise, device)]
     else:
         batches = _roll_out_until(deadline, model, instance, noise, device)
-    return best_routes(model, min(batches, key=lambda batch: batch.lengths.min()))
+    best_batch = min(batches, key=lambda batch: batch.lengths.min())
+    return best_routes(model, best_batch)
 
 
 def best_routes(model: Model, rollouts: Rollouts) -> Routes:
-    return _decoder(model).routes(rollouts.instance, rollouts.decisions[rollouts.lengths.argmin()])
+    shortest = rollouts.lengths.argmin()
+    return _decoder(model).routes(rollouts.instance, rollouts.decisions[shortest])
 
 
 def doubt(model: Model, instance: PlainInstance) -> float:
@@ -96,25 +100,29 @@ def roll_out(model: Model, instance: PlainInstance, noise: Noise, device: str) -
     return unless_out_of_memory(in_torch, partial(roll_out, model, instance, noise, "cpu"))
 
 
-def roll_out_for_training(model: Model, jobs: Sequence[RolloutInput], device: str) -> list[Rollouts]:
+def roll_out_for_training(model: Model, inputs: Sequence[RolloutInput], device: str) -> list[Rollouts]:
     """A large batch of the merge policy is decoded on a GPU all at once, with its network in half precision."""
-    is_large = sum(job.noise.size for job in jobs) >= _DECISIONS_FOR_A_GPU
+    is_large = sum(each.noise.size for each in inputs) >= _DECISIONS_FOR_A_GPU
     if model.architecture == "merge" and device.startswith("cuda") and is_large:
-        together = partial(roll_out_together, model, jobs, device, half=True)
-        return unless_out_of_memory(together, partial(roll_out_for_training, model, jobs, "cpu"))
-    return [roll_out(model, *job, device) for job in jobs]
+        together = partial(roll_out_together, model, inputs, device, half=True)
+        return unless_out_of_memory(together, partial(roll_out_for_training, model, inputs, "cpu"))
+    return [roll_out(model, instance, noise, device) for instance, noise in inputs]
 
 
 def _roll_out_until(
     deadline: float, model: Model, instance: PlainInstance, noise: Noise, device: str
 ) -> list[Rollouts]:
-    batches, done, count = [], 0, 1
+    """Begins with one plan. Each batch tells how long a plan takes, and so how large the next one may be."""
+    batches = []
+    done = 0
+    count = 1
     while count > 0:
         began = time.monotonic()
         batches.append(roll_out(model, instance, noise[done : done + count], device))
         now = time.monotonic()
         done += count
-        count = min(len(noise) - done, 4 * count, int(count * (deadline - now) / (now - began + 1e-9)))
+        fitting = int(count * (deadline - now) / (now - began + 1e-9))
+        count = min(len(noise) - done, _BATCH_GROWTH * count, fitting)
     return batches
 
 

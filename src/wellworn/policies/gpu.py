@@ -38,9 +38,9 @@ def warm_up(device: str) -> None:
     rng = np.random.default_rng(0)
     for problem in PROBLEMS:
         day = GeneratedDays(problem, "uniform", _WARM_UP_STOPS).sample(rng)
-        job = RolloutInput(day, rng.random((2, day.size), dtype=np.float32))
+        noise = rng.random((2, day.size), dtype=np.float32)
         try:
-            roll_out_together(shipped_model(problem), [job], device)
+            roll_out_together(shipped_model(problem), [RolloutInput(day, noise)], device)
         except RuntimeError as error:
             raise InputError(f"WELLWORN_DEVICE is {device!r}, but that GPU cannot be used: {error}") from error
 

@@ -17,6 +17,7 @@ Singles = NDArray[np.float32]
 NEIGHBOURS = 48
 _OUTLIER = 1000  # a leg counts as at most this many usual distances from the depot
 _NO_ROAD = 10  # what a missing road costs, in longest roads
+_SPACING_NEIGHBOURS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,8 @@ def _build(instance: PlainInstance) -> Graph:
     geometry = instance.geometry if places[0] == 0 else instance.geometry.take(places)
     width = min(NEIGHBOURS, instance.size - 1)
     space = _from_matrix(geometry.values, width) if geometry.kind == "matrix" else _from_points(geometry, width)
-    reaches = np.vstack([np.zeros(width), space.reaches])
+    depots_row = np.zeros(width)  # The depot has no neighbours.
+    reaches = np.vstack([depots_row, space.reaches])
     return Graph(
         places=places,
         tour=instance.capacity is None,
@@ -83,15 +85,17 @@ def _build(instance: PlainInstance) -> Graph:
         outward=space.outward,
         homeward=space.homeward,
         radius=np.minimum(space.outward, space.homeward),
-        spacing=_singles(reaches[:, :5].mean(axis=1)),
-        neighbours=np.vstack([np.zeros(width), space.neighbours]).astype(np.int32),
+        spacing=_singles(reaches[:, :_SPACING_NEIGHBOURS].mean(axis=1)),
+        neighbours=np.vstack([depots_row, space.neighbours]).astype(np.int32),
         reaches=_singles(reaches),
     )
 
 
 @dataclass(frozen=True)
 class _Space:
-    unit: float
+    """The fields of a `Graph` that depend on whether the instance has coordinates or a matrix."""
+
+    unit: float  # of the graph's lengths, in the instance's
     points: Singles
     legs: Singles
     spans: Singles
@@ -106,16 +110,28 @@ def _from_points(geometry: Geometry, width: int) -> _Space:
     points = geometry.points - np.median(geometry.points, axis=0)
     radius = np.linalg.norm(points - points[0], axis=1)
     unit = float(radius[1:].mean()) or 1.0
-    points, outward, none = points / unit, _singles(radius / unit), _singles(np.empty((0, 0)))
+    points = points / unit
+    depot_legs = _singles(radius / unit)
     # Many stops at one address would all get the same few neighbours. A slight scatter gives each its own.
     scattered = points[1:] + np.random.default_rng(0).uniform(-1e-9, 1e-9, points[1:].shape)
     with cores.claim(len(scattered) // cores.STOPS_A_THREAD) as threads:
         reaches, nearest = KDTree(scattered).query(scattered, width + 1, workers=threads)
-    return _Space(unit, _singles(points), none, none, outward, outward, nearest[:, 1:] + 1, _singles(reaches[:, 1:]))
+    no_matrix = _singles(np.empty((0, 0)))
+    return _Space(
+        unit=unit,
+        points=_singles(points),
+        legs=no_matrix,
+        spans=no_matrix,
+        outward=depot_legs,
+        homeward=depot_legs,
+        neighbours=nearest[:, 1:] + 1,  # The nearest of all is the stop itself, and stops are numbered from 1.
+        reaches=_singles(reaches[:, 1:]),
+    )
 
 
 def _from_matrix(matrix: Floats, width: int) -> _Space:
-    unit, missing = _usual_radius(matrix), np.isinf(matrix)
+    unit = _usual_radius(matrix)
+    missing = np.isinf(matrix)
     legs = np.empty(matrix.shape, dtype=np.float32)
     for row, lengths in zip(legs, matrix, strict=True):
         row[:] = lengths.clip(max=_OUTLIER * unit) / unit
@@ -125,14 +141,25 @@ def _from_matrix(matrix: Floats, width: int) -> _Space:
     spans = np.minimum(legs, legs.T)
     nearest = _nearest_in_rows(spans[1:, 1:], width)
     reaches = np.take_along_axis(spans[1:, 1:], nearest, axis=1)
-    neighbours, none = np.where(reaches <= longest, nearest + 1, 0), _singles(np.empty((0, 3)))
-    return _Space(unit, none, legs, spans, legs[0], _singles(legs[:, 0]), neighbours, reaches.clip(max=longest))
+    has_road = reaches <= longest
+    return _Space(
+        unit=unit,
+        points=_singles(np.empty((0, 3))),
+        legs=legs,
+        spans=spans,
+        outward=legs[0],
+        homeward=_singles(legs[:, 0]),
+        neighbours=np.where(has_road, nearest + 1, 0),
+        reaches=reaches.clip(max=longest),
+    )
 
 
 def _usual_radius(matrix: Floats) -> float:
     """The mean distance from the depot. Callers write 999999999 for "never", which must not set the unit."""
-    for lengths in np.minimum(matrix[0], matrix[:, 0]), matrix:
-        if (usable := lengths[np.isfinite(lengths) & (lengths > 0)]).size:
+    depot_legs = np.minimum(matrix[0], matrix[:, 0])
+    for lengths in depot_legs, matrix:  # Where the depot has no usable leg, any leg will do.
+        usable = lengths[np.isfinite(lengths) & (lengths > 0)]
+        if usable.size:
             return float(usable.clip(max=_OUTLIER * np.median(usable)).mean())
     return 1.0
 
@@ -140,19 +167,26 @@ def _usual_radius(matrix: Floats) -> float:
 def _nearest_in_rows(spans: Singles, width: int) -> Ints:
     """The columns of each row's least cells off the diagonal. Ties go to those just after it, so each has its own."""
     count = len(spans)
-    offsets, nearest = np.arange(1, count), np.empty((count, width), dtype=np.int64)
+    offsets = np.arange(1, count)  # of a column from the diagonal, to the right and round the end
+    least_keys = np.empty((count, width), dtype=np.int64)
     for row, bits in enumerate(spans.view(np.int32)):  # Floats that are not negative sort as their bits do.
-        keys = np.concatenate([bits[row + 1 :], bits[:row]], dtype=np.int64) << 32 | offsets
-        nearest[row] = np.partition(keys, width - 1)[:width]
-    return ((np.sort(nearest) & 0xFFFFFFFF) + np.arange(count)[:, None]) % count
+        by_offset = np.concatenate([bits[row + 1 :], bits[:row]], dtype=np.int64)
+        keys = by_offset << 32 | offsets
+        least_keys[row] = np.partition(keys, width - 1)[:width]
+    nearest_offsets = np.sort(least_keys) & 0xFFFFFFFF
+    diagonal = np.arange(count)[:, None]
+    return (diagonal + nearest_offsets) % count
 
 
 def _most_central(geometry: Geometry) -> int:
     if geometry.kind == "matrix":
         both_ways = geometry.values + geometry.values.T
         missing = ~np.isfinite(both_ways)
-        return int(np.lexsort([both_ways.sum(axis=1, where=~missing), missing.sum(axis=1)])[0])
-    return int(np.linalg.norm(geometry.points - geometry.points.mean(axis=0), axis=1).argmin())
+        total_lengths = both_ways.sum(axis=1, where=~missing)
+        by_missing_then_length = np.lexsort([total_lengths, missing.sum(axis=1)])
+        return int(by_missing_then_length[0])
+    centre = geometry.points.mean(axis=0)
+    return int(np.linalg.norm(geometry.points - centre, axis=1).argmin())
 
 
 def _singles(values: Any) -> Singles:

@@ -49,7 +49,8 @@ class Model:
     def from_bytes(cls, data: bytes) -> "Model":
         header, weights = unpack("model", data)
         known = {policy: entry.features for policy, entry in (ARCHITECTURES | SEARCH_PARTS).items()}
-        for policy, features in {header["architecture"]: header["features"], **header.get("parts", {})}.items():
+        needed = {header["architecture"]: header["features"], **header.get("parts", {})}
+        for policy, features in needed.items():
             if known.get(policy) != features:
                 raise CorruptError(f"this release has no {policy!r} policy with features of version {features}")
         return cls(header["architecture"], header["problem"], header["config"], weights)

@@ -51,8 +51,10 @@ def widened(model: Model, hidden: Sequence[int], seed: int) -> Model:
     wide = untrained_model(model.architecture, model.problem, seed, **{**model.config, "hidden": hidden})
     for name, old in model.weights.items():
         new = wide.weights.setdefault(name, old.copy())
-        new[..., : old.shape[-1]] = 0
-        new[tuple(map(slice, old.shape))] = old
+        old_outputs = old.shape[-1]
+        new[..., :old_outputs] = 0
+        old_corner = tuple(slice(length) for length in old.shape)
+        new[old_corner] = old
     return wide
 
 

@@ -23,7 +23,7 @@ def log_probs_taken(policy, rollouts):
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_a_mixed_batch_is_scored_as_it_was_decoded(problem):
     policy = opinionated_policy(problem)
-    shapes = [*zip((30, 1, 9, 50), KINDS, strict=True), (1500, "euclidean")]  # the last is replayed in several blocks
+    shapes = [*zip((30, 1, 9, 50), KINDS, strict=True), (1500, "euclidean")]  # the last has no table of legs
     rollouts = roll_out(policy, [random_instance(problem, size, kind) for size, kind in shapes], plans=2)
     doubts = np.concatenate([one.doubts[one.decisions >= 0] for one in rollouts])
     with torch.no_grad():

@@ -17,7 +17,9 @@ class EncoderLayer(nn.Module):
 
     def __init__(self, width: int, norm: Callable[[int], nn.Module]) -> None:
         super().__init__()
-        self.query, self.key, self.value = (nn.Linear(width, width, bias=False) for _ in range(3))
+        self.query = nn.Linear(width, width, bias=False)
+        self.key = nn.Linear(width, width, bias=False)
+        self.value = nn.Linear(width, width, bias=False)
         self.mix = nn.Linear(width, width)
         self.attention_norm = norm(width)
         self.feed = nn.Sequential(nn.Linear(width, 4 * width), nn.ReLU(inplace=True), nn.Linear(4 * width, width))
@@ -35,7 +37,8 @@ class Pointer(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.key, self.value = (nn.Linear(width, width, bias=False) for _ in range(2))
+        self.key = nn.Linear(width, width, bias=False)
+        self.value = nn.Linear(width, width, bias=False)
         self.mix = nn.Linear(width, width)
 
     def over(self, nodes: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
@@ -43,11 +46,14 @@ class Pointer(nn.Module):
 
         The result takes queries [sets, queries, width] and a mask [sets, queries, nodes] to log-probabilities.
         """
-        keys, values = self.key(nodes), self.value(nodes)
+        keys = self.key(nodes)
+        values = self.value(nodes)
+        width = nodes.shape[-1]
 
         def point(queries: Tensor, feasible: Tensor) -> Tensor:
             glimpses: Tensor = self.mix(_attend(queries, keys, values, feasible))
-            logits: Tensor = CLIP * (glimpses @ nodes.mT * nodes.shape[-1] ** -0.5).tanh()
+            matches: Tensor = glimpses @ nodes.mT * width**-0.5
+            logits = CLIP * matches.tanh()
             return logits.masked_fill(~feasible, MASKED).log_softmax(-1)
 
         return point
@@ -55,6 +61,12 @@ class Pointer(nn.Module):
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, allowed: Tensor | None) -> Tensor:
     """The mask is a finite bias, so that a finished plan, which is allowed nothing, gives no NaN."""
-    queries, keys, values = (each.unflatten(-1, (HEADS, -1)).transpose(1, 2) for each in (queries, keys, values))
     bias = None if allowed is None else MASKED * ~allowed[:, None]
-    return scaled_dot_product_attention(queries, keys, values, bias).transpose(1, 2).flatten(2)
+    attended = scaled_dot_product_attention(_by_head(queries), _by_head(keys), _by_head(values), bias)
+    return attended.transpose(1, 2).flatten(2)
+
+
+def _by_head(rows: Tensor) -> Tensor:
+    """From [sets, rows, width] to [sets, HEADS, rows, width / HEADS]."""
+    split: Tensor = rows.unflatten(-1, (HEADS, -1))
+    return split.transpose(1, 2)

@@ -6,13 +6,12 @@ from typing import ClassVar
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from wellworn.policies.backbones.features import PlaneEnv, PlaneObservation
-from wellworn.policies.base import MASKED, Policy, Scores
+from wellworn.policies.base import Policy, Scores, stacked
 from wellworn.policies.next_node.layout import Singles
 from wellworn.policies.next_node.torch_decoder import build_plans
-from wellworn.policies.steps import NO_ACTION, Actions, Steps
+from wellworn.policies.steps import Actions, Steps
 from wellworn.problem.geometry import Ints
 from wellworn.problem.plain import PlainInstance
 
@@ -37,7 +36,8 @@ class Backbone(Policy):
     ) -> tuple[Actions, Singles]:
         env = PlaneEnv(instance, self.device)
         read = self.reader(env, symmetries)
-        return build_plans(env, lambda state: read(env.observe(state)), noise, torch.tensor(starts, device=self.device))
+        first_places = torch.tensor(starts, device=self.device)
+        return build_plans(env, lambda state: read(env.observe(state)), noise, first_places)
 
     def score(self, batch: Sequence[Steps]) -> Scores:
         """Training sees an instance as it is, in symmetry 0."""
@@ -46,17 +46,13 @@ class Backbone(Policy):
             env = PlaneEnv(steps.instance, self.device)
             read = self.reader(env, [0])
             blocks += [read(env.observe(state)) for state in env.replay(steps)]
-        width = max(block.actions.shape[1] for block in blocks)
-        actions, log_probs = zip(*blocks, strict=True)
-        return Scores(_stacked(actions, width, NO_ACTION), _stacked(log_probs, width, MASKED))
+        return stacked(blocks)
 
 
 def mirrored(points: Tensor, symmetries: Sequence[int]) -> Tensor:
     """[symmetries, places, 2]: the unit square's flips and turns. Bits 0 and 1 flip an axis; bit 2 swaps them."""
     bits = torch.tensor([[symmetry & bit for bit in (1, 2, 4)] for symmetry in symmetries], device=points.device) > 0
-    flipped = torch.where(bits[:, None, :2], 1 - points, points)
-    return torch.where(bits[:, None, 2:], flipped.flip(-1), flipped)
-
-
-def _stacked(blocks: Sequence[Tensor], width: int, filler: float) -> Tensor:
-    return torch.cat([pad(block, (0, width - block.shape[1]), value=filler) for block in blocks])
+    flips = bits[:, None, :2]
+    swaps = bits[:, None, 2:]
+    flipped = torch.where(flips, 1 - points, points)
+    return torch.where(swaps, flipped.flip(-1), flipped)

@@ -20,7 +20,8 @@ from wellworn.policies.steps import NO_ACTION, Actions, Rollouts
 from wellworn.problem.geometry import Ints
 from wellworn.problem.plain import PlainInstance, Routes
 
-_START, _SYMMETRY = -2, -1
+_START = -2
+_SYMMETRY = -1
 _ALL_STARTS = 100  # up to this many stops, a plan begins at each; beyond, fewer do, so that the work stays the same
 
 
@@ -29,21 +30,27 @@ def draws(instance: PlainInstance) -> int:
 
 
 def default_samples(instance: PlainInstance) -> int:
-    return SYMMETRIES * (1 + min(instance.size, _ALL_STARTS**3 // max(1, instance.size) ** 2)) - 1
+    affordable_starts = _ALL_STARTS**3 // max(1, instance.size) ** 2
+    starts = 1 + min(instance.size, affordable_starts)  # In the first round the policy picks.
+    return SYMMETRIES * starts - 1  # The greedy plan is no sample.
 
 
 def sweep(model: Model, instance: PlainInstance, noise: Singles) -> Singles:
     """Greedy plans in place of samples: one in each symmetry, then with multi-start eight more from each first stop."""
-    plans = len(noise) if cast(type[Backbone], POLICIES[model.architecture]).multi_start else SYMMETRIES
+    backbone = cast(type[Backbone], POLICIES[model.architecture])
+    plans = len(noise) if backbone.multi_start else SYMMETRIES
     noise = np.full_like(noise[:plans], -1)
-    turns, noise[:, _SYMMETRY] = np.divmod(np.arange(len(noise)), SYMMETRIES)
-    noise[SYMMETRIES:, _START] = turns[SYMMETRIES:] * instance.size // max(1, turns[-1])
+    rounds, symmetries = np.divmod(np.arange(len(noise)), SYMMETRIES)
+    first_stops = rounds * instance.size // max(1, rounds[-1])  # evenly spread, up to the last stop
+    noise[:, _SYMMETRY] = symmetries
+    noise[SYMMETRIES:, _START] = first_stops[SYMMETRIES:]
     return noise
 
 
 def routes(instance: PlainInstance, decisions: Actions) -> Routes:
     if instance.problem == "tsp":
-        decisions = np.roll(decisions, -np.argmax(decisions == 0))
+        depots_position = np.argmax(decisions == 0)
+        decisions = np.roll(decisions, -depots_position)
     return next_node_decoder.routes(instance, decisions)
 
 
@@ -52,8 +59,8 @@ def rollouts_torch(model: Model, instance: PlainInstance, noise: Singles, device
     symmetries, rows = _blocks(noise[:, _SYMMETRY].clip(min=0).astype(np.int64))
     starts = _starts(instance, noise[:, _START], policy.multi_start)
     decisions, doubts = policy.roll_out(instance, noise[rows], starts[rows], symmetries)
-    _, back = np.unique(rows, return_index=True)
-    return next_node_decoder.measured(instance, decisions[back], doubts[back], tours=instance.problem == "tsp")
+    _, asked = np.unique(rows, return_index=True)  # each plan once, in the order of the noise
+    return next_node_decoder.measured(instance, decisions[asked], doubts[asked], tours=instance.problem == "tsp")
 
 
 rollouts_native = rollouts_torch
@@ -62,12 +69,16 @@ rollouts_native = rollouts_torch
 def _blocks(symmetries: Ints) -> tuple[list[int], Ints]:
     """The symmetries in use, and the plans in a block for each. Plans are repeated to make the blocks equal."""
     used, counts = np.unique(symmetries, return_counts=True)
-    return used.tolist(), np.concatenate([np.resize(np.flatnonzero(symmetries == each), counts.max()) for each in used])
+    blocks = [np.resize(np.flatnonzero(symmetries == symmetry), counts.max()) for symmetry in used]
+    return used.tolist(), np.concatenate(blocks)
 
 
 def _starts(instance: PlainInstance, wanted: Singles, multi_start: bool) -> Ints:
     """A tour has no depot to set out from, so where the policy would pick, it begins at place 0."""
     is_tour = instance.problem == "tsp"
-    spread = 1 + (int(wanted[-1] * instance.size) + np.arange(len(wanted))) % instance.size
-    cases = [wanted >= 1, (wanted >= 0) & (multi_start or is_tour)]
-    return np.select(cases, [wanted.astype(np.int64), spread], 0 if is_tour else NO_ACTION)
+    offset = int(wanted[-1] * instance.size)
+    each_at_another = 1 + (offset + np.arange(len(wanted))) % instance.size
+    is_named = wanted >= 1
+    is_spread = (wanted >= 0) & (multi_start or is_tour)
+    unforced = 0 if is_tour else NO_ACTION
+    return np.select([is_named, is_spread], [wanted.astype(np.int64), each_at_another], unforced)

@@ -38,7 +38,8 @@ class PlaneEnv(PartialPlans):
             raise TooLargeError(faults=[Fault("stops", f"{limit}; use a version with the merge policy")])
         self.is_tour = instance.problem == "tsp"
         self._shift = int(self.is_tour)
-        super().__init__(np.pad(instance.demands, (self._shift, 0)), instance.capacity or 1, device)
+        demands = np.pad(instance.demands, (self._shift, 0))
+        super().__init__(demands, instance.capacity or 1, device)
         self.points = torch.tensor(unit_square(instance.geometry), dtype=torch.float32, device=device)
         self.shares = self.loads[self._shift :]  # [places], of a vehicle
 
@@ -72,7 +73,11 @@ def _flattened(matrix: Floats) -> Floats:
     longest = matrix[np.isfinite(matrix)].max() or 1
     legs = np.minimum(matrix, longest) / longest
     squares = np.minimum(legs, legs.T) ** 2
-    products = (squares.mean(axis=0) + squares.mean(axis=1, keepdims=True) - squares.mean() - squares) / 2
-    spreads, axes = (part[..., -2:] for part in eigh(products, driver="evd"))
+    column_means = squares.mean(axis=0)
+    row_means = squares.mean(axis=1, keepdims=True)
+    products = (column_means + row_means - squares.mean() - squares) / 2  # of the points, seen from their centre
+    eigenvalues, eigenvectors = eigh(products, driver="evd")  # the largest last
+    spreads = eigenvalues[-2:]
+    axes = eigenvectors[:, -2:]
     signs = np.sign(np.arange(1, len(axes) + 1) @ axes + 1e-9)  # An eigenvector's own sign differs between machines.
     return np.asarray(axes * signs * np.sqrt(spreads.clip(min=0)))

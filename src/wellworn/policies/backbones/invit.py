@@ -1,6 +1,7 @@
 """INViT (Fang et al., 2024): every step encodes nested neighbourhoods of the current place, each at its own scale."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +16,14 @@ from wellworn.problem.plain import Problem
 _GOAL, _CURRENT, _STOPS = range(3)  # a view's slots: the goal, the current place, and from there on the stops
 
 
+class _Slots(NamedTuple):
+    """Each is [plans, slots]."""
+
+    places: Tensor
+    in_wider_views: Tensor
+    in_smallest_view: Tensor
+
+
 class _View(nn.Module):
     def __init__(self, width: int, layers: int) -> None:
         super().__init__()
@@ -25,8 +34,10 @@ class _View(nn.Module):
         """[plans, slots, width]. The view is scaled to the unit square, and a goal outside moves to its border."""
         points = torch.where(present[..., None], points, points[:, _CURRENT, None])
         points = points - points[:, _CURRENT:].amin(1, keepdim=True)
-        points = (points / points[:, _CURRENT:].amax((1, 2), keepdim=True).clamp(min=1e-9)).clamp(0, 1)
-        parts = torch.cat([points, shares[..., None]], dim=-1).tensor_split([_CURRENT, _STOPS], dim=1)
+        extent = points[:, _CURRENT:].amax((1, 2), keepdim=True).clamp(min=1e-9)
+        points = (points / extent).clamp(0, 1)
+        features = torch.cat([points, shares[..., None]], dim=-1)
+        parts = features.tensor_split([_CURRENT, _STOPS], dim=1)  # the goal, the current place, and the stops
         nodes = torch.cat([embed(part) for embed, part in zip(self.embed, parts, strict=True)], dim=1)
         for layer in self.layers:
             nodes = layer(nodes, present[:, None])
@@ -60,33 +71,48 @@ class InvitPolicy(Backbone):
         self.pointer = Pointer(width)
 
     def reader(self, env: PlaneEnv, symmetries: list[int]) -> Reader:
-        points, blocks = mirrored(env.points, symmetries), torch.arange(len(symmetries), device=self.device)
+        points = mirrored(env.points, symmetries)
+        blocks = torch.arange(len(symmetries), device=self.device)
+        narrowest = _STOPS + self.sizes[0]  # the slots that every view has
 
         def read(seen: PlaneObservation) -> Scores:
-            places, waiting, offered = self._slots(env, seen)  # each [plans, slots]
-            located = points[blocks.repeat_interleave(len(places) // len(blocks))[:, None], places]
-            shares = env.shares[places]
+            slots = self._slots(env, seen)
+            block_of_plan = blocks.repeat_interleave(len(slots.places) // len(blocks))
+            located = points[block_of_plan[:, None], slots.places]
+            shares = env.shares[slots.places]
             shares[:, _CURRENT] = seen.free
-            narrowest, encoded = _STOPS + self.sizes[0], []
+            encoded = []
             for depth, (view, size) in enumerate(zip(self.views, self.sizes, strict=True)):
-                inputs = (each[:, : _STOPS + size] for each in (located, shares, waiting if depth else offered))
-                encoded.append(view(*inputs)[:, :narrowest])
-            nodes, feasible = torch.cat(encoded, dim=-1), offered[:, :narrowest].clone()
-            feasible[:, _GOAL], feasible[:, _CURRENT] = seen.feasible[:, 0] & (not env.is_tour), False
+                present = slots.in_smallest_view if depth == 0 else slots.in_wider_views
+                own = slice(_STOPS + size)
+                viewed = view(located[:, own], shares[:, own], present[:, own])
+                encoded.append(viewed[:, :narrowest])
+            nodes = torch.cat(encoded, dim=-1)
+
+            feasible = slots.in_smallest_view[:, :narrowest].clone()
+            feasible[:, _GOAL] = seen.feasible[:, 0] & (not env.is_tour)
+            feasible[:, _CURRENT] = False
             queries = self.query(nodes[:, :_STOPS].flatten(1))
-            log_probs = self.pointer.over(self.join(nodes))(queries[:, None], feasible[:, None])
-            return Scores(torch.where(feasible, places[:, :narrowest], NO_ACTION), log_probs[:, 0])
+            point = self.pointer.over(self.join(nodes))
+            log_probs = point(queries[:, None], feasible[:, None])
+            actions = torch.where(feasible, slots.places[:, :narrowest], NO_ACTION)
+            return Scores(actions, log_probs[:, 0])
 
         return read
 
-    def _slots(self, env: PlaneEnv, seen: PlaneObservation) -> tuple[Tensor, Tensor, Tensor]:
-        """Each slot's place, whether the wider views have it, and whether the smallest does."""
-        by_distance = (env.points[seen.current, None] - env.points).square().sum(-1).argsort(dim=1, stable=True)
+    def _slots(self, env: PlaneEnv, seen: PlaneObservation) -> _Slots:
+        """The stops that are actions come first, then the others that are waiting, each nearest first."""
+        square_distances = (env.points[seen.current, None] - env.points).square().sum(-1)
+        by_distance = square_distances.argsort(dim=1, stable=True)
         waiting = seen.waiting.gather(1, by_distance)
         fits = waiting & seen.feasible.gather(1, by_distance)
-        rank = waiting.byte() + (fits & (fits.cumsum(1) <= self.sizes[0]))  # 2 for an action, 1 for another stop
+        is_action = fits & (fits.cumsum(1) <= self.sizes[0])
+        rank = waiting.byte() + is_action  # 2 for an action, 1 for another waiting stop
         rank, order = rank.sort(dim=1, descending=True, stable=True)
-        stops = min(self.sizes[-1], int(waiting.sum(1).max()))
-        places = torch.cat([seen.goal[:, None], seen.current[:, None], by_distance.gather(1, order[:, :stops])], dim=1)
-        rank = nn.functional.pad(rank[:, :stops], (_STOPS, 0), value=2)
-        return places, rank > 0, rank > 1
+
+        count = min(self.sizes[-1], int(waiting.sum(1).max()))
+        stops = by_distance.gather(1, order[:, :count])
+        places = torch.cat([seen.goal[:, None], seen.current[:, None], stops], dim=1)
+        # Every view has the goal and the current place.
+        rank = nn.functional.pad(rank[:, :count], (_STOPS, 0), value=2)
+        return _Slots(places, in_wider_views=rank > 0, in_smallest_view=rank > 1)

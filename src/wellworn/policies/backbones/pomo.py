@@ -53,7 +53,8 @@ class PomoPolicy(Backbone):
     def encode(self, env: PlaneEnv, symmetries: list[int]) -> Tensor:
         """[symmetries, places, width]."""
         points = mirrored(env.points, symmetries)
-        nodes: Tensor = self.embed_stop(torch.cat([points, env.shares[:, None].expand(len(points), -1, 1)], dim=-1))
+        shares = env.shares[:, None].expand(len(points), -1, 1)
+        nodes: Tensor = self.embed_stop(torch.cat([points, shares], dim=-1))
         if not env.is_tour:
             nodes = torch.cat([self.embed_depot(points[:, :1]), nodes[:, 1:]], dim=1)
         return cast(Tensor, self.layers(nodes))
@@ -61,12 +62,20 @@ class PomoPolicy(Backbone):
     def reader(self, env: PlaneEnv, symmetries: list[int]) -> Reader:
         nodes = self.encode(env, symmetries)
         point = self.pointer.over(nodes)
-        blocks, places = (torch.arange(size, device=self.device) for size in nodes.shape[:2])
+        blocks = torch.arange(len(symmetries), device=self.device)[:, None]
+        places = torch.arange(nodes.shape[1], device=self.device)
+
+        def by_block(field: Tensor) -> Tensor:
+            """From [plans, …] to [symmetries, plans in each, …]."""
+            return cast(Tensor, field.unflatten(0, (len(symmetries), -1)))
 
         def read(seen: PlaneObservation) -> Scores:
-            current, goal, free, _, feasible = (field.unflatten(0, (len(blocks), -1)) for field in seen)
-            context = [nodes[blocks[:, None], current], nodes[blocks[:, None], goal], free[..., None]]
-            log_probs = point(self.query(torch.cat(context, dim=-1)), feasible)
-            return Scores(torch.where(seen.feasible, places, NO_ACTION), log_probs.flatten(0, 1))
+            current = nodes[blocks, by_block(seen.current)]
+            goal = nodes[blocks, by_block(seen.goal)]
+            free = by_block(seen.free)[..., None]
+            queries = self.query(torch.cat([current, goal, free], dim=-1))
+            log_probs = point(queries, by_block(seen.feasible))
+            actions = torch.where(seen.feasible, places, NO_ACTION)
+            return Scores(actions, log_probs.flatten(0, 1))
 
         return read

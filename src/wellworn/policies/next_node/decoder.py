@@ -12,6 +12,7 @@ import numpy as np
 from wellworn.policies.model import Model
 from wellworn.policies.next_node.layout import Singles, lay_out
 from wellworn.policies.steps import NO_ACTION, Actions, Rollouts
+from wellworn.problem.geometry import Floats
 from wellworn.problem.plain import PlainInstance, Routes
 
 if TYPE_CHECKING:
@@ -33,7 +34,8 @@ def default_samples(instance: PlainInstance) -> int:
 
 def routes(instance: PlainInstance, decisions: Actions) -> Routes:
     """The plan that one row of `Rollouts.decisions` stands for."""
-    return [list(stops) for is_stop, stops in groupby(decisions.tolist(), lambda place: place > 0) if is_stop]
+    runs = groupby(decisions.tolist(), key=lambda place: place > 0)
+    return [list(places) for are_stops, places in runs if are_stops]
 
 
 def rollouts_native(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
@@ -42,14 +44,16 @@ def rollouts_native(model: Model, instance: PlainInstance, noise: Singles, devic
 
     if model not in _networks:
         _networks[model] = NextNodeNetwork(model.weights, **model.config)
-    return measured(instance, *_networks[model].roll_out(lay_out(instance), noise))
+    decisions, doubts = _networks[model].roll_out(lay_out(instance), noise)
+    return measured(instance, decisions, doubts)
 
 
 def rollouts_torch(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
     from wellworn.policies.networks import decoding_policy
 
     policy = cast("NextNodePolicy", decoding_policy(model, device))
-    return measured(instance, *policy.roll_out(lay_out(instance), noise))
+    decisions, doubts = policy.roll_out(lay_out(instance), noise)
+    return measured(instance, decisions, doubts)
 
 
 def measured(instance: PlainInstance, decisions: Actions, doubts: Singles, *, tours: bool = False) -> Rollouts:
@@ -58,12 +62,23 @@ def measured(instance: PlainInstance, decisions: Actions, doubts: Singles, *, to
     `tours` list every place, and end where they began.
     """
     steps = int((decisions != NO_ACTION).any(axis=0).sum())
-    path = np.pad(decisions[:, :steps].clip(min=0), ((0, 0), (int(not tours), 1)), "wrap" if tours else "constant")
-    legs = instance.geometry.between(path[:, :-1], path[:, 1:])
+    places = decisions[:, :steps].clip(min=0)  # A finished plan stays at the depot.
+    if tours:
+        paths = np.pad(places, ((0, 0), (0, 1)), mode="wrap")
+    else:
+        paths = np.pad(places, ((0, 0), (1, 1)), constant_values=0)
+    return Rollouts(instance, decisions[:, :steps].copy(), doubts[:, :steps].copy(), _lengths(instance, paths))
+
+
+def _lengths(instance: PlainInstance, paths: Actions) -> Floats:
+    legs = instance.geometry.between(paths[:, :-1], paths[:, 1:])
     is_road = np.isfinite(legs)
-    lengths = legs.sum(axis=1, where=is_road)
+    lengths: Floats = legs.sum(axis=1, where=is_road)
     if not is_road.all():
         # Finite, so that plans can be ranked and rewarded, and more than any plan that keeps to the roads.
         matrix = instance.geometry.values
-        lengths += (~is_road).sum(axis=1) * (draws(instance) + 1) * (matrix[np.isfinite(matrix)].max() or 1.0)
-    return Rollouts(instance, decisions[:, :steps].copy(), doubts[:, :steps].copy(), lengths)
+        longest_road = matrix[np.isfinite(matrix)].max() or 1.0
+        most_legs = draws(instance) + 1
+        missing_roads = (~is_road).sum(axis=1)
+        lengths += missing_roads * most_legs * longest_road
+    return lengths

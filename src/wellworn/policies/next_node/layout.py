@@ -30,6 +30,7 @@ EDGE_FEATURES = 3
 _LISTED = 128  # the length of each place's list of nearest stops
 _TABLED = 400  # up to this many places, legs are looked up rather than computed from points
 _BLOCK_CELLS = 1 << 18  # the legs that are held at once while the lists are sorted
+_PADDING_KEY = 0x7FFFFFFF << 32  # sorts after every stop, and names the depot
 
 
 @dataclass(frozen=True)
@@ -66,22 +67,27 @@ def lay_out(instance: PlainInstance) -> NextNodeLayout:
 
 
 def _build(instance: PlainInstance) -> NextNodeLayout:
-    geometry, capacity = instance.geometry, instance.capacity or 1
-    unit, places = _spacing(geometry), np.arange(len(geometry))
+    geometry = instance.geometry
+    capacity = instance.capacity or 1
+    unit = _spacing(geometry)
     if geometry.kind == "matrix" or len(geometry) <= _TABLED:
-        table, points = _legs(geometry.dense() / unit), np.empty((0, 3))
+        table = _legs(geometry.dense() / unit)
+        points = np.empty((0, 3))
     else:
-        table, points = np.empty((0, 0), np.float32), (geometry.points - geometry.points[0]) / unit
+        table = np.empty((0, 0), np.float32)
+        points = (geometry.points - geometry.points[0]) / unit
 
-    blocks = np.array_split(places, 1 + len(places) ** 2 // _BLOCK_CELLS)
-    nearest = np.concatenate(
-        [_nearest(table[block] if table.size else _legs(cdist(points[block], points)), block) for block in blocks]
-    )
+    def legs(origins: Ints | NDArray[np.int32] | int, destinations: Ints | NDArray[np.int32] | int) -> Singles:
+        return _legs(geometry.between(origins, destinations) / unit)
+
+    places = np.arange(len(geometry))
+    nearest = _nearest_lists(places, table, points)
     neighbours = nearest[:, :NEIGHBOURS]
-    there = _legs(np.where(neighbours > 0, geometry.between(places[:, None], neighbours) / unit, np.inf))
-    back = _legs(geometry.between(neighbours, places[:, None]) / unit)
-    home, away = _legs(geometry.between(places, 0) / unit), _legs(geometry.between(0, places) / unit)
-    outwards = np.clip((home[neighbours] - home[:, None]) / there, -1, 1)
+    there = np.where(neighbours > 0, legs(places[:, None], neighbours), np.float32(MISSING))
+    back = legs(neighbours, places[:, None])
+    home = legs(places, 0)
+    away = legs(0, places)
+    outwards = np.clip((home[neighbours] - home[:, None]) / there, -1, 1)  # 1 if a leg leads straight from the depot
     return NextNodeLayout(
         table=table,
         points=points,
@@ -102,38 +108,56 @@ def _legs(distances: Floats) -> Singles:
 def _spacing(geometry: Geometry) -> float:
     """The median distance from a place to the five nearest that lie apart from it, on a sample of the places."""
     places = np.arange(len(geometry))
-    distances = geometry.between(places[:: 1 + len(places) // 64, None], places)
-    nearest = np.sort(np.where(distances > 0, distances, np.inf), axis=1)[:, :5]
+    sample = places[:: 1 + len(places) // 64]
+    distances = geometry.between(sample[:, None], places)
+    apart = np.where(distances > 0, distances, np.inf)
+    nearest = np.sort(apart, axis=1)[:, :5]
     roads = nearest[np.isfinite(nearest)]
     return float(np.median(roads)) if roads.size else 1.0
 
 
+def _nearest_lists(places: Ints, table: Singles, points: Floats) -> NDArray[np.int32]:
+    """A block of rows at a time, so that coordinates never cost a whole matrix."""
+    block_count = 1 + len(places) ** 2 // _BLOCK_CELLS
+    lists = []
+    for origins in np.array_split(places, block_count):
+        legs = table[origins] if table.size else _legs(cdist(points[origins], points))
+        lists.append(_nearest(legs, origins))
+    return np.concatenate(lists)
+
+
 def _nearest(legs: Singles, origins: Ints) -> NDArray[np.int32]:
-    """Sorts the stops by the legs [origins, places] to them. A positive float's bits sort as the float does."""
+    """Sorts the stops by the legs [origins, places] to them.
+
+    A key holds a leg's bits above the stop's number, since a positive float's bits sort as the float does.
+    """
     rows, places = legs.shape
-    padding = np.iinfo(np.int64).max >> 32 << 32
-    keys = np.full((rows, max(places, NEIGHBOURS)), padding)
-    keys[:, 1:places] = legs[:, 1:].view(np.int32).astype(np.int64) << 32 | np.arange(1, places)
-    keys[np.arange(rows), origins] = padding
+    keys = np.full((rows, max(places, NEIGHBOURS)), _PADDING_KEY)
+    bits = legs[:, 1:].view(np.int32).astype(np.int64)
+    keys[:, 1:places] = bits << 32 | np.arange(1, places)
+    keys[np.arange(rows), origins] = _PADDING_KEY
     if places > _LISTED:
         keys = np.partition(keys, _LISTED, axis=1)[:, :_LISTED]
-    return np.sort(keys, axis=1).astype(np.int32)
+    return np.sort(keys, axis=1).astype(np.int32)  # The cast keeps the lower half of a key.
 
 
 def _node_features(loads: Floats, home: Singles, away: Singles, neighbour_legs: Singles) -> Singles:
-    """`loads` are shares of a vehicle; `home` and `away` are the legs to and from the depot."""
+    """`loads` are shares of a vehicle; `home` and `away` are the legs to and from the depot.
+
+    Stored models depend on the order of the features.
+    """
     places = len(loads)
     reachable = home[home < MISSING / 2]
-    columns = [
-        np.arange(places) == 0,
-        np.full(places, contrast(float(places), 100)),
-        loads,
-        np.full(places, np.sqrt(loads.mean())),
-        contrast(loads + 1e-3, loads.mean() + 1e-3),
-        np.minimum(home / reachable.max(), 1),
-        contrast(home, reachable.mean()),
-        contrast(home, 8),
-        contrast(away, home),
-        *contrast(neighbour_legs[:, [0, 1, 3, 7, 15]], 1).T,
-    ]
-    return np.stack(columns, axis=1, dtype=np.float32)
+    features = {
+        "is_depot": np.arange(places) == 0,
+        "places": np.full(places, contrast(float(places), 100)),
+        "load": loads,
+        "mean_load": np.full(places, np.sqrt(loads.mean())),
+        "load_against_mean": contrast(loads + 1e-3, loads.mean() + 1e-3),
+        "home_over_farthest": np.minimum(home / reachable.max(), 1),
+        "home_against_mean": contrast(home, reachable.mean()),
+        "home": contrast(home, 8),
+        "away_against_home": contrast(away, home),
+        **{f"leg_to_neighbour_{rank}": contrast(neighbour_legs[:, rank], 1) for rank in (0, 1, 3, 7, 15)},
+    }
+    return np.stack(list(features.values()), axis=1, dtype=np.float32)

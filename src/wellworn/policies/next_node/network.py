@@ -1,6 +1,6 @@
 """The next-node policy: an attention encoder over neighbourhoods, and a small head that scores each step.
 
-`native/next_node/next_node_network.hpp` computes the same, and reads the weights by the names given here.
+`native/next_node/network.hpp` computes the same, and reads the weights by the names given here.
 """
 
 from collections.abc import Sequence
@@ -12,8 +12,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wellworn import _native
-from wellworn.policies.base import MASKED, Policy, Recipe, Scores
-from wellworn.policies.next_node.features import ACTION_FEATURES, STATE_FEATURES, NextNodeEnv, NextNodeObservation
+from wellworn.policies.base import MASKED, Policy, Recipe, Scores, joined
+from wellworn.policies.next_node.features import (
+    ACTION_FEATURES,
+    FREE,
+    IS_DEPOT,
+    STATE_FEATURES,
+    NextNodeEnv,
+    NextNodeObservation,
+)
 from wellworn.policies.next_node.layout import (
     EDGE_FEATURES,
     NEIGHBOURS,
@@ -57,9 +64,12 @@ class _Layer(nn.Module):
         queries = self.query(normed).view(len(nodes), 1, -1, HEAD_WIDTH) * HEAD_WIDTH**-0.5
         keys = self.key(normed).index_select(0, neighbours.flatten()).view(shape)
         values = self.value(normed).index_select(0, neighbours.flatten()).view(shape)
-        attention = ((queries * keys).sum(-1) + self.edge(edges) - legs.log()[..., None]).softmax(1)
-        nodes = nodes.add(self.mix((attention[..., None] * values).sum(1).flatten(1)))
-        return nodes.add(self.contract(self.expand(self.feed_norm(nodes)).relu_()))
+        matches = (queries * keys).sum(-1)  # [places, neighbours, heads]
+        attention = (matches + self.edge(edges) - legs.log()[..., None]).softmax(1)
+        attended = (attention[..., None] * values).sum(1).flatten(1)  # [places, width]
+        nodes = nodes.add(self.mix(attended))
+        expanded = self.expand(self.feed_norm(nodes)).relu_()
+        return nodes.add(self.contract(expanded))
 
 
 class NextNodePolicy(Policy):
@@ -99,12 +109,13 @@ class NextNodePolicy(Policy):
 
     def encode(self, layouts: Sequence[NextNodeLayout]) -> tuple[Tensor, Tensor]:
         """Each place as the origin and as the destination of a leg: twice [places of all instances, HIDDEN]."""
-        device, offsets = self.device, _offsets(layouts)
+        device = self.device
+        offsets = _offsets(layouts)
         nearest = [layout.nearest[:, :NEIGHBOURS] + offset for layout, offset in zip(layouts, offsets, strict=True)]
-        neighbours = _joined(nearest, device).long()
-        legs = _joined([layout.neighbour_legs for layout in layouts], device)
-        edges = _joined([layout.edge_features for layout in layouts], device)
-        nodes = self.embed(_joined([layout.node_features for layout in layouts], device))
+        neighbours = joined(nearest, device).long()
+        legs = joined([layout.neighbour_legs for layout in layouts], device)
+        edges = joined([layout.edge_features for layout in layouts], device)
+        nodes = self.embed(joined([layout.node_features for layout in layouts], device))
         for layer in self.layers:
             nodes = layer(nodes, neighbours, legs, edges)
         nodes = self.norm(nodes)
@@ -119,12 +130,15 @@ class NextNodePolicy(Policy):
         hidden = functional.embedding(seen.actions.clamp(min=0) + offsets, destinations)  # [steps, slots, HIDDEN]
         hidden = (hidden + context + self.action(seen.action_features)).relu_()
 
+        # Each action is set beside the mean of all, in which the nearer ones weigh more.
         log_legs = seen.legs.log()
         nearness = (-log_legs).masked_fill(padded, MASKED).softmax(1)
         rivals = self.rivals((nearness[..., None] * hidden).sum(1))
-        learned = GAIN * self.output((self.compare(hidden) + rivals[:, None]).relu_()).squeeze(-1)
+        compared = (self.compare(hidden) + rivals[:, None]).relu_()
+        learned = GAIN * self.output(compared).squeeze(-1)
 
-        prior = -SHARPNESS * log_legs - RELUCTANCE * seen.state_features[:, :1] * seen.action_features[..., 0]
+        reluctance = RELUCTANCE * seen.state_features[:, FREE, None] * seen.action_features[..., IS_DEPOT]
+        prior = -SHARPNESS * log_legs - reluctance
         logits = prior + BOUND * functional.softsign(learned / BOUND)
         return logits.masked_fill(padded, MASKED).log_softmax(1)
 
@@ -147,7 +161,8 @@ class NextNodePolicy(Policy):
             _native.next_node_observe(layout, steps.decisions, steps.plans, steps.times)
             for layout, steps in zip(layouts, batch, strict=True)
         ]
-        seen = NextNodeObservation(*(_joined(field, device) for field in zip(*observed, strict=True)))
+        fields = [joined(field, device) for field in zip(*observed, strict=True)]
+        seen = NextNodeObservation(*fields)
         offsets = np.repeat(_offsets(layouts), [len(steps.plans) for steps in batch])
         log_probs = self.log_probs(self.encode(layouts), seen, torch.from_numpy(offsets).to(device)[:, None])
         return Scores(seen.actions, log_probs)
@@ -155,8 +170,5 @@ class NextNodePolicy(Policy):
 
 def _offsets(layouts: Sequence[NextNodeLayout]) -> list[int]:
     """The row at which each instance begins, when their places are laid end to end."""
-    return list(accumulate((len(layout.demands) for layout in layouts[:-1]), initial=0))
-
-
-def _joined(arrays: Sequence[np.ndarray], device: torch.device) -> Tensor:
-    return torch.from_numpy(np.concatenate(arrays)).to(device)
+    sizes = [len(layout.demands) for layout in layouts]
+    return list(accumulate(sizes[:-1], initial=0))

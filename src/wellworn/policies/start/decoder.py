@@ -25,10 +25,12 @@ def sketch(model: Model | None, search: Search) -> list[Itinerary]:
 
 def roll_out(model: Model, day: Day, noise: NDArray[np.float32]) -> Rollouts[Day]:
     """One plan for each row of noise. A plan's length is its cost, with a price for each order that it leaves out."""
-    search, layers = surveyed(day), _layers(model)
+    search = surveyed(day)
+    layers = _layers(model)
     plans = [search.day.sample_sketch(layers, row, search.check) for row in noise]
     shape = len(plans), max(len(decisions) for decisions, _, _ in plans)
-    all_decisions, all_doubts = np.full(shape, NO_ACTION, dtype=np.int32), np.zeros(shape, dtype=np.float32)
+    all_decisions = np.full(shape, NO_ACTION, dtype=np.int32)
+    all_doubts = np.zeros(shape, dtype=np.float32)
     for position, (decisions, doubts, _) in enumerate(plans):
         all_decisions[position, : len(decisions)] = decisions
         all_doubts[position, : len(doubts)] = doubts

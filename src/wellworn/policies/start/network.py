@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import nn
 
-from wellworn.policies.base import MASKED, Recipe, Scores
+from wellworn.policies.base import MASKED, Recipe, Scores, joined
 from wellworn.policies.start import process
 from wellworn.policies.steps import NO_ACTION, Steps
 from wellworn.problem.day import Day
@@ -19,7 +18,7 @@ class StartPolicy(nn.Module):
     recipe = Recipe(
         learning_rate=8e-3,
         update_learning_rate=2e-3,
-        batch_stops=800,
+        batch_stops=800,  # not read: a batch is as large as the plain part's recipe says
         samples=12,
         best_of=1,
         replayed=0.3,
@@ -37,9 +36,11 @@ class StartPolicy(nn.Module):
         self.last = nn.Parameter(torch.zeros(process.HIDDEN[-1]))
 
     def score(self, batch: Sequence[Steps[Day]]) -> Scores:
-        observed = zip(*map(process.observe, batch), strict=True)
-        actions, values = (torch.from_numpy(np.concatenate(parts)).to(self.last.device) for parts in observed)
-        hidden, priors = values[..., :-1], values[..., -1]
+        observed = [process.observe(steps) for steps in batch]
+        actions = joined([actions for actions, _ in observed], self.last.device)
+        values = joined([values for _, values in observed], self.last.device)
+        hidden = values[..., :-1]
+        priors = values[..., -1]
         for weights, biases in zip(self.weights, self.biases, strict=True):
             hidden = (hidden @ weights + biases).relu()
         logits = priors + hidden @ self.last

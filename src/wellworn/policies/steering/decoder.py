@@ -22,5 +22,6 @@ def draw_actions(means: Floats, noise: Floats) -> tuple[Ints, Floats]:
     """For uniform draws [runs, settings]: the actions, and the probability of each."""
     odds = np.exp(-0.5 * np.square((process.LEVELS - means[:, None]) / process.SPREAD))
     probabilities = odds / odds.sum(axis=1, keepdims=True)
-    actions = (probabilities.cumsum(axis=1)[:, :-1] <= noise[..., None]).sum(axis=-1)
+    boundaries = probabilities.cumsum(axis=1)[:, :-1]  # [settings, levels − 1]
+    actions = (boundaries <= noise[..., None]).sum(axis=-1)
     return actions, probabilities[np.arange(len(means)), actions]

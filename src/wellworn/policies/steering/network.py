@@ -32,7 +32,7 @@ class SteeringPolicy(nn.Module):
         alpha=3.0,
         experiences=256,
         together=8,
-        remembered_plans=1,
+        remembered_plans=1,  # not read: a buffer gets one run for each effort
         spread=0.5,
     )
 
@@ -41,9 +41,10 @@ class SteeringPolicy(nn.Module):
         inputs = len(process.FEATURES)
         self.weights = nn.Parameter(torch.randn(inputs, _HIDDEN) / inputs**0.5)
         self.biases = nn.Parameter(torch.zeros(_HIDDEN))
-        shape = len(process.KNOWN_EFFORTS), len(process.SETTINGS)
-        self.last_weights = nn.Parameter(torch.zeros(shape[0], _HIDDEN, shape[1]))
-        self.last_biases = nn.Parameter(torch.zeros(shape))
+        efforts = len(process.KNOWN_EFFORTS)
+        settings = len(process.SETTINGS)
+        self.last_weights = nn.Parameter(torch.zeros(efforts, _HIDDEN, settings))
+        self.last_biases = nn.Parameter(torch.zeros(efforts, settings))
 
     def forward(self, features: Tensor, shares: Tensor) -> Tensor:
         """Mean levels [days, settings], from features [days, features] and shares [days, known efforts]."""
@@ -54,15 +55,17 @@ class SteeringPolicy(nn.Module):
 
     def score(self, batch: Sequence[Steps[Day]]) -> Scores:
         device = self.weights.device
-        observed: list[tuple[Singles, Singles]] = []
-        rows, settings = [], []
+        observed: list[tuple[Singles, Singles]] = []  # a row for each day and effort
+        rows = []  # of each step
+        settings = []  # that each step decides
         for steps in batch:
             effort_actions, row_of_step = np.unique(steps.decisions[steps.plans, 0], return_inverse=True)
             rows.append(len(observed) + row_of_step)
-            settings.append(steps.times - 1)
+            settings.append(steps.times - 1)  # The first decision names the effort.
             search = surveyed(steps.instance)
             observed += [process.observe(search, process.effort_named_by(each)) for each in effort_actions.tolist()]
-        features, shares = (torch.from_numpy(np.stack(parts)).to(device) for parts in zip(*observed, strict=True))
+        features = torch.from_numpy(np.stack([features for features, _ in observed])).to(device)
+        shares = torch.from_numpy(np.stack([shares for _, shares in observed])).to(device)
         means = self(features, shares)[np.concatenate(rows), np.concatenate(settings)]
         distances = torch.tensor(process.LEVELS, dtype=means.dtype, device=device) - means[:, None]
         log_probs = (-0.5 * (distances / process.SPREAD).square()).log_softmax(dim=1)
