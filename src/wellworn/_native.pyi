@@ -4,6 +4,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+MERGE_FEATURES: tuple[str, ...]
+MERGE_DAY_FEATURES: tuple[str, ...]
+MERGE_TERMS: tuple[str, ...]
+
 def merge_rollouts(
     graph: object,
     layers: list[tuple[NDArray[Any], NDArray[Any]]],

@@ -7,9 +7,10 @@ from tests.support.stores import noisy
 from wellworn import cores
 from wellworn.policies.decoding import GREEDY, draw_noise
 from wellworn.policies.merge import decoder as merge_decoder
-from wellworn.policies.merge.features import observe_steps
+from wellworn.policies.merge import features
 from wellworn.policies.merge.graph import merge_graph
-from wellworn.policies.merge.process import observe
+from wellworn.policies.merge.process import FEATURES, TERMS, observe
+from wellworn.policies.merge.state import MergeState
 from wellworn.policies.networks import load_policy, untrained_model, widened
 from wellworn.policies.steps import Steps
 from wellworn.problem.plain import PROBLEMS
@@ -27,6 +28,20 @@ def native_rollouts(problem, kind):
 def choices(rollouts):
     plans, times = (axis.astype(np.int32) for axis in np.nonzero(rollouts.doubts))
     return Steps(rollouts.instance, rollouts.decisions, plans, times)
+
+
+def observed_in_torch(steps, shape):
+    """Replays the decisions up to each step, and returns its action ids and values."""
+    decisions = torch.tensor(steps.decisions[steps.plans]).long()
+    times = torch.tensor(steps.times)[:, None]
+    state = MergeState([merge_graph(steps.instance, shape)], [len(times)], torch.device("cpu"))
+    for time in range(int(times.max())):
+        state.find_focus()
+        action = decisions[:, time, None].clamp(min=0)
+        state.merge(action // state.places, action % state.places, time < times)
+    focus_a, focus_b, _ = state.find_focus()
+    seen = features.observe(state, focus_a, focus_b, shape)
+    return seen.actions.int().numpy(), seen.values.numpy()
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_GPU)])
@@ -61,9 +76,16 @@ def test_native_features_are_those_of_torch(problem, kind):
     model, _, rollouts = native_rollouts(problem, kind)
     steps, shape = choices(rollouts), model.config["shape"]
     actions, values = observe(steps, shape)
-    expected_actions, expected_values = observe_steps(merge_graph(steps.instance, shape), shape, steps)
+    expected_actions, expected_values = observed_in_torch(steps, shape)
     np.testing.assert_array_equal(actions, expected_actions)
-    np.testing.assert_allclose(values[actions >= 0], expected_values[actions >= 0], atol=1e-3)
+    columns = zip(values[actions >= 0].T, expected_values[actions >= 0].T, strict=True)
+    for name, (found, expected) in zip(FEATURES + TERMS, columns, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-3, err_msg=name)
+
+
+def test_each_feature_has_a_name_of_its_own():
+    assert len(set(FEATURES)) == len(FEATURES) == 64
+    assert len(set(TERMS)) == len(TERMS) == 4
 
 
 @pytest.mark.parametrize("kind", ["euclidean", "missing roads"])
@@ -83,6 +105,14 @@ def test_decisions_of_another_instance_are_refused():
     twice = np.repeat(rollouts.decisions[:1, :1], 2, axis=1)
     with pytest.raises(ValueError, match="not merges"):
         observe(Steps(rollouts.instance, twice, np.int32([0]), np.int32([2])), model.config["shape"])
+
+
+@pytest.mark.parametrize(("plan", "time"), [(-1, 0), (4, 0), (0, -1), (0, 41)])
+def test_a_step_outside_the_decisions_is_refused(plan, time):
+    model, _, rollouts = native_rollouts("cvrp", "euclidean")
+    steps = Steps(rollouts.instance, rollouts.decisions, np.int32([plan]), np.int32([time]))
+    with pytest.raises(IndexError, match="no such step"):
+        observe(steps, model.config["shape"])
 
 
 def test_threads_make_the_plans_of_one_thread(monkeypatch):

@@ -56,3 +56,23 @@ def test_native_code_sees_what_torch_sees(problem, kind):
     np.testing.assert_allclose(native.state_features, seen.state_features, atol=1e-4)
     np.testing.assert_allclose(native.legs[offered], seen.legs[offered], rtol=1e-5)
     np.testing.assert_allclose(native.action_features[offered], seen.action_features[offered], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("decisions", "plans", "times", "error", "message"),
+    [
+        ([[1, 2]], [-1], [1], IndexError, "no such step"),
+        ([[1, 2]], [1], [0], IndexError, "no such step"),
+        ([[1, 2]], [0], [-1], IndexError, "no such step"),
+        ([[1, 2]], [0], [3], IndexError, "no such step"),
+        ([[1, 2]], [0, 0], [1], ValueError, "a plan and a time"),
+        ([1, 2], [0], [1], ValueError, "a row for each plan"),
+        ([[1, 3]], [0], [2], ValueError, "not a place"),
+        ([[1, -1]], [0], [2], ValueError, "not a place"),
+        ([[1, 1]], [0], [2], ValueError, "a stop twice"),
+    ],
+)
+def test_native_code_refuses_steps_that_are_not_of_the_instance(decisions, plans, times, error, message):
+    layout = lay_out(instance_of(LINE[:3]))
+    with pytest.raises(error, match=message):
+        _native.next_node_observe(layout, np.int32(decisions), np.int32(plans), np.int32(times))

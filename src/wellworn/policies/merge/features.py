@@ -1,6 +1,7 @@
-"""A decision step of the merge process in torch: its candidates and their features.
+"""What the merge policy sees of a step's candidates, in torch.
 
-It is the reference that `native/merge/merge_features.hpp` is held to. Tensors are [plans, candidates].
+`native/merge/features.hpp` is the table of the features: it gives their names, their order and their meanings. This is
+the reference that `native/merge/describer.hpp` is held to. Tensors are [plans, candidates], or broadcast to that.
 """
 
 from typing import NamedTuple
@@ -9,147 +10,192 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softsign as squash
 
-from wellworn.policies.graph import Singles
-from wellworn.policies.merge.graph import MergeGraph
-from wellworn.policies.merge.state import MergeState, at
-from wellworn.policies.steps import NO_ACTION, Actions, Steps
+from wellworn.policies.merge.candidates import Candidates, choose_candidates
+from wellworn.policies.merge.process import CANDIDATES, FEATURES, TERMS
+from wellworn.policies.merge.state import NO_STOP, MergeState
+from wellworn.policies.merge.tables import at
+from wellworn.policies.steps import NO_ACTION
 
-_CANDIDATES = 8
-_PER_END = 5  # merges proposed by each end of the two routes in focus
 _LOOK_AHEAD = 20  # neighbours searched for an end's other options
-_TINY = 1e-7
+_TINY = 1e-7  # keeps a divisor above zero
+_MOST_LEAD = 8  # in either direction
+_MOST_STOP_WORTH = 4
+
+_Named = dict[str, Tensor]
 
 
 class MergeObservation(NamedTuple):
-    a: Tensor  # an end of a route in focus; the first candidate is the focus, and so are those that do not exist
-    b: Tensor
-    actions: Tensor  # NO_ACTION for those that do not exist
+    candidates: Candidates
+    actions: Tensor  # NO_ACTION for the candidates that do not exist
     values: Tensor  # [plans, candidates, features + terms]
+
+
+def observe(state: MergeState, focus_a: Tensor, focus_b: Tensor, shape: float) -> MergeObservation:
+    candidates = choose_candidates(state, focus_a, focus_b, shape)
+    describer = _Describer(state, candidates, shape)
+    features = describer.features()
+    terms = describer.terms()
+    columns = [features[name] for name in FEATURES] + [terms[name] for name in TERMS]
+    values = torch.stack([column.float().expand_as(candidates.a) for column in columns], dim=2)
+    actions = torch.where(candidates.exists, state.action(candidates.a, candidates.b), NO_ACTION)
+    return MergeObservation(candidates, actions, values)
+
+
+def _of_focus(values: Tensor) -> Tensor:
+    return values[:, :1]
 
 
 class _Side:
     """One of the two routes of each candidate."""
 
     def __init__(self, state: MergeState, end: Tensor) -> None:
-        self.end, self.far, self.inner, self.tip = end, at(state.other, end), at(state.inner, end), at(state.tip, end)
-        self.load, self.cost = at(state.loads, end) / state.capacity, at(state.cost, end)
+        self.end = end
+        self.far = at(state.far, end)
+        self.inner = at(state.inner, end)
+        self.tip = at(state.tip, end)
+        self.stops = at(state.stops, end)
+        self.cost = at(state.cost, end)
+        self.demand = at(state.loads, end)
+        self.load = self.demand / state.capacity
+        self.end_radius = state.radius[self.end]
+        self.far_radius = state.radius[self.far]
+        self.tip_radius = state.radius[self.tip]
 
 
-def observe(state: MergeState, focus_a: Tensor, focus_b: Tensor, shape: float) -> MergeObservation:
-    ends_a, ends_b, exists = _candidates(state, focus_a, focus_b, shape)
-    a, b, radius = _Side(state, ends_a), _Side(state, ends_b), state.radius
-    length, saving = state.span(a.end, b.end), state.saving(a.end, b.end)
-    per_scale = 1 / ((length * exists).sum(dim=1, keepdim=True) / exists.sum(dim=1, keepdim=True) + _TINY)
-    prior, mean_demand = saving - shape * length, state.summary[0]
-    lead = ((prior - prior[:, :1]) * per_scale).clamp(-8, 8)
-    room = (1 - a.load - b.load).clamp(min=0)
-    tips, fars = state.span(a.tip, b.tip), state.span(a.far, b.far)
-    at_focus = (a.end == focus_a) | (a.end == focus_b)
-    joins_focus = (b.end == focus_a) | (b.end == focus_b) | (b.end == a.far[:, :1]) | (b.end == b.far[:, :1])
-    spare = state.capacity - at(state.loads, focus_a) - at(state.loads, focus_b)
-    keeps_focus = ~(at_focus & (at(state.stops, a.end) > 1)) & ~joins_focus & (at(state.loads, b.end) <= spare)
-    features = [
-        squash(lead * 2),
-        squash(length * per_scale),
-        torch.arange(_CANDIDATES, device=length.device) == 0,
-        at_focus,
-        joins_focus,
-        keeps_focus,
-        (a.load + b.load)[:, :1],
-        squash(length * per_scale)[:, :1],
-        squash(room / (mean_demand + 1e-3)),
-        squash(room * 8),
-        squash((radius[a.end] - radius[b.end]) * per_scale),
-        squash(radius[a.end] * per_scale / 4),
-        squash(radius[a.end]),
-        squash(fars * per_scale),
-        squash(2 * fars / (radius[a.far] + radius[b.far] + _TINY)),
-        squash(tips * per_scale / 2),
-        squash(2 * tips / (radius[a.tip] + radius[b.tip] + _TINY)),
-        squash((a.cost + b.cost - saving) / (2 * radius[a.tip].maximum(radius[b.tip]) + _TINY) - 1),
-        squash(state.reversal(a.end, b.end) * per_scale),
-        state.merges / state.places,
-        *state.summary,
-        *_describe_side(state, a, b, length, room, per_scale),
-        *_describe_side(state, b, a, length, room, per_scale),
-    ]
-    worth_of_a_stop = (radius[focus_a] * per_scale * mean_demand).clamp(max=4)
-    terms = [lead, length * per_scale, torch.ones_like(length), worth_of_a_stop]
-    values = torch.stack([value.float().expand_as(length) for value in (*features, *terms)], dim=2)
-    return MergeObservation(a.end, b.end, torch.where(exists, state.action(a.end, b.end), NO_ACTION), values)
+class _Describer:
+    def __init__(self, state: MergeState, candidates: Candidates, shape: float) -> None:
+        self.state = state
+        self.a = _Side(state, candidates.a)
+        self.b = _Side(state, candidates.b)
+        self.length = state.span(candidates.a, candidates.b)
+        self.saving = state.saving(candidates.a, candidates.b)
+        self.room = (1 - self.a.load - self.b.load).clamp(min=0)  # the share that the merged route leaves free
 
+        total_length = (self.length * candidates.exists).sum(dim=1, keepdim=True)
+        mean_length = total_length / candidates.exists.sum(dim=1, keepdim=True)
+        self.per_scale = 1 / (mean_length + _TINY)  # one over the step's unit of length
 
-def observe_steps(graph: MergeGraph, shape: float, steps: Steps) -> tuple[Actions, Singles]:
-    """Replays the decisions up to each picked step, and returns its action ids and values."""
-    decisions, times = torch.tensor(steps.decisions[steps.plans]).long(), torch.tensor(steps.times)[:, None]
-    state = MergeState([graph], [len(times)], torch.device("cpu"))
-    for time in range(int(times.max())):
-        state.find_focus()
-        action = decisions[:, time : time + 1].clamp(min=0)
-        state.merge(action // state.places, action % state.places, time < times)
-    focus_a, focus_b, _ = state.find_focus()
-    observation = observe(state, focus_a, focus_b, shape)
-    return observation.actions.int().numpy(), observation.values.numpy()
+        prior = self.saving - shape * self.length
+        self.lead = ((prior - _of_focus(prior)) * self.per_scale).clamp(-_MOST_LEAD, _MOST_LEAD)
 
+    def features(self) -> _Named:
+        return {
+            "lead": squash(self.lead * 2),
+            "length": self._in_scale(self.length),
+            "progress": self.state.merges / self.state.places,
+            **self._bearing_on_focus(),
+            **self._merged_route(),
+            **self.state.summary,
+            **self._route("a", self.a, self.b),
+            **self._route("b", self.b, self.a),
+        }
 
-def _candidates(state: MergeState, focus_a: Tensor, focus_b: Tensor, shape: float) -> tuple[Tensor, Tensor, Tensor]:
-    """The focus, then the best by the prior of the merges that its two routes could make instead."""
-    far_a, far_b, nobody = at(state.other, focus_a), at(state.other, focus_b), torch.zeros_like(focus_a)
-    sides = torch.cat([focus_a, focus_b, far_a, far_b], dim=1)
-    skipped = [at(state.other, sides), torch.cat([focus_b, focus_a, nobody, nobody], dim=1)]
-    b = state.nearest_ends(sides, state.capacity - at(state.loads, sides), skipped, None, _PER_END)
-    a = sides[..., None].expand_as(b)
-    exists = (b > 0) & state.pays(a, b)
-    exists[:, 2:] &= a[:, 2:] != a[:, :2]  # a route of one stop has one end
-    exists[:, 1::2] &= (b[:, 1::2] != a[:, :1]) & (b[:, 1::2] != a[:, 2:3])  # the first route proposes those
-    a, b, exists = a.flatten(1), b.flatten(1), exists.flatten(1)
-    prior = torch.where(exists, state.saving(a, b) - shape * state.span(a, b), -torch.inf)
-    best = prior.argsort(dim=1, descending=True, stable=True)[:, : _CANDIDATES - 1]
-    exists = at(exists, best)
-    return (
-        torch.cat([focus_a, torch.where(exists, at(a, best), focus_a)], dim=1),
-        torch.cat([focus_b, torch.where(exists, at(b, best), focus_b)], dim=1),
-        torch.cat([torch.ones_like(exists[:, :1]), exists], dim=1),
-    )
+    def terms(self) -> _Named:
+        stop_worth = _of_focus(self.a.end_radius) * self.per_scale * self.state.summary["mean_demand"]
+        return {
+            "lead": self.lead,
+            "length": self.length * self.per_scale,
+            "scale": torch.ones_like(self.length),
+            "stop_worth": stop_worth.clamp(max=_MOST_STOP_WORTH),
+        }
 
+    def _in_scale(self, distance: Tensor) -> Tensor:
+        return squash(distance * self.per_scale)
 
-def _describe_side(
-    state: MergeState, own: _Side, partner: _Side, length: Tensor, room: Tensor, per_scale: Tensor
-) -> list[Tensor]:
-    """Features of one route: its shape, what its end gives up by this merge, and how it could go on afterwards."""
-    span, radius, loads = state.span, state.radius, state.loads
-    free = state.capacity - at(loads, own.end)
-    rival, second = state.nearest_ends(own.end, free, [own.far, partner.end], _LOOK_AHEAD, 2).unbind(dim=2)
-    rivals_room, rivals_far = state.capacity - at(loads, rival), at(state.other, rival)
-    fallback = state.nearest_ends(rival, rivals_room, [rivals_far, own.end], _LOOK_AHEAD, 1)[..., 0]
-    merged = [own.end, partner.end, partner.far]
-    follower = state.nearest_ends(own.far, free - at(loads, partner.end), merged, _LOOK_AHEAD, 1)[..., 0]
-    last_leg, to_rival = span(own.inner, own.end), span(own.end, rival)
+    def _where_found(self, stop: Tensor, distance: Tensor, otherwise: float) -> Tensor:
+        return torch.where(stop != NO_STOP, self._in_scale(distance), otherwise)
 
-    def if_found(place: Tensor, distance: Tensor, otherwise: float) -> Tensor:
-        return torch.where(place > 0, squash(distance * per_scale), otherwise)
+    def _load_of(self, end: Tensor) -> Tensor:
+        demand = torch.where(end != NO_STOP, at(self.state.loads, end), 0)
+        return demand / self.state.capacity
 
-    def load_of(place: Tensor) -> Tensor:
-        return torch.where(place > 0, at(loads, place), 0) / state.capacity
+    def _bearing_on_focus(self) -> _Named:
+        a, b = self.a, self.b
 
-    return [
-        own.load,
-        1 / at(state.stops, own.end),
-        squash((own.cost - radius[own.end] - radius[own.far]) * per_scale / 4),
-        squash((radius[own.end] - radius[own.far]) * per_scale),
-        squash((radius[own.tip] - radius[own.end]) * per_scale),
-        squash(state.spacing[own.end] * per_scale),
-        squash(span(own.end, own.far) * per_scale),
-        squash((span(own.far, partner.end) - length) * per_scale),
-        squash(last_leg * per_scale),
-        squash(2 * (span(own.inner, partner.end) - length) / (last_leg + 0.01 / per_scale)),
-        if_found(rival, to_rival - length, 1),
-        if_found(rival, span(rival, partner.end) - length, 1),
-        if_found(rival, radius[rival] - radius[own.end], 0),
-        load_of(rival),
-        if_found(fallback, span(rival, fallback) - to_rival, 1) * (rival > 0),
-        if_found(second, span(own.end, second) - length, 1),
-        if_found(follower, span(own.far, follower), 1),
-        if_found(follower, radius[follower] - radius[own.far], 0),
-        load_of(follower) / (room + 1e-3),
-    ]
+        def is_focus_end(end: Tensor) -> Tensor:
+            return (end == _of_focus(a.end)) | (end == _of_focus(b.end))
+
+        uses_focus_end = is_focus_end(a.end)
+        closes_focus_end = uses_focus_end & (a.stops > 1)
+        joins_focus_routes = is_focus_end(b.end) | (b.end == _of_focus(a.far)) | (b.end == _of_focus(b.far))
+        focus_room = self.state.capacity - _of_focus(a.demand) - _of_focus(b.demand)
+        return {
+            "is_focus": torch.arange(CANDIDATES, device=a.end.device) == 0,
+            "uses_focus_end": uses_focus_end,
+            "joins_focus_routes": joins_focus_routes,
+            "keeps_focus": ~closes_focus_end & ~joins_focus_routes & (b.demand <= focus_room),
+            "focus_load": _of_focus(a.load + b.load),
+            "focus_length": self._in_scale(_of_focus(self.length)),
+        }
+
+    def _merged_route(self) -> _Named:
+        state, a, b = self.state, self.a, self.b
+        far_gap = state.span(a.far, b.far)
+        tip_gap = state.span(a.tip, b.tip)
+        merged_cost = a.cost + b.cost - self.saving
+        trip_to_tip = 2 * a.tip_radius.maximum(b.tip_radius)
+        return {
+            "room_in_stops": squash(self.room / (state.summary["mean_demand"] + 1e-3)),
+            "room": squash(self.room * 8),
+            "a_beyond_b": self._in_scale(a.end_radius - b.end_radius),
+            "radius": squash(a.end_radius * self.per_scale / 4),
+            "remoteness": squash(a.end_radius),
+            "far_gap": self._in_scale(far_gap),
+            "far_angle": squash(2 * far_gap / (a.far_radius + b.far_radius + _TINY)),
+            "tip_gap": squash(tip_gap * self.per_scale / 2),
+            "tip_angle": squash(2 * tip_gap / (a.tip_radius + b.tip_radius + _TINY)),
+            "winding": squash(merged_cost / (trip_to_tip + _TINY) - 1),
+            "reversal": self._in_scale(state.reversal(a.end, b.end)),
+        }
+
+    def _route(self, prefix: str, own: _Side, mate: _Side) -> _Named:
+        features = self._shape(own, mate) | self._rivals(own, mate) | self._follower(own, mate)
+        return {f"{prefix}_{name}": value for name, value in features.items()}
+
+    def _shape(self, own: _Side, mate: _Side) -> _Named:
+        span = self.state.span
+        last_leg = span(own.inner, own.end)
+        inner_detour = span(own.inner, mate.end) - self.length
+        return {
+            "load": own.load,
+            "fewness": 1 / own.stops,
+            "inner_length": squash((own.cost - own.end_radius - own.far_radius) * self.per_scale / 4),
+            "end_beyond_far": self._in_scale(own.end_radius - own.far_radius),
+            "tip_beyond_end": self._in_scale(own.tip_radius - own.end_radius),
+            "spacing": self._in_scale(self.state.spacing[own.end]),
+            "opening": self._in_scale(span(own.end, own.far)),
+            "far_detour": self._in_scale(span(own.far, mate.end) - self.length),
+            "last_leg": self._in_scale(last_leg),
+            "straightness": squash(2 * inner_detour / (last_leg + 0.01 / self.per_scale)),
+        }
+
+    def _rivals(self, own: _Side, mate: _Side) -> _Named:
+        """What the end gives up by this merge."""
+        state = self.state
+        rival, second = self._nearest(own.end, state.room(own.end), skipped=[own.far, mate.end], count=2)
+        [fallback] = self._nearest(rival, state.room(rival), skipped=[at(state.far, rival), own.end], count=1)
+        to_rival = state.span(own.end, rival)
+        regret = self._where_found(fallback, state.span(rival, fallback) - to_rival, 1)
+        return {
+            "rival_detour": self._where_found(rival, to_rival - self.length, 1),
+            "rival_to_mate": self._where_found(rival, state.span(rival, mate.end) - self.length, 1),
+            "rival_beyond_end": self._where_found(rival, state.radius[rival] - own.end_radius, 0),
+            "rival_load": self._load_of(rival),
+            "rival_regret": regret * (rival != NO_STOP),
+            "second_rival_detour": self._where_found(second, state.span(own.end, second) - self.length, 1),
+        }
+
+    def _follower(self, own: _Side, mate: _Side) -> _Named:
+        """How the route could go on afterwards."""
+        state = self.state
+        room = state.capacity - own.demand - mate.demand
+        [follower] = self._nearest(own.far, room, skipped=[own.end, mate.end, mate.far], count=1)
+        return {
+            "follower_leg": self._where_found(follower, state.span(own.far, follower), 1),
+            "follower_beyond_far": self._where_found(follower, state.radius[follower] - own.far_radius, 0),
+            "follower_load": self._load_of(follower) / (self.room + 1e-3),
+        }
+
+    def _nearest(self, end: Tensor, room: Tensor, *, skipped: list[Tensor], count: int) -> tuple[Tensor, ...]:
+        found = self.state.nearest_ends(end, room=room, skipped=skipped, count=count, reach=_LOOK_AHEAD)
+        return found.unbind(dim=2)

@@ -6,18 +6,21 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn import _native
 from wellworn.errors import TooLargeError
 from wellworn.policies.graph import Graph, Singles, graph_of
 from wellworn.problem.plain import PlainInstance
 
 MAX_STOPS = 46_000  # an action id must fit 32 bits
 
+DAY_FEATURES: tuple[str, ...] = _native.MERGE_DAY_FEATURES
+
 
 @dataclass(frozen=True, eq=False)
 class MergeGraph:
     graph: Graph
     edges: NDArray[np.int32]  # [edges, 2], the best by the prior first; the stop farther from the depot comes first
-    summary: Singles  # features of the whole instance; the first is the mean demand as a share of the capacity
+    summary: Singles  # the DAY_FEATURES, in their order
 
 
 _ranked: WeakKeyDictionary[PlainInstance, dict[float, MergeGraph]] = WeakKeyDictionary()
@@ -35,38 +38,52 @@ def merge_graph(instance: PlainInstance, shape: float) -> MergeGraph:
 
 
 def _ranked_edges(graph: Graph, shape: float) -> NDArray[np.int32]:
-    b, radius = graph.neighbours, graph.radius
-    a = np.broadcast_to(np.arange(len(b), dtype=np.int32)[:, None], b.shape)
-    # An edge that both its stops list is taken from the one with the lower number.
-    keep = (b > a) | ((b > 0) & (graph.reaches >= graph.reaches[:, -1][b]))
-    a, b, spans = a[keep], b[keep], graph.reaches[keep]
+    a, b, spans = _edges(graph)
     if len(graph.legs):
-        savings = np.maximum(
-            graph.homeward[a] + graph.outward[b] - graph.legs[a, b],
-            graph.homeward[b] + graph.outward[a] - graph.legs[b, a],
-        )
+        saved_forward = graph.homeward[a] + graph.outward[b] - graph.legs[a, b]
+        saved_backward = graph.homeward[b] + graph.outward[a] - graph.legs[b, a]
+        savings = np.maximum(saved_forward, saved_backward)
     else:
-        savings = radius[a] + radius[b] - spans
-    farther = np.where(radius[a] >= radius[b], a, b)
-    return np.column_stack([farther, a + b - farther])[_stable_order(shape * spans - savings)]
+        savings = graph.radius[a] + graph.radius[b] - spans
+    farther = np.where(graph.radius[a] >= graph.radius[b], a, b)
+    nearer = a + b - farther
+    best_first = _stable_order(shape * spans - savings)
+    return np.column_stack([farther, nearer])[best_first]
+
+
+def _edges(graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.int32], Singles]:
+    """Each stop with each of its neighbours, and the span between them."""
+    neighbours = graph.neighbours
+    numbers = np.arange(len(neighbours), dtype=np.int32)
+    stops = np.broadcast_to(numbers[:, None], neighbours.shape)
+    # An edge that both its stops list is taken from the one with the lower number.
+    farthest_listed = graph.reaches[:, -1]
+    is_listed_here_alone = (neighbours > 0) & (graph.reaches >= farthest_listed[neighbours])
+    is_taken = (neighbours > stops) | is_listed_here_alone
+    return stops[is_taken], neighbours[is_taken], graph.reaches[is_taken]
 
 
 def _stable_order(values: Singles) -> NDArray[np.int64]:
     """A stable argsort, so that ties fall the same way on every processor, at the speed of NumPy's vectorised sort."""
     bits = values.view(np.int32).astype(np.int64)
-    ordered = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)
-    return np.sort(ordered << 32 | np.arange(len(values))) & 0xFFFFFFFF
+    magnitudes = bits & 0x7FFFFFFF
+    ordered = np.where(bits < 0, -magnitudes, magnitudes)  # whole numbers that sort as the floats do
+    keys = ordered << 32 | np.arange(len(values))
+    return np.sort(keys) & 0xFFFFFFFF
 
 
 def _summary(graph: Graph) -> Singles:
     shares = graph.demands[1:] / graph.capacity
-    mean, deviation, routes = shares.mean(), shares.std(), shares.sum()
-    summary = [
-        mean,
-        mean / (mean + 0.05),
-        deviation / (deviation + mean + 1e-9),
-        shares.min() / (mean + 1e-9),
-        (np.ceil(routes - 1e-9) - routes) / np.sqrt(1 + routes / 4),  # the room to spare with the fewest vehicles
-        min(np.log(len(shares)), 5.7) / 2 - 2.3,  # level past the largest size that the base model learns
-    ]
-    return np.array(summary, dtype=np.float32)
+    mean = shares.mean()
+    deviation = shares.std()
+    vehicle_loads = shares.sum()
+    fewest_vehicles = np.ceil(vehicle_loads - 1e-9)
+    features = {
+        "mean_demand": mean,
+        "demand_level": mean / (mean + 0.05),
+        "demand_spread": deviation / (deviation + mean + 1e-9),
+        "least_demand": shares.min() / (mean + 1e-9),
+        "spare_room": (fewest_vehicles - vehicle_loads) / np.sqrt(1 + vehicle_loads / 4),
+        "stops": min(np.log(len(shares)), 5.7) / 2 - 2.3,  # level past the largest size that the base model learns
+    }
+    return np.array([features[name] for name in DAY_FEATURES], dtype=np.float32)

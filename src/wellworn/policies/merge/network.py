@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softsign
 
-from wellworn.policies.base import MASKED, Policy, Recipe, Scores
+from wellworn.policies.base import MASKED, Policy, Recipe, Scores, joined
 from wellworn.policies.merge import process
 from wellworn.policies.steps import NO_ACTION, Steps
 from wellworn.problem.plain import Problem
@@ -45,26 +44,32 @@ class MergePolicy(Policy):
         temperature: float | None = None,
         bound: float = 2.0,
     ) -> None:
-        self.shape = PRIORS[problem][0] if shape is None else shape
-        self.temperature = PRIORS[problem][1] if temperature is None else temperature
+        usual_shape, usual_temperature = PRIORS[problem]
+        self.shape = usual_shape if shape is None else shape
+        self.temperature = usual_temperature if temperature is None else temperature
         self.bound = bound
         super().__init__(problem, hidden=list(hidden), shape=self.shape, temperature=self.temperature, bound=bound)
-        sizes = list(pairwise([process.FEATURES, *hidden, process.TERMS]))
+        sizes = list(pairwise([len(process.FEATURES), *hidden, len(process.TERMS)]))
         weights = [torch.randn(inputs, outputs) * (2 / inputs) ** 0.5 for inputs, outputs in sizes[:-1]]
         self.weights = nn.ParameterList([*weights, torch.zeros(sizes[-1])])
         self.biases = nn.ParameterList(torch.zeros(outputs) for _, outputs in sizes)
 
     def forward(self, actions: Tensor, values: Tensor) -> Tensor:
         """Log-probabilities [steps, candidates], from action ids and values [steps, candidates, features + terms]."""
-        hidden, terms = values.split([process.FEATURES, process.TERMS], dim=-1)
-        hidden = hidden.flatten(0, 1)
+        features, terms = values.split([len(process.FEATURES), len(process.TERMS)], dim=-1)
+        units = features.flatten(0, 1)
         for depth, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
-            hidden = torch.addmm(biases, hidden.relu() if depth else hidden, weights)
-        residual = self.bound * (softsign(hidden.view_as(terms)) * terms).sum(dim=-1)
-        logits: Tensor = (terms[..., 0] + residual) / self.temperature
+            if depth > 0:
+                units = units.relu()
+            units = torch.addmm(biases, units, weights)
+        factors = softsign(units.view_as(terms))
+        residual = self.bound * (factors * terms).sum(dim=-1)
+        prior = terms[..., process.TERMS.index("lead")]
+        logits: Tensor = (prior + residual) / self.temperature
         return logits.masked_fill(actions == NO_ACTION, MASKED).log_softmax(dim=-1)
 
     def score(self, batch: Sequence[Steps]) -> Scores:
-        observed = zip(*(process.observe(steps, self.shape) for steps in batch), strict=True)
-        actions, values = (torch.from_numpy(np.concatenate(parts)).to(self.device) for parts in observed)
+        observed = [process.observe(steps, self.shape) for steps in batch]
+        actions = joined([actions for actions, _ in observed], self.device)
+        values = joined([values for _, values in observed], self.device)
         return Scores(actions, self(actions, values))

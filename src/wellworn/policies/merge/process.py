@@ -14,9 +14,12 @@ from wellworn.policies.steps import NO_ACTION, Actions, Steps
 from wellworn.problem.plain import PlainInstance, Routes
 
 CANDIDATES = 8
-FEATURES = 64
-TERMS = 4
-"""The lengths that the network's outputs multiply. The first is the prior."""
+
+FEATURES: tuple[str, ...] = _native.MERGE_FEATURES
+"""Of a candidate, in the order in which the network reads them. `native/merge/features.hpp` says what each means."""
+
+TERMS: tuple[str, ...] = _native.MERGE_TERMS
+"""The lengths that the network's outputs multiply."""
 
 
 def observe(steps: Steps, shape: float) -> tuple[Actions, Singles]:
@@ -27,28 +30,46 @@ def observe(steps: Steps, shape: float) -> tuple[Actions, Singles]:
 
 def routes(instance: PlainInstance, decisions: NDArray[np.int32]) -> Routes:
     """The plan that these merges make, each route the shorter way round."""
-    places = instance.size + 1
+    plan = renumbered(instance, _chains(instance.size + 1, decisions))
+    if instance.geometry.kind == "matrix":
+        return [_better_way_round(instance, route) for route in plan]
+    return plan
+
+
+def _chains(places: int, decisions: NDArray[np.int32]) -> Routes:
+    """The stops that the merges link, each chain from its end with the lower number."""
     links: list[list[int]] = [[] for _ in range(places)]
     for action in decisions[decisions != NO_ACTION].tolist():
         a, b = divmod(action, places)
         links[a].append(b)
         links[b].append(a)
-    plan, finished = [], set()
-    for first in range(1, places):
-        if len(links[first]) < 2 and first not in finished:
-            route, previous = [first], 0
-            while following := sum(links[route[-1]]) - previous:
-                previous = route[-1]
-                route.append(following)
-            finished.add(route[-1])
-            plan.append(route)
-    plan = renumbered(instance, plan)
-    if instance.geometry.kind == "matrix":
-        plan = [min(route, route[::-1], key=lambda way: _badness(instance, way)) for route in plan]
-    return plan
+    chains = []
+    last_stops = set()
+    for stop in range(1, places):
+        is_end = len(links[stop]) < 2
+        if is_end and stop not in last_stops:
+            chain = _chain_from(stop, links)
+            chains.append(chain)
+            last_stops.add(chain[-1])
+    return chains
 
 
-def _badness(instance: PlainInstance, route: list[int]) -> tuple[int, float]:
-    legs = instance.geometry.between([0, *route], [*route, 0])
-    missing = np.isinf(legs)
-    return int(missing.sum()), float(legs[~missing].sum())
+def _chain_from(end: int, links: list[list[int]]) -> list[int]:
+    chain = []
+    previous, stop = 0, end
+    while stop != 0:
+        chain.append(stop)
+        following = sum(links[stop]) - previous  # its other link, or 0 where it has none
+        previous, stop = stop, following
+    return chain
+
+
+def _better_way_round(instance: PlainInstance, route: list[int]) -> list[int]:
+    """The one with fewer missing roads, or else the shorter."""
+
+    def badness(stops: list[int]) -> tuple[int, float]:
+        legs = instance.geometry.between([0, *stops], [*stops, 0])
+        missing = np.isinf(legs)
+        return int(missing.sum()), float(legs[~missing].sum())
+
+    return min(route, route[::-1], key=badness)

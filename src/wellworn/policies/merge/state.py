@@ -1,17 +1,16 @@
 """The state of the merge process in torch, for many plans of many instances at once.
 
-It is the reference that `native/merge/merge_state.hpp` is held to. Every tensor of places is [plans, k].
+It is the reference that `native/merge/state.hpp` is held to. Every tensor of places is [plans, k].
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from wellworn.policies.merge.graph import MergeGraph
+from wellworn.policies.merge.graph import DAY_FEATURES, MergeGraph
+from wellworn.policies.merge.tables import InstanceTables, at
 
 CLOSED = 2**62
 """The load at a place that is no route's end, which nothing fits beside."""
@@ -19,30 +18,8 @@ CLOSED = 2**62
 ROUNDING = 1e-6
 """A saving this far below zero is zero."""
 
-_LEFTOVER_WINDOW = 64
-
-
-def at(table: Tensor, places: Tensor) -> Tensor:
-    """Each plan's entries of `table` [plans, places] at `places` [plans, …]."""
-    return table.gather(1, places.flatten(1)).view_as(places)
-
-
-class _Tables:
-    """A table for each instance, padded with zeros. Indexed by places [plans, …], each plan reads its own."""
-
-    def __init__(self, tables: Sequence[NDArray[Any]], owners: Tensor) -> None:
-        padded = np.zeros((len(tables), *np.max([table.shape for table in tables], axis=0)), tables[0].dtype)
-        for row, table in zip(padded, tables, strict=True):
-            row[tuple(map(slice, table.shape))] = table
-        values = torch.from_numpy(padded).to(owners.device)
-        self._values, self._owners = values if values.is_floating_point() else values.long(), owners
-
-    def __getitem__(self, key: Tensor | tuple[Tensor, Tensor | slice]) -> Tensor:
-        keys = key if isinstance(key, tuple) else (key,)
-        return self._values[self._owners.view(-1, *[1] * (keys[0].dim() - 1)), *keys]
-
-    def by_plan(self) -> Tensor:
-        return self._values[self._owners]
+NO_STOP = 0
+"""The depot is no route's end, so it can stand for a stop that was not found."""
 
 
 class MergeState:
@@ -56,137 +33,166 @@ class MergeState:
         graphs = [each.graph for each in ranked]
         owners = torch.tensor(np.repeat(np.arange(len(graphs)), plans), device=device)
 
-        def tables(name: str) -> _Tables:
-            return _Tables([getattr(graph, name) for graph in graphs], owners)
+        def tables(name: str) -> InstanceTables:
+            return InstanceTables([getattr(graph, name) for graph in graphs], owners)
 
         def column(values: Sequence[float]) -> Tensor:
+            """[plans, 1], from a value for each instance."""
             return torch.tensor(values, device=device)[owners, None]
 
-        self.tour, self.dense = graphs[0].tour, len(graphs[0].legs) > 0
-        self.points, self.legs, self.spans = tables("points"), tables("legs"), tables("spans")
-        self.outward, self.homeward, self.radius = tables("outward"), tables("homeward"), tables("radius")
-        self.spacing, self.neighbours = tables("spacing"), tables("neighbours")
-        self.capacity, self.quantum = column([g.capacity for g in graphs]), column([g.quantum for g in graphs])
+        # The instances. `Graph` explains the fields.
+        self.is_tour = graphs[0].tour
+        self.has_matrix = len(graphs[0].legs) > 0
+        self.points = tables("points")
+        self.legs = tables("legs")
+        self.spans = tables("spans")
+        self.outward = tables("outward")
+        self.homeward = tables("homeward")
+        self.radius = tables("radius")
+        self.spacing = tables("spacing")
+        self.neighbours = tables("neighbours")
+        self.capacity = column([graph.capacity for graph in graphs])
+        self.quantum = column([graph.quantum for graph in graphs])
         self.places = column([len(graph.demands) for graph in graphs])
-        self.summary = _Tables([each.summary for each in ranked], owners).by_plan().split(1, dim=1)
+        summaries = InstanceTables([each.summary for each in ranked], owners).by_plan()
+        self.summary = dict(zip(DAY_FEATURES, summaries.split(1, dim=1), strict=True))
         # The depot's edge to itself never fits, so there is always a last edge.
-        self._edges = _Tables([np.pad(each.edges, ((0, 1), (0, 0))) for each in ranked], owners).by_plan().unbind(2)
+        edges = [np.pad(each.edges, ((0, 1), (0, 0))) for each in ranked]
+        self._edges = InstanceTables(edges, owners).by_plan().unbind(2)
 
-        self.arrive, self.leave, self.loads = (
-            self.outward.by_plan(),
-            self.homeward.by_plan(),
-            tables("demands").by_plan(),
-        )
-        itself = torch.arange(self.loads.shape[1], device=device).repeat(len(owners), 1)
-        self.other, self.inner, self.tip = itself, itself.clone(), itself.clone()
-        self.stops, self.cost = torch.ones_like(itself), self.arrive + self.leave
-        self.loads.masked_fill_((itself == 0) | (itself >= self.places), CLOSED)
-        self.merges = torch.zeros_like(self.places)
-        self._cursor = torch.zeros_like(self.places)
+        # The routes, each as seen from the place at which it ends: [plans, places].
+        self.loads = tables("demands").by_plan()
+        self.numbers = torch.arange(self.loads.shape[1], device=device)  # [places]
+        itself = self.numbers.repeat(len(owners), 1)
+        is_no_stop = (itself == 0) | (itself >= self.places)
+        self.loads.masked_fill_(is_no_stop, CLOSED)
+        self.far = itself.clone()  # the other end
+        self.inner = itself.clone()  # the next stop inwards
+        self.tip = itself.clone()  # the stop farthest from the depot
+        self.stops = torch.ones_like(itself)
+        self.arrive = self.outward.by_plan()  # the length from the depot, through the far end, to here
+        self.leave = self.homeward.by_plan()  # the length from here, through the far end, to the depot
+        self.cost = self.arrive + self.leave  # the round trip, the better way round
+
+        self.merges = torch.zeros_like(self.places)  # so far
+        self._next_edge = torch.zeros_like(self.places)  # edges before it have been merged or passed over
 
     def leg(self, origin: Tensor, destination: Tensor) -> Tensor:
-        return self.legs[origin, destination] if self.dense else self.span(origin, destination)
+        return self.legs[origin, destination] if self.has_matrix else self.span(origin, destination)
 
     def span(self, a: Tensor, b: Tensor) -> Tensor:
-        return self.spans[a, b] if self.dense else (self.points[a] - self.points[b]).square().sum(dim=-1).sqrt()
+        if self.has_matrix:
+            return self.spans[a, b]
+        return (self.points[a] - self.points[b]).square().sum(dim=-1).sqrt()
 
     def action(self, a: Tensor, b: Tensor) -> Tensor:
         return a.minimum(b) * self.places + a.maximum(b)
 
+    def room(self, end: Tensor) -> Tensor:
+        """What the route that ends there could still take, in units of demand."""
+        return self.capacity - at(self.loads, end)
+
     def fits(self, a: Tensor, b: Tensor) -> Tensor:
-        return (at(self.loads, b) <= self.capacity - at(self.loads, a)) & (at(self.other, a) != b)
+        """Whether they are ends of two routes that one vehicle could carry."""
+        return (at(self.loads, b) <= self.room(a)) & (at(self.far, a) != b)
 
     def saving(self, a: Tensor, b: Tensor) -> Tensor:
-        if not self.dense:
+        if not self.has_matrix:
             return self.radius[a] + self.radius[b] - self.span(a, b)
-        return at(self.cost, a) + at(self.cost, b) - self._through(a, b).minimum(self._through(b, a))
+        joined_cost = self._through(a, b).minimum(self._through(b, a))
+        return at(self.cost, a) + at(self.cost, b) - joined_cost
 
     def reversal(self, a: Tensor, b: Tensor) -> Tensor:
         """What the merge loses because it turns a route against its better direction."""
-        if not self.dense:
+        if not self.has_matrix:
             return torch.zeros_like(a, dtype=torch.float32)
-        forward = self.homeward[a] + self.outward[b] - self.leg(a, b)
-        return forward.maximum(self.homeward[b] + self.outward[a] - self.leg(b, a)) - self.saving(a, b)
+        saved_forward = self.homeward[a] + self.outward[b] - self.leg(a, b)
+        saved_backward = self.homeward[b] + self.outward[a] - self.leg(b, a)
+        return saved_forward.maximum(saved_backward) - self.saving(a, b)
 
     def pays(self, a: Tensor, b: Tensor) -> Tensor:
-        if not self.dense:
+        """Between points every merge pays. By a matrix it may lose, or turn a route round at too high a price."""
+        if not self.has_matrix:
             return torch.ones_like(a, dtype=torch.bool)
-        return (self.saving(a, b) >= -ROUNDING) & (self.reversal(a, b) <= self.span(a, b) + self.spacing[a] + ROUNDING)
+        saves = self.saving(a, b) >= -ROUNDING
+        turns_cheaply = self.reversal(a, b) <= self.span(a, b) + self.spacing[a] + ROUNDING
+        return saves & turns_cheaply
 
     def find_focus(self) -> tuple[Tensor, Tensor, Tensor]:
         """The ends of each plan's best edge that can still be merged, and whether it has one. All are [plans, 1]."""
         a, b = self._edges
         rank = torch.arange(a.shape[1], device=a.device)
-        usable = self.fits(a, b) & self.pays(a, b) & (rank >= self._cursor)
-        self._cursor.copy_(torch.where(usable, rank, rank[-1]).amin(dim=1, keepdim=True))
-        return at(a, self._cursor), at(b, self._cursor), self._cursor < rank[-1]
+        last = rank[-1]
+        usable = self.fits(a, b) & self.pays(a, b) & (rank >= self._next_edge)
+        best = torch.where(usable, rank, last).amin(dim=1, keepdim=True)
+        self._next_edge.copy_(best)
+        return at(a, best), at(b, best), best < last
 
-    def nearest_ends(self, place: Tensor, room: Tensor, skipped: list[Tensor], reach: int | None, count: int) -> Tensor:
-        """[plans, k, count]: the ends nearest to each place that carry at most `room`; 0 where there are no more."""
+    def nearest_ends(
+        self, place: Tensor, *, room: Tensor, skipped: list[Tensor], count: int, reach: int | None = None
+    ) -> Tensor:
+        """[plans, k, count]: the ends nearest to each place that carry at most `room`, and then NO_STOP.
+
+        Only the first `reach` neighbours are looked at.
+        """
         nearest = self.neighbours[place, :reach]
         usable = at(self.loads, nearest) <= room[..., None]
-        for skip in skipped:
-            usable &= nearest != skip[..., None]
-        order = usable.cumsum(dim=-1) * usable
-        return torch.stack([(nearest * (order == k)).sum(dim=-1) for k in range(1, count + 1)], dim=-1)
+        for each in skipped:
+            usable &= nearest != each[..., None]
+        ordinal = usable.cumsum(dim=-1) * usable  # 1 for the first that is usable, and 0 for any that is not
+        found = [(nearest * (ordinal == wanted)).sum(dim=-1) for wanted in range(1, count + 1)]
+        return torch.stack(found, dim=-1)
 
     def merge(self, a: Tensor, b: Tensor, active: Tensor) -> None:
         """Joins the ends a and b in the plans that are `active`."""
-        first, last = at(self.other, a), at(self.other, b)
-        forward, backward = self._through(a, b), self._through(b, a)
-        tip_a, tip_b = at(self.tip, a), at(self.tip, b)
+        # Forward, the merged route runs first, …, a, b, …, last.
+        first = at(self.far, a)
+        last = at(self.far, b)
+        forward = self._through(a, b)
+        backward = self._through(b, a)
+        tip_a = at(self.tip, a)
+        tip_b = at(self.tip, b)
         tip = torch.where(self.radius[tip_a] >= self.radius[tip_b], tip_a, tip_b)
-        load, stops = at(self.loads, a) + at(self.loads, b), at(self.stops, a) + at(self.stops, b)
+        load = at(self.loads, a) + at(self.loads, b)
+        stops = at(self.stops, a) + at(self.stops, b)
+        cost = forward.minimum(backward)
 
         def put(table: Tensor, places: Tensor, values: Tensor | int) -> None:
             table.scatter_(1, places, torch.where(active, values, at(table, places)))
 
-        put(self.loads, a, CLOSED)
-        put(self.loads, b, CLOSED)
-        for end, far, joined, mate, ending, starting in [
-            (first, last, a, b, backward, forward),
-            (last, first, b, a, forward, backward),
-        ]:
-            put(self.other, end, far)
-            put(self.inner, end, torch.where(end == joined, mate, at(self.inner, end)))
+        def put_end(end: Tensor, *, far: Tensor, inner: Tensor, ending_here: Tensor, starting_here: Tensor) -> None:
+            put(self.far, end, far)
+            put(self.inner, end, inner)
             put(self.tip, end, tip)
             put(self.stops, end, stops)
             put(self.loads, end, load)
-            put(self.arrive, end, ending - self.homeward[end])
-            put(self.leave, end, starting - self.outward[end])
-            put(self.cost, end, forward.minimum(backward))
+            put(self.arrive, end, ending_here - self.homeward[end])
+            put(self.leave, end, starting_here - self.outward[end])
+            put(self.cost, end, cost)
+
+        after_first = torch.where(first == a, b, at(self.inner, first))
+        before_last = torch.where(last == b, a, at(self.inner, last))
+        # In this order, since the one stop of a route stays an end.
+        put(self.loads, a, CLOSED)
+        put(self.loads, b, CLOSED)
+        put_end(first, far=last, inner=after_first, ending_here=backward, starting_here=forward)
+        put_end(last, far=first, inner=before_last, ending_here=forward, starting_here=backward)
         self.merges += active
-
-    def leftover_options(self) -> tuple[Tensor, Tensor]:
-        """One round of plain savings on routes that have no neighbour left: pairs of ends [plans, k], the best first.
-
-        Routes are ranked by their farthest stop, and each is paired with the next few only.
-        """
-        place = torch.arange(self.loads.shape[1], device=self.loads.device)
-        is_first = (self.loads <= self.capacity - self.loads.amin(dim=1, keepdim=True)) & (place <= self.other)
-        firsts = torch.where(is_first, self.radius[self.tip], -1).argsort(dim=1, descending=True, stable=True)
-        firsts = (firsts * at(is_first, firsts))[:, : int(is_first.sum(dim=1).max())]
-        p, q = torch.triu_indices(firsts.shape[1], firsts.shape[1], 1, device=place.device)
-        p, q = (firsts[:, side[q - p <= _LEFTOVER_WINDOW]] for side in (p, q))
-        a = torch.stack([p, p, at(self.other, p), at(self.other, p)], dim=2).flatten(1)
-        b = torch.stack([q, at(self.other, q)] * 2, dim=2).flatten(1)
-        order = torch.where(self.fits(a, b), self.saving(a, b), -torch.inf).argsort(dim=1, descending=True, stable=True)
-        return at(a, order), at(b, order)
 
     def lengths(self, decisions: Tensor) -> Tensor:
         """[plans], of the finished plans that these merges made. A missing road has a finite cost here."""
-        place = torch.arange(self.loads.shape[1], device=self.loads.device)
         is_end = self.loads <= self.capacity
-        if self.dense:
-            return (self.cost.double() * (is_end & (place <= self.other))).sum(dim=1)
+        if self.has_matrix:
+            is_first_end = is_end & (self.numbers <= self.far)
+            return (self.cost.double() * is_first_end).sum(dim=1)
         merges = decisions.clamp(min=0)
         joins = self.span(merges // self.places, merges % self.places)
-        legs = torch.cat(
-            [joins, self.radius.by_plan() * is_end, self.radius.by_plan() * (is_end & (self.stops == 1))], 1
-        )
-        return (
-            torch.where(self.quantum > 0, (legs / self.quantum + 0.5).floor() * self.quantum, legs).double().sum(dim=1)
-        )
+        depot_legs = self.radius.by_plan() * is_end
+        second_depot_legs = depot_legs * (self.stops == 1)  # A route of one stop has both at the one end.
+        legs = torch.cat([joins, depot_legs, second_depot_legs], dim=1)
+        rounded = (legs / self.quantum + 0.5).floor() * self.quantum
+        billed = torch.where(self.quantum > 0, rounded, legs)
+        return billed.double().sum(dim=1)
 
     def _through(self, a: Tensor, b: Tensor) -> Tensor:
         """The round trip that drives a's route to a, and then b's from b."""

@@ -5,12 +5,15 @@ from itertools import count
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from wellworn.policies.cuda_graphs import recorded
 from wellworn.policies.merge.features import observe
 from wellworn.policies.merge.graph import merge_graph
-from wellworn.policies.merge.state import ROUNDING, MergeState, at
+from wellworn.policies.merge.leftovers import is_wanted, leftover_options
+from wellworn.policies.merge.state import MergeState
+from wellworn.policies.merge.tables import at
 from wellworn.policies.model import Model
 from wellworn.policies.networks import decoding_policy
 from wellworn.policies.steps import NO_ACTION, RolloutInput, Rollouts
@@ -19,41 +22,54 @@ _STEPS_A_LOOK = 16  # Reading a GPU's result stalls it, and steps past the end c
 
 
 @torch.no_grad()
-def roll_out(model: Model, jobs: Sequence[RolloutInput], device: str, *, half: bool = False) -> list[Rollouts]:
+def roll_out(model: Model, inputs: Sequence[RolloutInput], device: str, *, half: bool = False) -> list[Rollouts]:
     """The instances are of one problem, and all or none have a matrix. With `half`, the network runs in bfloat16."""
-    policy, shape = decoding_policy(model, device), model.config["shape"]
-    plans, steps = [len(job.noise) for job in jobs], max(job.noise.shape[1] for job in jobs)
-    state = MergeState([merge_graph(job.instance, shape) for job in jobs], plans, policy.device)
-    noise = np.concatenate([np.pad(job.noise, ((0, 0), (0, steps - job.noise.shape[1]))) for job in jobs])
-    draws = torch.tensor(noise, device=policy.device)  # [plans, steps]
-    decisions, doubts = torch.full_like(draws, NO_ACTION, dtype=torch.int64), torch.zeros_like(draws)
-    going = torch.ones_like(state.merges, dtype=torch.bool)
+    policy = decoding_policy(model, device)
+    shape = model.config["shape"]
+    graphs = [merge_graph(each.instance, shape) for each in inputs]
+    state = MergeState(graphs, [len(each.noise) for each in inputs], policy.device)
+    draws = torch.tensor(_stacked_noise(inputs), device=policy.device)  # [plans, steps]
+    is_greedy = draws[:, :1] < 0
+    decisions = torch.full_like(draws, NO_ACTION, dtype=torch.int64)
+    doubts = torch.zeros_like(draws)
+    is_going = torch.ones_like(is_greedy)
 
     def step() -> None:
         focus_a, focus_b, active = state.find_focus()
         seen = observe(state, focus_a, focus_b, shape)
         with torch.autocast(policy.device.type, torch.bfloat16, enabled=half, cache_enabled=False):
             probs = policy(seen.actions, seen.values).exp()  # [plans, candidates]
-        last = (seen.actions != NO_ACTION).sum(dim=1, keepdim=True) - 1
-        sampled = (probs.cumsum(dim=1) <= at(draws, state.merges)).sum(dim=1, keepdim=True).minimum(last)
-        chosen = torch.where(draws[:, :1] < 0, probs.argmax(dim=1, keepdim=True), sampled)
-        doubts.scatter_(1, state.merges, torch.where(active, 1 - at(probs, chosen), 0))
-        _merge(state, at(seen.a, chosen), at(seen.b, chosen), active, decisions)
-        going.copy_(active)
+        drawn = _drawn(probs, seen.candidates.exists, at(draws, state.merges))
+        chosen = torch.where(is_greedy, probs.argmax(dim=1, keepdim=True), drawn)
+        doubt = torch.where(active, 1 - at(probs, chosen), 0)
+        doubts.scatter_(1, state.merges, doubt)
+        _merge(state, at(seen.candidates.a, chosen), at(seen.candidates.b, chosen), active, decisions)
+        is_going.copy_(active)
 
-    with recorded(step, policy.device) as again:
-        for time in range(1, steps - 1):
-            if time % _STEPS_A_LOOK == 0 and not going.any():
+    most_merges = draws.shape[1] - 1
+    with recorded(step, policy.device) as step_again:
+        for time in range(1, most_merges):
+            if time % _STEPS_A_LOOK == 0 and not is_going.any():
                 break
-            again()
-    _merge_leftovers(state, decisions)
+            step_again()
+    has_merged = True
+    while has_merged:
+        has_merged = _merge_leftovers(state, decisions)
+    return _by_instance(inputs, decisions, doubts, state.lengths(decisions))
 
-    results = decisions.int(), doubts, state.lengths(decisions)
-    parts = (np.split(result.cpu().numpy(), np.cumsum(plans)[:-1]) for result in results)
-    return [
-        Rollouts(instance, decided[:, : noise.shape[1]].copy(), doubted[:, : noise.shape[1]].copy(), lengths)
-        for (instance, noise), decided, doubted, lengths in zip(jobs, *parts, strict=True)
-    ]
+
+def _stacked_noise(inputs: Sequence[RolloutInput]) -> NDArray[np.float32]:
+    """[plans of all instances, steps of the longest]."""
+    steps = max(each.noise.shape[1] for each in inputs)
+    padded = [np.pad(each.noise, ((0, 0), (0, steps - each.noise.shape[1]))) for each in inputs]
+    return np.concatenate(padded)
+
+
+def _drawn(probs: Tensor, exists: Tensor, draws: Tensor) -> Tensor:
+    """[plans, 1]: the first candidate at which the cumulative probability passes the draw, or else the last."""
+    passed_over = (probs.cumsum(dim=1) <= draws).sum(dim=1, keepdim=True)
+    last = exists.sum(dim=1, keepdim=True) - 1
+    return passed_over.minimum(last)
 
 
 def _merge(state: MergeState, a: Tensor, b: Tensor, active: Tensor, decisions: Tensor) -> None:
@@ -61,16 +77,31 @@ def _merge(state: MergeState, a: Tensor, b: Tensor, active: Tensor, decisions: T
     state.merge(a, b, active)
 
 
-def _merge_leftovers(state: MergeState, decisions: Tensor) -> None:
-    """Rounds of plain savings, until one merges nothing."""
-    merged = True
-    while merged:
-        merged, cursor = False, torch.zeros_like(state.merges)
-        a, b = state.leftover_options()
-        rank = torch.arange(a.shape[1], device=a.device)
-        for time in count():
-            usable = state.fits(a, b) & ((state.saving(a, b) >= -ROUNDING) | state.tour) & (rank >= cursor)
-            if time % _STEPS_A_LOOK == 0 and not usable.any():
-                break
-            merged, cursor = True, torch.where(usable, rank, rank[-1]).amin(dim=1, keepdim=True)
-            _merge(state, at(a, cursor), at(b, cursor), at(usable, cursor), decisions)
+def _merge_leftovers(state: MergeState, decisions: Tensor) -> bool:
+    """One round of plain savings. Returns whether it merged anything."""
+    a, b = leftover_options(state)
+    rank = torch.arange(a.shape[1], device=a.device)
+    reached = torch.zeros_like(state.merges)  # options before it have been merged or passed over
+    for time in count():
+        usable = is_wanted(state, a, b) & (rank >= reached)
+        if time % _STEPS_A_LOOK == 0 and not usable.any():
+            break
+        reached = torch.where(usable, rank, rank[-1]).amin(dim=1, keepdim=True)
+        _merge(state, at(a, reached), at(b, reached), at(usable, reached), decisions)
+    return time > 0
+
+
+def _by_instance(inputs: Sequence[RolloutInput], decisions: Tensor, doubts: Tensor, lengths: Tensor) -> list[Rollouts]:
+    all_decisions = decisions.int().cpu().numpy()
+    all_doubts = doubts.cpu().numpy()
+    all_lengths = lengths.cpu().numpy()
+    found = []
+    first = 0
+    for instance, noise in inputs:
+        plans, steps = noise.shape
+        rows = slice(first, first + plans)
+        own_decisions = all_decisions[rows, :steps].copy()
+        own_doubts = all_doubts[rows, :steps].copy()
+        found.append(Rollouts(instance, own_decisions, own_doubts, all_lengths[rows]))
+        first += plans
+    return found
