@@ -28,14 +28,14 @@ def timed(work):
 def decoding(device, count):
     model, rng = shipped_model("cvrp"), np.random.default_rng(0)
     greedy = np.full((1, STOPS), GREEDY, dtype=np.float32)
-    jobs = [RolloutInput(GeneratedDays("cvrp", "uniform", STOPS).sample(rng), greedy) for _ in range(count)]
-    _, seconds = timed(lambda: [merge_graph(job.instance, model.config["shape"]) for job in jobs])
+    inputs = [RolloutInput(GeneratedDays("cvrp", "uniform", STOPS).sample(rng), greedy) for _ in range(count)]
+    _, seconds = timed(lambda: [merge_graph(each.instance, model.config["shape"]) for each in inputs])
     yield "neighbours and edges, on one core, which the rows below leave out", f"{count / seconds:,.0f} a second"
-    native, native_seconds = timed(lambda: [roll_out(model, *job, "cpu") for job in jobs])
+    native, native_seconds = timed(lambda: [roll_out(model, *each, "cpu") for each in inputs])
     yield "greedy plans, native, on one core", f"{count / native_seconds:,.0f} a second"
-    roll_out_together(model, jobs[:2], device)
+    roll_out_together(model, inputs[:2], device)
     for name, half in ("float32", False), ("bfloat16", True):
-        found, seconds = timed(lambda half=half: roll_out_together(model, jobs, device, half=half))
+        found, seconds = timed(lambda half=half: roll_out_together(model, inputs, device, half=half))
         longer = np.mean([each.lengths / same.lengths for each, same in zip(found, native, strict=True)]) - 1
         speed = f"{count / seconds:,.0f} a second (× {native_seconds / seconds:.2f})"
         yield f"greedy plans, batched on {device} in {name}", f"{speed}, {longer:+.3%} longer"

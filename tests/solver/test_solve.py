@@ -1,5 +1,6 @@
 """Who makes a plan. The search itself is tested in tests/search."""
 
+import random
 import subprocess
 import sys
 
@@ -36,3 +37,16 @@ def test_importing_the_package_loads_no_heavy_library():
     script = "import sys, wellworn; print(*{'numpy', 'fastapi', 'celery', 'pyvrp', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
     assert all(getattr(wellworn, name) for name in wellworn.__all__)
+
+
+def test_rounding_leaves_no_wait():
+    rng = random.Random(0)
+    stops = [
+        {"x": rng.uniform(0, 9000), "y": rng.uniform(0, 9000), "window": [opens, opens + 1800]}
+        for opens in rng.choices(range(28_800, 57_600, 1800), k=100)
+    ]
+    request = {"depot": {"x": 0, "y": 0}, "speed": 8.3, "vehicles": [{"id": "van", "count": 30}], "stops": stops}
+    plan = wellworn.solve(request | {"options": {"effort": 0}})
+    checked = wellworn.check(request, plan.routes)
+    waits = [wait for route in [*plan.routes, *checked.routes] for wait in route.waits]
+    assert min(wait for wait in waits if wait) > 1e-6

@@ -127,7 +127,7 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object],
     for name, task in base_tasks(model.problem).items():
         add(name, task, instances, Options(), seeds=1)
     for name, searched in searched_base_tasks(model.problem).items():
-        add(name, searched.task, math.ceil(_SEARCHED_SHARE * instances), searched.options, _SEARCHED_SEEDS)
+        add(name, searched.source, math.ceil(_SEARCHED_SHARE * instances), searched.options, _SEARCHED_SEEDS)
     return pack_sets(sets, mean_gaps)
 
 
@@ -135,14 +135,14 @@ def base_evaluation(model: Model, instances: int, on_task: Callable[[], object],
 class _OnGrid:
     """A task with whole-number coordinates, which take a third of the room when stored."""
 
-    task: GeneratedDays | VariedDays
+    source: GeneratedDays | VariedDays
 
     @property
     def problem(self) -> Problem:
-        return self.task.problem
+        return self.source.problem
 
     def sample(self, rng: np.random.Generator) -> PlainInstance:
-        instance = self.task.sample(rng)
+        instance = self.source.sample(rng)
         geometry = Geometry("euclidean", np.round(instance.geometry.values * _GRID))
         return PlainInstance(geometry, instance.demands, instance.capacity)
 

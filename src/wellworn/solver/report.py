@@ -141,12 +141,17 @@ def _times(
     return {
         "start": origin + schedule.start,
         "service_starts": service_starts,
-        "waits": schedule.waits,
+        "waits": without_rounding(schedule.waits),
         "duration": schedule.duration,
         "breaks": [TakenBreak(rest.id, after, origin + begins) for rest, (after, begins) in breaks] or None,
         "reloads": [Reload(after, origin + leaves) for after, leaves in reloads] or None,
         "late": late if any(late) else None,
     }
+
+
+def without_rounding(waits: list[float]) -> list[float]:
+    """A difference of two times can leave a wait of a trillionth of a second, which is none."""
+    return [wait if wait > TOLERANCE else 0.0 for wait in waits]
 
 
 def _cost(instance: Instance, vehicle: Vehicle, route: Itinerary, sums: _Sums, times: dict[str, Any]) -> float:

@@ -67,15 +67,15 @@ class DaysUnderOptions:
     A plain day has no options. So where they ask for a search, it becomes a `RuledDay`, which can carry them.
     """
 
-    task: Source
+    source: Source
     options: Options
 
     @property
     def problem(self) -> Problem:
-        return self.task.problem
+        return self.source.problem
 
     def sample(self, rng: Generator) -> Day:
-        day = self.task.sample(rng)
+        day = self.source.sample(rng)
         if is_searched(self.options):
             day = RuledDay(instance_of(day))
         return under_options(day, self.options)

@@ -14,6 +14,7 @@ from wellworn.search.search import Search
 from wellworn.solver.check_times import TOLERANCE
 from wellworn.solver.course import Cargo, Course, measure
 from wellworn.solver.edited.timing import Timing, best_timing, time_as_driven
+from wellworn.solver.report import without_rounding
 
 
 class CheckedRoute(NamedTuple):
@@ -76,7 +77,7 @@ class RouteChecker:
             route,
             start=timing.start,
             service_starts=timing.service_starts,
-            waits=timing.waits,
+            waits=without_rounding(timing.waits),
             duration=timing.duration,
             cost=course.price(timing.duration) + cost_of_lateness,
             breaks=timing.breaks or None,
