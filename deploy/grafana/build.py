@@ -76,7 +76,8 @@ def serving() -> dashboard.Dashboard:
 
 def training() -> dashboard.Dashboard:
     def by(label: str, metric: str) -> Queries:
-        return {f"{{{{{label}}}}}": f"max by ({label}) ({metric}{{{PROBLEM}}})"}
+        legend = "{{" + label + "}}"
+        return {legend: f"max by ({label}) ({metric}{{{PROBLEM}}})"}
 
     panels = [
         number("Tasks", "none", by("state", "wellworn_tasks")).span(16),
@@ -112,7 +113,8 @@ def problem_variable() -> dashboard.CustomVariable:
 
 def number(title: str, unit: str, queries: Queries) -> stat.Panel:
     panel = stat.Panel().height(4).reduce_options(latest()).text_mode(BigValueTextMode.VALUE_AND_NAME)
-    return filled(panel.color_mode(BigValueColorMode.NONE).graph_mode(BigValueGraphMode.NONE), title, unit, queries)
+    panel.color_mode(BigValueColorMode.NONE).graph_mode(BigValueGraphMode.NONE)
+    return filled(panel, title, unit, queries)
 
 
 def bars(title: str, unit: str, queries: Queries, *, may_be_negative: bool = False) -> bargauge.Panel:

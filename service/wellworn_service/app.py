@@ -54,6 +54,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     for router in ROUTERS:
         app.include_router(router)
+    # The last one added is the outermost. `BodyLimits` raises from `receive`, so `RequestLog` still sees its errors.
     app.add_middleware(RequestLog, metrics=service.metrics)
     app.add_middleware(BodyLimits, max_body_bytes=service.settings.max_body_bytes, counts=service.counts)
     return app

@@ -1,4 +1,4 @@
-"""The parts that routes share."""
+"""What routes share: one server process's store, models, threads, metrics and drift watcher."""
 
 import os
 from collections.abc import Callable
@@ -54,7 +54,7 @@ def service_of(request: Request) -> Service:
 
 
 async def _context(request: Request) -> Service:
-    """FastAPI would run a plain function in a thread."""
+    """It is `async` only because FastAPI would run a plain function in a thread."""
     return service_of(request)
 
 

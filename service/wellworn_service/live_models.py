@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Served:
+    """A model in memory, with its version's number."""
+
     version: int
     model: Model
 
@@ -65,7 +67,8 @@ class LiveModels:
     def _refresh(self) -> None:
         with self._refreshing:
             trouble = None
-            changes, before = self._counts.total("model_changes"), self.served
+            changes = self._counts.total("model_changes")
+            before = self.served
             try:
                 self._catch_up()
             except WellwornError as error:
@@ -88,12 +91,15 @@ class LiveModels:
     def _catch_up(self) -> None:
         failures = []
         for problem, version in self._live_versions().items():
-            if problem not in self.served or self.served[problem].version != version:
-                try:
-                    self.served = {**self.served, problem: Served(version, self._store.versions.model(version))}
-                    logger.info("serving %s version %d", problem, version)
-                except WellwornError as error:
-                    failures.append(error)
+            if problem in self.served and self.served[problem].version == version:
+                continue
+            try:
+                model = self._store.versions.model(version)
+            except WellwornError as error:
+                failures.append(error)
+                continue
+            self.served = {**self.served, problem: Served(version, model)}
+            logger.info("serving %s version %d", problem, version)
         self._storage_is_down = any(error.code == "storage_unavailable" for error in failures)
         if failures:
             raise CorruptError("; ".join(error.detail for error in failures))
@@ -105,7 +111,7 @@ class LiveModels:
                 self.store_is_prepared = True
             versions = self._store.versions.live()
         except UnavailableError as error:
-            self.database_is_up = error.code != "database_unavailable"  # A new store also needs its files' home.
+            self.database_is_up = error.code != "database_unavailable"  # It may be the checkpoints that are away.
             raise
         self.database_is_up = True
         return versions

@@ -23,11 +23,13 @@ _ERRORS_TO_WATCH = ("busy", "internal", "database_unavailable")
 class Metrics:
     def __init__(self, store: Store, models: LiveModels, counts: Counts) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
-        self.registry = registry = CollectorRegistry()
+        registry = CollectorRegistry()
+        self.registry = registry
         registry.register(_StoreCollector(store, models, self.count_solve))  # First, because it adds to the counters.
         registry.register(_ProcessesCollector(counts))
         own: CollectorRegistry | None = registry
-        if len(counts.of_each_process("pid")) > 1:  # Each counts in files of its own, and a scrape adds them all up.
+        process_count = len(counts.of_each_process("pid"))
+        if process_count > 1:  # Each counts in files of its own, and a scrape adds them all up.
             MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
             own = None
         self._requests = Counter("wellworn_http_requests", "Answers sent.", ["route", "status"], registry=own)
@@ -75,17 +77,19 @@ class _ProcessesCollector:
         in_progress.add_metric(["quick"], self._counts.total("quick"))
         in_progress.add_metric(["long"], self._counts.total("long"))
         yield in_progress
-        first, *further = (self._of_process(pid) for pid in self._counts.of_each_process("pid"))
-        for name, family in first.items():
+        processes = [self._of_process(pid) for pid in self._counts.of_each_process("pid")]
+        for name, family in processes[0].items():
             if name in self._SUMMED:
-                total = sum(each[name].samples[0].value for each in [first, *further] if name in each)
-                family.samples = [family.samples[0]._replace(value=total)]
+                samples = [families[name].samples[0] for families in processes if name in families]
+                total = sum(sample.value for sample in samples)
+                family.samples = [samples[0]._replace(value=total)]
             yield family
 
     @staticmethod
     def _of_process(pid: int) -> dict[str, Metric]:
-        """Empty if there is no such process."""
-        return {family.name: family for family in ProcessCollector(pid=lambda: pid, registry=None).collect()}
+        """A process's metrics by name. Empty if there is no such process."""
+        collector = ProcessCollector(pid=lambda: pid, registry=None)
+        return {family.name: family for family in collector.collect()}
 
 
 class _StoreCollector:
@@ -128,7 +132,7 @@ class _StoreCollector:
             return False
         try:
             if self._models.store_is_prepared:
-                self._problems = list(self._store.figures().problems)
+                self._problems = self._store.figures()
                 self._unfinished_jobs = self._store.solves.count_unfinished()
                 for summary in self._store.solves.take_summaries():
                     self._count_solve(SolveSummary(**summary))
@@ -137,6 +141,7 @@ class _StoreCollector:
         return True
 
     def _family(self, name: str, meaning: str, figure: str, label: str) -> Metric:
+        """A metric from the dict `figure` of each `ProblemFigures`, whose keys become the values of `label`."""
         kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
         family = kind(f"wellworn_{name}", meaning, labels=["problem", label])
         for figures in self._problems:
@@ -146,6 +151,7 @@ class _StoreCollector:
         return family
 
     def _running(self, name: str, meaning: str, figure: str) -> Metric:
+        """A metric from the number `figure` of each `ProblemFigures`, which is about the running task."""
         family = GaugeMetricFamily(f"wellworn_{name}", meaning, labels=["problem"])
         for figures in self._problems:
             family.add_metric([figures.problem], getattr(figures, figure) or 0)

@@ -24,9 +24,15 @@ _MOST_PROCESSES_BY_DEFAULT = 8
 _Key = Annotated[str, BeforeValidator(str.strip), Field(pattern=r"^[!-~]+$")]
 """Stripped, because a secret that was read from a file often ends in a newline."""
 
-_Names = Annotated[frozenset[str], NoDecode, BeforeValidator(lambda text: text.lower().replace(",", " ").split())]
-
 _TILE_SERVER = re.compile(r"https?://(\{s\}\.)?[A-Za-z0-9.-]+(:[0-9]+)?/\S*")
+
+
+def _entries(text: str) -> list[str]:
+    """Of a list that is written with commas or spaces."""
+    return text.replace(",", " ").split()
+
+
+_Names = Annotated[frozenset[str], NoDecode, BeforeValidator(lambda text: _entries(text.lower()))]
 
 
 def _check_tile_url(url: str) -> str:
@@ -41,10 +47,13 @@ _TileUrl = Annotated[str, BeforeValidator(str.strip), AfterValidator(_check_tile
 
 
 def _read_pairs(text: str) -> tuple[tuple[str, str], ...]:
-    pairs = [entry.partition("=") for entry in text.replace(",", " ").split()]
-    if not all(name and url for name, _, url in pairs):
-        raise ValueError("must be like bike=http://localhost:5001,foot=http://localhost:5002")
-    return tuple((name, url) for name, _, url in pairs)
+    pairs = []
+    for entry in _entries(text):
+        name, _, url = entry.partition("=")
+        if not name or not url:
+            raise ValueError("must be like bike=http://localhost:5001,foot=http://localhost:5002")
+        pairs.append((name, url))
+    return tuple(pairs)
 
 
 _NamedUrls = Annotated[tuple[tuple[str, str], ...], NoDecode, BeforeValidator(_read_pairs)]
@@ -71,11 +80,11 @@ class ServiceSettings(StoreSettings, Limits):
     """How long a caller has to send a request's header."""
     max_batch_requests: PositiveInt = 1_000
     max_quick_solves: PositiveInt = 128
-    """Running and waiting."""
+    """How many quick solves may be running or waiting."""
     max_long_solves: PositiveInt = 32
-    """None of these waits: their time limits have started."""
+    """How many long solves may be running. None of them waits, because their time limits have started."""
     max_jobs: PositiveInt = 1_000
-    """Queued and running, on all replicas together."""
+    """How many jobs may be queued or running, on all replicas together."""
     max_job_time_limit: PositiveFloat = 3_600
     job_keep_seconds: int = Field(default=86_400, ge=1, le=365 * 86_400)
     """How long a job may wait for a worker, and how long its plan is kept."""
@@ -101,8 +110,9 @@ class ServiceSettings(StoreSettings, Limits):
 
     @property
     def osrm_urls(self) -> dict[str, str]:
-        """By VROOM's profile."""
-        return ({"car": self.osrm_url} if self.osrm_url else {}) | dict(self.osrm_profiles)
+        """The OSRM server of each VROOM profile."""
+        urls = {"car": self.osrm_url} if self.osrm_url else {}
+        return urls | dict(self.osrm_profiles)
 
     @property
     def has_keys(self) -> bool:

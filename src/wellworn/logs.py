@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 import orjson
 
+from wellworn.errors import WellwornError
+
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
@@ -25,11 +27,18 @@ class JsonFormatter(logging.Formatter):
             "request_id": request_id.get(),
             **getattr(record, "fields", {}),
         }
-        if record.exc_info and (error := record.exc_info[1]):
+        error = record.exc_info[1] if record.exc_info else None
+        if error is not None:
             line["exception"] = type(error).__name__
             frames = traceback.extract_tb(error.__traceback__)
             line["frames"] = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
         return orjson.dumps(line).decode()
+
+
+def report_unexpected(log: logging.Logger, error: Exception) -> WellwornError:
+    """Logs the error, and returns one to give the caller in its place: its text may quote a customer's places."""
+    log.error("unexpected error", exc_info=error)
+    return WellwornError("this is a fault in Wellworn; the log has it under the request's X-Request-ID")
 
 
 def configure(level: int = logging.INFO) -> None:

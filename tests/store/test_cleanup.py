@@ -36,7 +36,7 @@ def test_deleting_a_task_removes_its_places_from_everywhere(tmp_path, database_u
         if database_url is None:
             assert month[0].geometry.values[1].tobytes() not in store.settings.sqlite_file.read_bytes()
         assert store.forgetting()[0].tasks == ["base-uniform", "base-ring", "south"]
-        assert list(store.figures().problems[0].buffer) == ["base-uniform", "south"]
+        assert list(store.figures()[0].buffer) == ["base-uniform", "south"]
         assert [(v.task, v.pruned) for v in store.versions.all() if v.version == 3] == [(None, False)]
         assert store.tasks.create(spec("north")).state == "queued"
 

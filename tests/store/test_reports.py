@@ -9,7 +9,7 @@ def test_the_shipped_tasks_are_there_from_the_first_start_with_no_decoding(tmp_p
     monkeypatch.delattr(sets, "decode")
     with Store.open(quick_settings(tmp_path)) as store:
         assert store.tasks.all() == []
-        for table, figures in zip(store.forgetting(), store.figures().problems, strict=True):
+        for table, figures in zip(store.forgetting(), store.figures(), strict=True):
             shipped = sets.shipped_gaps(table.problem)
             assert (table.tasks, table.gaps) == (list(shipped), [list(shipped.values())])
             assert (figures.gaps, figures.forgetting) == (shipped, dict.fromkeys(shipped, 0))
@@ -37,8 +37,9 @@ def test_figures(any_store):
     for name in ("running", "queued"):
         any_store.tasks.create(spec(name))
     any_store.leases.report(any_store.leases.claim("cvrp"), "training", 0.25)
-    cvrp, tsp = any_store.figures().problems
-    assert (cvrp.live_version, cvrp.gaps["north"], cvrp.forgetting["north"]) == (4, 0.043, pytest.approx(0.003))
+    cvrp, tsp = any_store.figures()
+    assert any_store.versions.live()["cvrp"] == 4
+    assert (cvrp.gaps["north"], cvrp.forgetting["north"]) == (0.043, pytest.approx(0.003))
     assert cvrp.verdicts == {"passed": 2, "rejected": 1}
     assert {state: n for state, n in cvrp.states.items() if n} == {"promoted": 2, "running": 1, "queued": 1}
     assert (cvrp.buffer["north"], cvrp.progress) == (3, 0.25)
@@ -50,7 +51,7 @@ def test_each_judged_update_has_its_gain_and_a_rejected_one_may_have_lost(any_st
     learn(any_store, spec("north"), gaps={"north": 0.05})
     learn(any_store, spec("worse"), gaps={"worse": 0.09}, passed=False)
     any_store.tasks.create(spec("queued"))
-    cvrp, tsp = any_store.figures().problems
+    cvrp, tsp = any_store.figures()
     assert cvrp.gains == pytest.approx({"north": 0.03, "worse": -0.01})
     assert tsp.gains == {}
 

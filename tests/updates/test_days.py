@@ -19,11 +19,11 @@ def test_training_never_sees_a_held_out_stop_and_a_resumed_task_holds_out_the_sa
         first, resumed = update_days(store, task), update_days(store, task)
         rng = np.random.default_rng(0)
         assert not places(first.held_out) & places(first.training.sample(rng) for _ in range(100))
-        assert len(first.held_out) == len(first.days) == store.settings.gate_instances
+        assert len(first.held_out) == len(first.origins) == store.settings.gate_instances
         assert [each.key for each in first.held_out] == [each.key for each in resumed.held_out]
 
 
-def sources_of(store, task_spec):
+def days_of(store, task_spec):
     return update_days(store, task_row(store, store.tasks.create(task_spec).id))
 
 
@@ -33,7 +33,7 @@ def slot_days(*options):
 
 def test_days_are_judged_with_their_rules_under_their_usual_options(store):
     uploaded = slot_days(*[{"time_limit": 2, "objective": "duration"}] * 9, *[{"objective": "duration"}] * 4)
-    found = sources_of(store, TaskSpec("own", uploaded))
+    found = days_of(store, TaskSpec("own", uploaded))
     assert found.options == Options(time_limit=2, objective="duration")
     assert all(day.instance.options.model_dump() == found.options.model_dump() for day in found.held_out)
     assert all(day.instance.has_windows and day.instance.has_fleet for day in found.held_out)
@@ -42,13 +42,11 @@ def test_days_are_judged_with_their_rules_under_their_usual_options(store):
 def test_a_tasks_options_replace_the_days_own_but_for_an_objective_that_they_do_not_name(store):
     uploaded = slot_days(*[{"time_limit": 2, "objective": "duration"}] * 12)
     for name, asked, objective in [("a", {}, "duration"), ("b", {"objective": "distance"}, "distance")]:
-        found = sources_of(store, TaskSpec(name, uploaded, options=Options(decode="greedy", **asked)))
+        found = days_of(store, TaskSpec(name, uploaded, options=Options(decode="greedy", **asked)))
         for options in found.options, found.held_out[-1].instance.options:
             assert (options.decode, options.time_limit, options.objective) == ("greedy", None, objective)
 
 
 def test_a_generator_of_days_with_rules_takes_options_too(store):
-    found = sources_of(
-        store, TaskSpec("slots", generator=GeneratorSpec("cvrp", "slots", 20), options=Options(effort=3))
-    )
+    found = days_of(store, TaskSpec("slots", generator=GeneratorSpec("cvrp", "slots", 20), options=Options(effort=3)))
     assert found.options.effort == found.held_out[0].instance.options.effort == 3

@@ -39,8 +39,8 @@ def judge(store, new_set, model, on_progress=lambda share: None):
     lease = store.leases.claim("cvrp")
     store.leases.save(lease, "evaluation", new_set)
     task, lineage = store.leases.open(lease)
-    outcome = judging.judge_candidate(store, lineage, task, model, on_progress)
-    store.leases.finish(lease, replace(small_base("cvrp"), model=model), outcome)
+    ending = judging.judge_candidate(store, lineage, task, model, on_progress)
+    store.leases.finish(lease, replace(small_base("cvrp"), model=model), ending)
     return store.tasks.get(task_id)
 
 

@@ -73,7 +73,7 @@ def test_the_released_data_folder_gets_new_base_tasks_only_with_a_model_that_pas
             forgetting = store.forgetting()[0]
             assert forgetting.tasks == ["base-uniform", "base-ring", "base-slots"]
             assert forgetting.gaps[-1] == [row["gap_after"] for row in good.gate[1:]]
-            assert store.figures().problems[0].gaps.keys() == set(forgetting.tasks)
+            assert store.figures()[0].gaps.keys() == set(forgetting.tasks)
 
         store.tidy()
         store.tasks.create(spec("east"))

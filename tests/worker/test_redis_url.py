@@ -63,7 +63,7 @@ def messages_sent(store, server, database=0):
     server.client().flushall()
     kombu.pools.reset()  # It would reuse an earlier test's connection, whatever the TLS options.
     call_workers(celery_app(store), store)
-    return redis.Redis.from_url(f"{server.url}/{database}").llen(queue_name(store))
+    return redis.Redis.from_url(f"{server.url}/{database}").llen(queue_name(store, "updates"))
 
 
 @pytest.mark.parametrize("options", ["ssl_ca_certs={authority}", "ssl_cert_reqs=none"])

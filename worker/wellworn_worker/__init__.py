@@ -1,1 +1,1 @@
-"""Runners of the update job: Celery, and a child process."""
+"""What runs updates and jobs: Celery workers, or without Redis, the service's own threads and child processes."""

@@ -1,6 +1,7 @@
 """Celery's part: a message only wakes a worker, which then claims its work from SQL.
 
-Updates and solves each have a queue, so that a worker may take one kind alone, and neither waits behind the other.
+Updates and jobs each have a queue, so that a worker may take one kind alone, and neither waits behind the other. The
+queue of jobs is called `solves`.
 """
 
 import logging
@@ -14,9 +15,9 @@ from typing import Any, Literal, get_args
 from celery import Celery, signals
 from kombu.exceptions import OperationalError
 
-from wellworn.errors import UnavailableError, WellwornError
+from wellworn.errors import WellwornError
 from wellworn.problem.plain import Problem
-from wellworn.store.redis_url import Broker
+from wellworn.store.redis_url import Broker, reaching_redis
 from wellworn.store.store import Store
 from wellworn_worker.loop import Loop
 from wellworn_worker.runner import RECONCILE_SECONDS, Runner
@@ -57,33 +58,34 @@ def app_on(redis_url: str | None) -> Celery:
 
 def _forget_celery_variables() -> None:
     """Celery prefers variables such as `CELERY_BROKER_URL` to its settings. They are meant for another application."""
-    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+    names = [name for name in os.environ if name.startswith("CELERY_")]
+    for name in names:
         os.environ.pop(name, None)
 
 
-def queue_name(store: Store, queue: Queue = "updates") -> str:
-    """Its own for each database, so that installations can share a Redis."""
+def queue_name(store: Store, queue: Queue) -> str:
+    """Each database has its own queues, so that installations can share a Redis."""
     return f"wellworn:{store.database.id}:{queue}"
 
 
 def call_workers(app: Celery, store: Store, queues: Collection[Queue] = QUEUES) -> None:
-    """Sends a message for each problem whose next task no worker holds, and one if a solve waits.
+    """Sends a message for each problem whose next task no worker holds, and one if a job waits.
 
     One too many does no harm.
     """
-    try:
+    with reaching_redis(OperationalError):
         if "updates" in queues:
             for problem in store.leases.due():
                 app.send_task(TASK_NAME, [problem], queue=queue_name(store, "updates"))
         if "solves" in queues and store.solves.is_any_due():
             app.send_task(SOLVE_TASK_NAME, queue=queue_name(store, "solves"))
-    except OperationalError as error:
-        raise UnavailableError(f"Redis is unavailable: {error}", code="redis_unavailable") from error
 
 
 def run_worker(store: Store, concurrency: int, queues: Collection[Queue] = QUEUES) -> int:
     """Works until it is told to stop, and returns the exit status. `concurrency` counts updates alone."""
-    app, updates, solves = celery_app(store), Updates(store), SolveRunner(store)
+    app = celery_app(store)
+    updates = Updates(store)
+    solves = SolveRunner(store)
     room_for_updates = Semaphore(concurrency)
 
     def update(problem: Problem) -> None:
@@ -101,11 +103,18 @@ def run_worker(store: Store, concurrency: int, queues: Collection[Queue] = QUEUE
 
     app.task(update, name=TASK_NAME, shared=False)
     app.task(solve, name=SOLVE_TASK_NAME, shared=False)
-    threads = concurrency + ("solves" in queues)  # One stays free for the messages about solves.
-    worker = thread_worker(app, [queue_name(store, queue) for queue in queues], threads, updates.stop)
-    reconciling = Loop("reconciling", partial(call_workers, app, store, ["updates"]), RECONCILE_SECONDS)
+    threads = concurrency
+    if "solves" in queues:
+        threads += 1  # One stays free for the messages about jobs.
+    queue_names = [queue_name(store, queue) for queue in queues]
+    worker = thread_worker(app, queue_names, threads, updates.stop)
+
+    loops = []
+    if "updates" in queues:
+        resend_lost_messages = partial(call_workers, app, store, ["updates"])
+        loops.append(Loop("reconciling", resend_lost_messages, RECONCILE_SECONDS))
     with ExitStack() as running:
-        running.enter_context(Runner(store, [reconciling] if "updates" in queues else [], updates))
+        running.enter_context(Runner(store, loops, updates))
         if "solves" in queues:
             running.enter_context(solves)
         worker.start()
@@ -113,6 +122,8 @@ def run_worker(store: Store, concurrency: int, queues: Collection[Queue] = QUEUE
 
 
 def thread_worker(app: Celery, queues: list[str], concurrency: int, on_shutdown: Callable[[], None]) -> Any:
+    """A Celery worker that handles each message on a thread. It has not started yet."""
+
     def keep_our_logging(**_: object) -> None:
         """Celery leaves logging alone if this signal has a receiver."""
 

@@ -61,7 +61,7 @@ class Child:
 
     @property
     def crash(self) -> str | None:
-        """What went wrong, if it has ended other than by its own choice."""
+        """What went wrong with a child that has ended. None if it exited in the normal way."""
         status = self._process.returncode
         if status < 0:
             return f"the training process was killed by signal {-status} (out of memory?)"
@@ -72,7 +72,8 @@ def _main() -> None:
     gc.set_threshold(50_000)  # At the usual 700, collecting takes a fifth of the time of importing torch.
     order = json.loads(sys.stdin.readline())
     logs.configure(order["log_level"])
-    store, lease = Store(StoreSettings(**order["settings"])), Lease(**order["lease"])
+    store = Store(StoreSettings(**order["settings"]))
+    lease = Lease(**order["lease"])
     Thread(target=_exit_with_parent, args=(store, lease), daemon=True).start()
     with suppress(UnavailableError):
         run_update(store, lease)
@@ -80,7 +81,7 @@ def _main() -> None:
 
 
 def _exit_with_parent(store: Store, lease: Lease) -> None:
-    os.read(sys.stdin.fileno(), 1)
+    os.read(sys.stdin.fileno(), 1)  # It returns when the pipe closes.
     try:
         store.leases.release(lease)
     finally:

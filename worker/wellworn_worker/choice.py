@@ -17,7 +17,8 @@ def runner_for(store: Store) -> Runner:
     from wellworn_worker.celery_app import call_workers, celery_app
 
     # Only when woken: workers send again whatever is lost, and with none running no messages should pile up.
-    return Runner(store, [Loop("calling workers", partial(call_workers, celery_app(store), store), None)])
+    send_messages = partial(call_workers, celery_app(store), store)
+    return Runner(store, [Loop("calling workers", send_messages, seconds=None)])
 
 
 def _embedded_runner(store: Store) -> Runner:

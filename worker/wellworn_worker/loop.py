@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 class Loop:
-    """Calls `action` at the start, when woken, and `seconds` after each call. It outlives any error."""
+    """Calls `action` at the start, when woken, and `seconds` after each call, if given. It outlives any error."""
 
     def __init__(self, name: str, action: Callable[[], None], seconds: float | None) -> None:
         self._action = action

@@ -13,13 +13,14 @@ EXPIRE_SECONDS = 10
 
 
 class Runner:
-    """Runs its loops inside a `with` block."""
+    """Inside a `with` block it runs the `queue_loops`, and two loops of its own that remove what has expired."""
 
     def __init__(self, store: Store, queue_loops: Sequence[Loop], updates: Updates | None = None) -> None:
         self._queue_loops = queue_loops
         self._updates = updates
         tidying = Loop("tidying", store.tidy, TIDY_SECONDS)
-        self._loops = [*queue_loops, tidying, Loop("expiring solves", store.solves.expire, EXPIRE_SECONDS)]
+        expiring = Loop("expiring solves", store.solves.expire, EXPIRE_SECONDS)
+        self._loops = [*queue_loops, tidying, expiring]
 
     def __enter__(self) -> Self:
         for loop in self._loops:

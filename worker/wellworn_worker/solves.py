@@ -1,4 +1,4 @@
-"""Claims queued solves and runs each on a thread. The embedded service and a Celery worker both do this."""
+"""Claims queued jobs, and solves each on a thread. The service and a Celery worker both do this."""
 
 import logging
 import time
@@ -39,9 +39,10 @@ class SolveRunner:
         self._store = store
         self._read = read
         self._running: dict[SolveLease, Event] = {}
-        """With the event that stops each."""
+        """The lease of each running job, and the event that stops it."""
         self._threads = ThreadPoolExecutor(store.settings.job_concurrency, "job")
-        self._loop = Loop("solves", self._tend, min(_POLL_SECONDS, store.settings.lease_seconds / 4))
+        seconds_apart = min(_POLL_SECONDS, store.settings.lease_seconds / 4)
+        self._loop = Loop("solves", self._renew_and_claim, seconds_apart)
 
     def __enter__(self) -> Self:
         self._loop.start()
@@ -57,22 +58,28 @@ class SolveRunner:
         """Says that a solve was queued or cancelled. It never blocks, and never fails."""
         self._loop.wake()
 
-    def _tend(self) -> None:
+    def _renew_and_claim(self) -> None:
         solves = self._store.solves
-        if running := self._running.copy():
+        running = self._running.copy()
+        if running:
             for lost in solves.renew(running):
                 running[lost].set()
-        while self._has_room() and solves.is_any_due() and (lease := solves.claim(is_idle=not self._running)):
+        while self._has_room() and solves.is_any_due():
+            lease = solves.claim(is_idle=not self._running)
+            if lease is None:
+                break
             self._running[lease] = Event()
             self._threads.submit(self._run, lease)
 
     def _has_room(self) -> bool:
         leases = self._running.copy()
-        return len(leases) < self._store.settings.job_concurrency and not any(lease.runs_alone for lease in leases)
+        if any(lease.runs_alone for lease in leases):
+            return False
+        return len(leases) < self._store.settings.job_concurrency
 
     def _run(self, lease: SolveLease) -> None:
         logs.request_id.set(lease.request_id)
-        log.info("solve starts", extra={"fields": {"solve": lease.solve_id}})
+        _log_event("solve starts", lease)
         try:
             self._solve_and_record(lease, self._running[lease])
         except Exception:  # Its lease runs out, and it counts as a crash.
@@ -85,17 +92,18 @@ class SolveRunner:
         solves = self._store.solves
         try:
             plan, summary = _through_outages(partial(self._solve, lease, stopped), stopped)
-            if _through_outages(partial(solves.finish, lease, plan, asdict(summary)), stopped):
-                fields = {"state": "solved", "ms": round(1000 * summary.seconds, 1), **log_fields([summary])}
-                log.info("solve ends", extra={"fields": {"solve": lease.solve_id, **fields}})
+            is_recorded = _through_outages(partial(solves.finish, lease, plan, asdict(summary)), stopped)
+            if is_recorded:
+                milliseconds = round(1000 * summary.seconds, 1)
+                _log_event("solve ends", lease, state="solved", ms=milliseconds, **log_fields([summary]))
         except CancelledError:
-            log.info("solve is stopped", extra={"fields": {"solve": lease.solve_id}})
+            _log_event("solve is stopped", lease)
             solves.release(lease)
         except Exception as cause:
             error = _as_known(cause)
-            if _through_outages(partial(solves.fail, lease, error), stopped):
-                fields = {"state": "failed", "code": error.code}
-                log.info("solve ends", extra={"fields": {"solve": lease.solve_id, **fields}})
+            is_recorded = _through_outages(partial(solves.fail, lease, error), stopped)
+            if is_recorded:
+                _log_event("solve ends", lease, state="failed", code=error.code)
 
     def _solve(self, lease: SolveLease, stopped: Event) -> tuple[bytes, SolveSummary]:
         request = self._store.solves.request(lease)
@@ -106,6 +114,10 @@ class SolveRunner:
         del request  # It may be large, and the search long.
         solution = solve_stored(instance, self._store, started, stopped.is_set)
         return orjson.dumps(solution.to_dict()), SolveSummary.of(solution, instance.size)
+
+
+def _log_event(message: str, lease: SolveLease, **fields: object) -> None:
+    log.info(message, extra={"fields": {"solve": lease.solve_id, **fields}})
 
 
 def _through_outages(attempt: Callable[[], T], stopped: Event) -> T:
@@ -121,10 +133,9 @@ def _through_outages(attempt: Callable[[], T], stopped: Event) -> T:
 
 
 def _as_known(error: Exception) -> WellwornError:
-    """The text of an unexpected error is kept from the caller and the database: it may quote a customer's places."""
+    """The error that is stored for the caller."""
     if isinstance(error, WellwornError):
         return error
     if isinstance(error, MemoryError):
         return TooLargeError("the request needs more memory than the worker has", code="out_of_memory")
-    log.error("unexpected error", exc_info=error)
-    return WellwornError("this is a fault in Wellworn; the log has it under the request's X-Request-ID")
+    return logs.report_unexpected(log, error)

@@ -1,4 +1,4 @@
-"""Claims tasks and runs each in a child process. The embedded runner and a Celery worker both do this."""
+"""Claims tasks, and runs the update of each in a child process. The service and a Celery worker both do this."""
 
 import logging
 from contextlib import suppress
@@ -23,7 +23,10 @@ class Updates:
     def run_next(self, problem: Problem) -> None:
         """Runs the problem's next task to its end. Returns at once if there is none, or if another worker has it."""
         with self._lock:
-            if self._stopped or (lease := self._store.leases.claim(problem)) is None:
+            if self._stopped:
+                return
+            lease = self._store.leases.claim(problem)
+            if lease is None:
                 return
             child = Child(self._store.settings, lease)
             self._children.add(child)
@@ -46,8 +49,9 @@ class Updates:
             child.stop()
 
     def _keep_alive(self, lease: Lease, child: Child) -> None:
-        """Until the child ends or the lease is lost. It is done here because a busy host may starve the child."""
+        """Renews the lease until the child ends or the lease is lost. A busy host could starve the child itself."""
+        seconds_apart = min(1, self._store.settings.lease_seconds / 4)
         with suppress(LeaseLostError):
-            while not child.ends_within(min(1, self._store.settings.lease_seconds / 4)):
+            while not child.ends_within(seconds_apart):
                 with suppress(UnavailableError):
                     self._store.leases.renew(lease)

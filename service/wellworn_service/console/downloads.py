@@ -37,19 +37,22 @@ async def download_plan(body: Body, format: str, service: Context) -> Response:
 
 @router.get("/sample.{format}")
 def download_sample(format: Literal["csv", "xlsx"]) -> Response:
-    return _attachment(sample_csv() if format == "csv" else sample_workbook(), "sample-orders", format)
+    content = sample_csv() if format == "csv" else sample_workbook()
+    return _attachment(content, "sample-orders", format)
 
 
 def _plan_file(body: bytes, format: str, settings: ServiceSettings) -> bytes:
-    parts = load_json(body)
-    if not isinstance(parts, dict) or not all(isinstance(parts.get(name), dict) for name in ("request", "plan")):
+    posted = load_json(body)
+    fields = posted if isinstance(posted, dict) else {}
+    request = fields.get("request")
+    plan = fields.get("plan")
+    if not isinstance(request, dict) or not isinstance(plan, dict):
         raise InputError("the body must have a request and a plan")
-    parse_request(parts["request"], settings)
-    request, plan = parts["request"], parts["plan"]
+    parse_request(request, settings)
     try:
-        return write_bytes(
-            request, along_roads(request, plan, settings.osrm_url) if format == "geojson" else plan, format
-        )
+        if format == "geojson":
+            plan = along_roads(request, plan, settings.osrm_url)
+        return write_bytes(request, plan, format)
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise InputError("the plan is not an answer to this request") from error
 

@@ -22,7 +22,8 @@ router = APIRouter()
 def example(name: str) -> JsonResponse:
     if name not in EXAMPLES:
         raise NotFoundError("the console has no such example")
-    return JsonResponse({"depot": _DEPOT} | EXAMPLES[name](np.random.default_rng(7)))
+    day = EXAMPLES[name](np.random.default_rng(7))
+    return JsonResponse({"depot": _DEPOT} | day)
 
 
 def _parcels(rng: Generator) -> Json:
@@ -62,7 +63,8 @@ def _stops(count: int, rng: Generator) -> list[Json]:
     villages = rng.uniform(-0.85, 0.85, (9, 2)) * half_sides
     in_villages = rng.normal(rng.choice(villages, count), 0.8)
     anywhere = rng.uniform(-1, 1, (count, 2)) * half_sides
-    offsets = np.where(rng.random((count, 1)) < 0.5, in_villages, anywhere) / _KM_PER_DEGREE
+    is_in_a_village = rng.random((count, 1)) < 0.5
+    offsets = np.where(is_in_a_village, in_villages, anywhere) / _KM_PER_DEGREE
     places = (offsets + list(_DEPOT.values())).round(5).tolist()
     return [
         {"id": f"P-{number:03}", "lat": lat, "lon": lon, "demand": int(rng.integers(1, 10))}

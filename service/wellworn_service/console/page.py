@@ -31,8 +31,9 @@ async def page(service: Context) -> FileResponse:
 async def static_file(name: str, service: Context) -> FileResponse:
     if name not in _FILES:
         raise NotFoundError("the console has no such file")
+    file = _FILES[name]
     headers = {"Content-Security-Policy": security_policy(service.settings.tile_url), "Cache-Control": "no-cache"}
-    return FileResponse(_FILES[name], headers=headers, media_type=_TYPES.get(_FILES[name].suffix))
+    return FileResponse(file, headers=headers, media_type=_TYPES.get(file.suffix))
 
 
 @router.get("/console/tiles", dependencies=[READER])

@@ -43,8 +43,8 @@ class EditedPlan(Fields):
 
 @router.post("/solve")
 async def solve(request: Request, time_limit: Annotated[float | None, Query()] = None) -> JsonResponse:
-    """The body is a request. Trials are not the operator's traffic, so the drift watcher does not see them."""
-    return JsonResponse(await execute(request, partial(_read_day, time_limit), _solve))
+    """The body is a request. What is tried in the console is not traffic, so the drift watcher does not see it."""
+    return JsonResponse(await execute(request, partial(_read_request, time_limit), _solve))
 
 
 @router.post("/check")
@@ -52,16 +52,19 @@ async def check(request: Request) -> JsonResponse:
     return JsonResponse(await execute(request, _read_edited_plan, _check))
 
 
-def _read_day(time_limit: float | None, body: bytes, settings: ServiceSettings) -> tuple[Json, Instance]:
-    day = load_json(body, settings)
-    if time_limit is not None and isinstance(day, dict) and isinstance(options := day.get("options") or {}, dict):
-        day["options"] = options | {"time_limit": time_limit}
-    return day, parse_request(day, settings)
+def _read_request(time_limit: float | None, body: bytes, settings: ServiceSettings) -> tuple[Json, Instance]:
+    request = load_json(body, settings)
+    if time_limit is not None and isinstance(request, dict):
+        options = request.get("options") or {}
+        if isinstance(options, dict):  # Anything else is refused below.
+            request["options"] = options | {"time_limit": time_limit}
+    return request, parse_request(request, settings)
 
 
 def _solve(parsed: tuple[Json, Instance], solver: RequestSolver) -> bytes:
-    day, instance = parsed
-    return _view(day, solver.solve(instance, watched=False).to_dict(), solver.settings)
+    request, instance = parsed
+    solution = solver.solve(instance, watched=False)
+    return _view(request, solution.to_dict(), solver.settings)
 
 
 def _read_edited_plan(body: bytes, settings: ServiceSettings) -> tuple[EditedPlan, Instance]:
@@ -79,5 +82,6 @@ def _check(parsed: tuple[EditedPlan, Instance], solver: RequestSolver) -> bytes:
     return _view(edited.request, checked, solver.settings)
 
 
-def _view(day: Json, plan: Json, settings: ServiceSettings) -> bytes:
-    return orjson.dumps(plan_view(day, along_roads(day, plan, settings.osrm_url)))
+def _view(request: Json, plan: Json, settings: ServiceSettings) -> bytes:
+    with_lines = along_roads(request, plan, settings.osrm_url)
+    return orjson.dumps(plan_view(request, with_lines))

@@ -62,22 +62,24 @@ async def preview_file(body: Body, upload: Annotated[Upload, Query()], service: 
 @router.post("/instances", dependencies=[ADMIN])
 async def store_file(body: Body, upload: Annotated[Upload, Query()], service: Context) -> JsonResponse:
     day, remarks = await service.pool.run_in_process(_day, body, upload, service.settings)
-    return JsonResponse({"id": await service.pool.run(service.store.instances.add, day), "warnings": remarks})
+    instance_id = await service.pool.run(service.store.instances.add, day)
+    return JsonResponse({"id": instance_id, "warnings": remarks})
 
 
 def _preview(body: bytes, upload: Upload, settings: ServiceSettings) -> bytes:
     """The request is JSON text, which the page passes on as it is, because JavaScript would round a long id."""
     reading = _inspect(body, upload)
-    request_text, error = None, reading.error
+    request_text = None
+    error = reading.error
     if reading.request is not None:
         try:
             parse_request(reading.request, settings)
             request_text = orjson.dumps(reading.request, option=orjson.OPT_SERIALIZE_NUMPY).decode()
         except WellwornError as refusal:
             error = refusal
-    problem = None if error is None else error.to_dict()
+    details = None if error is None else error.to_dict()
     return orjson.dumps(
-        {"request": request_text, "error": problem, "warnings": _remarks(reading), "preview": reading.preview}
+        {"request": request_text, "error": details, "warnings": _remarks(reading), "preview": reading.preview}
     )
 
 
@@ -86,30 +88,36 @@ def _day(body: bytes, upload: Upload, settings: ServiceSettings) -> tuple[Day, l
     if reading.error is not None:
         raise reading.error
     assert reading.request is not None
-    day = day_to_learn(with_roads(parse_request(reading.request, settings), settings.osrm_url))
+    instance = parse_request(reading.request, settings)
+    day = day_to_learn(with_roads(instance, settings.osrm_url))
     remarks = _remarks(reading)
-    reason = why_left_out(day)
-    return day, [*remarks, reason] if reason else remarks
+    if reason := why_left_out(day):
+        remarks.append(reason)
+    return day, remarks
 
 
 def _inspect(body: bytes, upload: Upload) -> Reading:
     stops_end = len(body) - upload.vehicles_bytes
     if stops_end < 0:
         raise InputError("vehicles_bytes is more than the size of the body")
+    stops_file = body[:stops_end]
+    vehicles_file = body[stops_end:]
     reading = inspect(
-        body[:stops_end],
+        stops_file,
         **upload.model_dump(include={"name", "metric", "speed", "depot", "sheet"}),
         capacity=_capacity(upload.capacity),
         columns=_from_json("columns", upload.columns, _COLUMNS),
-        vehicles=body[stops_end:] or _from_json("vehicles", upload.vehicles, _VEHICLES),
+        vehicles=vehicles_file or _from_json("vehicles", upload.vehicles, _VEHICLES),
     )
     if is_vroom_request(reading.request):
         refusal = InputError("this is a VROOM request: use `wellworn solve`, or POST /vroom")
         return replace(reading, request=None, error=refusal)
-    if (error := reading.error) is not None:
-        faults = [Fault(fault.field, _in_the_forms_words(fault.message), fault.stop) for fault in error.faults]
-        return replace(reading, error=type(error)(_in_the_forms_words(error.detail), faults=faults, code=error.code))
-    return reading
+    error = reading.error
+    if error is None:
+        return reading
+    detail = _in_the_forms_words(error.detail)
+    faults = [Fault(fault.field, _in_the_forms_words(fault.message), fault.stop) for fault in error.faults]
+    return replace(reading, error=type(error)(detail, faults=faults, code=error.code))
 
 
 def _capacity(text: str | None) -> float | list[float] | None:
@@ -135,4 +143,9 @@ def _remarks(reading: Reading) -> list[str]:
 
 def _in_the_forms_words(message: str) -> str:
     """With the names of the form's fields in place of the command's flags."""
-    return _FLAG.sub(lambda flag: f"the option “{_OPTION_NAMES.get(flag[1], flag[1].title())}”", message)
+
+    def form_field(match: re.Match[str]) -> str:
+        flag = match[1]
+        return f"the option “{_OPTION_NAMES.get(flag, flag.title())}”"
+
+    return _FLAG.sub(form_field, message)

@@ -22,8 +22,10 @@ def plan_view(request: Json, plan: Json) -> Json:
     """
     axes = _axes(request)
     driven = tours(request, plan)
-    entries = [*request["stops"], *(request.get("vehicles") or [])]
-    routes_without_lines = [{name: route[name] for name in route if name != "line"} for route in plan["routes"]]
+    routes_without_lines = [_without_line(route) for route in plan["routes"]]
+    formats = ["xlsx", "csv", "json", "sol"]
+    if axes:
+        formats.append("geojson")
     return {
         "axes": axes,
         "depots": _depots(request, driven, axes),
@@ -33,11 +35,24 @@ def plan_view(request: Json, plan: Json) -> Json:
         "violations": [_violation(violation) for violation in plan.get("violations", [])],
         "warnings": [warning["message"] for warning in plan["warnings"]],
         "in_metres": plan["metric"] in ("haversine", "road"),
-        "has_costs": any(entry.get(field) is not None for entry in entries for field in _COST_FIELDS),
-        "formats": ["xlsx", "csv", "json", "sol", *(["geojson"] if axes else [])],
+        "has_costs": _has_costs(request),
+        "formats": formats,
         "plan": orjson.dumps(plan | {"routes": routes_without_lines}).decode(),
         **{field: plan.get(field) for field in ("distance", "cost", "solver", "model_version", "elapsed_ms")},
     }
+
+
+def _without_line(route: Json) -> Json:
+    return {field: value for field, value in route.items() if field != "line"}
+
+
+def _has_costs(request: Json) -> bool:
+    entries = [*request["stops"], *(request.get("vehicles") or [])]
+    return any(_has_cost(entry) for entry in entries)
+
+
+def _has_cost(stop_or_vehicle: Json) -> bool:
+    return any(stop_or_vehicle.get(field) is not None for field in _COST_FIELDS)
 
 
 def _axes(request: Json) -> _Axes:
@@ -49,26 +64,36 @@ def _axes(request: Json) -> _Axes:
 
 def _depots(request: Json, driven: list[Tour], axes: _Axes) -> list[tuple[float, ...]]:
     """The depot, and then every other place at which a route starts or ends."""
-    places = [request.get("depot") or {}, *(end for tour in driven for end in (tour.start, tour.end) if end)]
-    return list(dict.fromkeys(_position(place, axes) for place in places))
+    places = [request.get("depot") or {}]
+    for tour in driven:
+        places += [place for place in (tour.start, tour.end) if place]
+    positions = [_position(place, axes) for place in places]
+    return list(dict.fromkeys(positions))  # Each once, in order.
 
 
 def _route(request: Json, tour: Tour, axes: _Axes) -> Json:
     route = tour.route
     start = route.get("start")
-    end = None if start is None else start + route["duration"]
+    end = None
+    hours = None
+    if start is not None:
+        end = start + route["duration"]
+        hours = f"{clock(start)}–{clock(end)}"
+    capacity = tour.vehicle.get("capacity", request.get("capacity"))
+    pauses = [*_breaks(tour), *_reloads(tour)]
+    pauses.sort(key=lambda pause: (pause["after"], pause["start"]))
     return {
         "name": tour.name,
         "vehicle": _text(route["vehicle"]),
         "unit": route.get("unit"),
-        "load": _load(route["load"], tour.vehicle.get("capacity", request.get("capacity"))),
+        "load": _load(route["load"], capacity),
         "distance": route["distance"],
         "cost": route.get("cost"),
         "start": start,
         "end": end,
-        "hours": None if start is None else f"{clock(start)}–{clock(start + route['duration'])}",
+        "hours": hours,
         "stops": [_stop(stop, axes) | _visit(tour, position, axes) for position, stop in enumerate(tour.stops)],
-        "pauses": sorted([*_breaks(tour), *_reloads(tour)], key=lambda pause: (pause["after"], pause["start"])),
+        "pauses": pauses,
         "path": [_position(place, axes) for place in tour.path],
         "returns": tour.end is not None,
         "line": route.get("line"),
@@ -106,7 +131,8 @@ def _unassigned(stop: Json, axes: _Axes) -> Json:
 
 
 def _visit(tour: Tour, position: int, axes: _Axes) -> Json:
-    route, stop = tour.route, tour.stops[position]
+    route = tour.route
+    stop = tour.stops[position]
     if not route.get("service_starts"):
         return {}
     start = route["service_starts"][position]
@@ -114,12 +140,16 @@ def _visit(tour: Tour, position: int, axes: _Axes) -> Json:
     has_moved = previous is None or not axes or _position(previous, axes) != _position(stop, axes)
     setup = stop.get("setup", 0) if has_moved else 0
     windows = windows_of(stop)
+    late: float = 0
+    if windows:
+        _, last_close = windows[-1]
+        late = round(max(0, start - last_close), 3)
     return {
         "start": start,
         "end": start + setup + stop.get("service", 0),
         "clock": clock(start),
         "wait": route["waits"][position],
-        "late": round(max(0, start - windows[-1][1]), 3) if windows else 0,
+        "late": late,
     }
 
 

@@ -31,6 +31,8 @@ _GIVEN_UP = ("rejected", "failed", "cancelled")
 
 
 class KnownPatterns:
+    """Turns stored tasks into patterns, keeps those, and registers a new pattern as a task."""
+
     def __init__(self, store: Store, settings: ServiceSettings, wake: Callable[[], None]) -> None:
         self._store = store
         self._settings = settings
@@ -39,8 +41,9 @@ class KnownPatterns:
         self._describing = threading.Lock()
 
     def snapshot(self, problem: Problem, rest: Callable[[], None] = lambda: None) -> Snapshot:
-        """A task's instances are described once, which takes a while; `rest` is called after each task."""
-        tasks, patterns = self._store.patterns(problem), {}
+        """A task's days are fingerprinted once, which takes a while; `rest` is called after each task."""
+        tasks = self._store.patterns(problem)
+        patterns = {}
         for task in tasks:
             with suppress(NotFoundError):  # deleted meanwhile
                 patterns[task.id] = self._pattern(problem, task)
@@ -50,20 +53,22 @@ class KnownPatterns:
         return Snapshot(tasks, without_superseded(list(patterns.values())), lapsed)
 
     def check(
-        self, problem: Problem, observed: Mapping[Fingerprint, Day | str], register: bool
+        self, problem: Problem, days: Mapping[Fingerprint, Day | str], register: bool
     ) -> tuple[Finding, str | None]:
-        """The verdict on instances or stored ids, and the id of the task that was registered for them, if any."""
+        """The verdict on days or stored ids, and the id of the task that was registered for them, if any."""
         while True:
             snapshot = self.snapshot(problem)
-            finding = snapshot.judge(partial(assess, list(observed)))
+            finding = snapshot.judge(partial(assess, list(days)))
             if finding.verdict != "new" or not register:
                 return finding, None
+            new_days = [days[fingerprint] for fingerprint in finding.strangers]
             try:
-                return finding, self.register([observed[each] for each in finding.strangers], snapshot).id
+                task = self.register(new_days, snapshot)
             except ConflictError:
                 continue  # The task that came first may be this very pattern.
             except InputError as error:
                 return not_registered(finding, error.detail), None
+            return finding, task.id
 
     def register(
         self, days: Sequence[Day | bytes | str], snapshot: Snapshot, options: Options | None = None
@@ -72,21 +77,24 @@ class KnownPatterns:
 
         A day may come in its stored form, or as its id.
         """
-        task = call_in_process(_create, self._settings, days, options, [task.id for task in snapshot.tasks])
+        known_ids = [task.id for task in snapshot.tasks]
+        task = call_in_process(_create, self._settings, days, options, known_ids)
         self._wake()
         return task
 
     def is_cooling_down(self, snapshot: Snapshot) -> bool:
         """Whether any replica has registered a pattern of this problem within the cooldown."""
-        return any(task.name.startswith(NAME_PREFIX) and self._is_recent(task.created_at) for task in snapshot.tasks)
+        registered = [task for task in snapshot.tasks if task.name.startswith(NAME_PREFIX)]
+        return any(self._is_recent(task.created_at) for task in registered)
 
     def _has_lapsed(self, task: records.PatternRecord) -> bool:
         return task.state in _GIVEN_UP and not task.learned and not self._is_recent(task.finished_at)
 
     def _is_recent(self, moment: datetime | None) -> bool:
-        return (
-            moment is not None and (datetime.now(UTC) - moment).total_seconds() < self._settings.drift_cooldown_seconds
-        )
+        if moment is None:
+            return False
+        age = datetime.now(UTC) - moment
+        return age.total_seconds() < self._settings.drift_cooldown_seconds
 
     def _pattern(self, problem: Problem, task: records.PatternRecord) -> Pattern:
         with self._describing:
@@ -97,16 +105,21 @@ class KnownPatterns:
 
     def _describe(self, task: records.PatternRecord) -> Pattern:
         if task.name.startswith(BASE_PREFIX):  # Small, and in this thread their work can be paced.
-            return Pattern(task.name, observe_all(self._store.tasks.instances(task.id)), task.knows_rules)
-        return call_in_process(_load, self._settings, task)
+            return _pattern_of(self._store, task)
+        return call_in_process(_pattern_from_own_store, self._settings, task)
 
 
 def not_registered(finding: Finding, reason: str) -> Finding:
     return replace(finding, summary=f"{finding.summary} It was not registered: {reason}.")
 
 
-def _load(settings: ServiceSettings, task: records.PatternRecord) -> Pattern:
-    return Pattern(task.name, observe_all(own_store(settings).tasks.instances(task.id)), task.knows_rules)
+def _pattern_of(store: Store, task: records.PatternRecord) -> Pattern:
+    days = store.tasks.instances(task.id)
+    return Pattern(task.name, observe_all(days), task.knows_rules)
+
+
+def _pattern_from_own_store(settings: ServiceSettings, task: records.PatternRecord) -> Pattern:
+    return _pattern_of(own_store(settings), task)
 
 
 def _create(
@@ -114,4 +127,5 @@ def _create(
 ) -> records.TaskRecord:
     name = f"{NAME_PREFIX}{datetime.now(UTC):%Y-%m-%d}-{secrets.token_hex(2)}"
     listed = [day_from_bytes(day) if isinstance(day, bytes) else day for day in days]
-    return own_store(settings).tasks.create(TaskSpec(name, listed, options=options), known=known)
+    spec = TaskSpec(name, listed, options=options)
+    return own_store(settings).tasks.create(spec, known=known)

@@ -32,8 +32,11 @@ class Snapshot:
         finding = look([pattern for pattern in self.patterns if pattern.name not in self.lapsed])
         if finding.verdict == "known":
             return self._known(finding, look)
-        if finding.verdict == "new" and self.lapsed and (unlearned := self._unlearned(look(self.patterns))):
-            return replace(finding, summary=_seen(unlearned), nearest_task=unlearned[0].name, learned=False)
+        if finding.verdict == "new" and self.lapsed:
+            with_lapsed = look(self.patterns)
+            unlearned = self._unlearned(with_lapsed)
+            if unlearned:
+                return replace(finding, summary=_seen(unlearned), nearest_task=unlearned[0].name, learned=False)
         return finding
 
     def _known(self, finding: Finding, look: Callable[[Sequence[Pattern]], Finding]) -> Finding:
@@ -48,6 +51,7 @@ class Snapshot:
         return replace(finding, summary=_seen(unlearned), learned=False)
 
     def _unlearned(self, finding: Finding) -> list[records.PatternRecord]:
+        """The tasks that the days follow, and that the live model has not learned."""
         return [task for task in self.tasks if task.name in finding.followed and not task.learned]
 
 

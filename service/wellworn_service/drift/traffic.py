@@ -23,7 +23,7 @@ class KeptDay:
 
 
 class Traffic:
-    """Samples wait to be described, and then enter the `stream`. The latest are kept, within `kept_bytes`."""
+    """Samples wait for their fingerprints, and then enter the `stream`. The latest are kept, within `kept_bytes`."""
 
     def __init__(self, kept_bytes: int) -> None:
         self.waiting = LatestItems[Sample](max(WINDOWS), _WAITING_BYTES, lambda sample: bytes_in_memory(sample.day))
@@ -48,12 +48,13 @@ class Traffic:
 
     def kept_of(self, finding: Finding) -> list[KeptDay]:
         """The days of a new pattern that are still in memory."""
-        return [day for stranger in finding.strangers if (day := self._kept.get(stranger))]
+        days = [self._kept.get(fingerprint) for fingerprint in finding.strangers]
+        return [day for day in days if day is not None]
 
     def _add(self, sample: Sample) -> None:
-        observation = self.stream.add(sample.day)
-        if observation is None or not self._kept_bytes:
+        fingerprint = self.stream.add(sample.day)
+        if fingerprint is None or not self._kept_bytes:
             return
         data = sample.day.to_bytes()
         if len(data) <= self._kept_bytes:
-            self._kept.put(observation, KeptDay(data, sample.options))
+            self._kept.put(fingerprint, KeptDay(data, sample.options))

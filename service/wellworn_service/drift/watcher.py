@@ -35,6 +35,7 @@ _POLL_SECONDS = 0.5
 _RECHECK_SECONDS = 15
 """With no traffic a verdict can still change: a task is added or deleted, or a cooldown ends."""
 
+_MOST_TO_REPORT_FIRST = ("new", "known", "insufficient")
 _OFF = Finding("insufficient", "Traffic is not watched, because WELLWORN_DRIFT_SAMPLING is off.")
 
 
@@ -44,7 +45,9 @@ class Watcher(Collector):
         self._settings = settings
         self._traffic = {problem: Traffic(settings.drift_keep_mib * 2**20) for problem in PROBLEMS}
         self._latest: Problem = PROBLEMS[0]
+        """The problem of the latest request."""
         self._due = dict.fromkeys(PROBLEMS, 0.0)
+        """When each problem's traffic is looked at next, as a `time.monotonic()`."""
         self._stopped = threading.Event()
         self._throttle = Throttle(_CORE_SHARE, self._stopped)
         self._thread = threading.Thread(target=self._watch, name="drift", daemon=True)
@@ -61,16 +64,20 @@ class Watcher(Collector):
     def offer(self, sample: Sample) -> None:
         """All that a request pays for. If the watcher falls behind, the oldest waiting samples are dropped."""
         if self._settings.drift_sampling:
-            problem = self._latest = sample.day.problem
+            problem = sample.day.problem
+            self._latest = problem
             self._traffic[problem].waiting.put(id(sample), sample)
             self._due[problem] = 0
             self._throttle.note_request()
 
     def recent(self, problem: Problem | None = None) -> tuple[Problem, Finding]:
         """The verdict on a problem's traffic up to now. By default the problem with the most to report."""
-        problems = [problem] if problem else sorted(PROBLEMS, key=lambda each: each != self._latest)
-        findings = [(each, self._look(each)[0] if self._settings.drift_sampling else _OFF) for each in problems]
-        return min(findings, key=lambda found: ("new", "known", "insufficient").index(found[1].verdict))
+        if problem is not None:
+            return problem, self._finding(problem)
+        latest_first = sorted(PROBLEMS, key=lambda each: each != self._latest)  # The latest wins a tie.
+        findings = {each: self._finding(each) for each in latest_first}
+        chosen = min(findings, key=lambda each: _MOST_TO_REPORT_FIRST.index(findings[each].verdict))
+        return chosen, findings[chosen]
 
     def register_recent(self, problem: Problem | None = None) -> tuple[Problem, Finding, str | None]:
         """The same verdict, and the id of the task that was registered for a new pattern, if it could be."""
@@ -90,27 +97,28 @@ class Watcher(Collector):
         return problem, finding, None
 
     def check(
-        self, problem: Problem, observed: Mapping[Fingerprint, Day | str], register: bool
+        self, problem: Problem, days: Mapping[Fingerprint, Day | str], register: bool
     ) -> tuple[Finding, str | None]:
-        """The verdict on given instances or stored ids, and the id of the task that was registered for them, if any."""
-        return self.known.check(problem, observed, register)
+        """The verdict on given days or stored ids, and the id of the task that was registered for them, if any."""
+        return self.known.check(problem, days, register)
 
     def collect(self) -> list[GaugeMetricFamily]:
         """The last look's results, without touching the database."""
-        detected, p_value, window = (
-            GaugeMetricFamily(f"wellworn_drift_{name}", meaning, labels=["problem"])
-            for name, meaning in [
-                ("detected", "1 while this replica's recent traffic follows no known pattern."),
-                ("p_value", "The chance of recent traffic, had nothing changed; 1 while there is too little."),
-                ("window_instances", "The distinct recent requests that the verdict rests on."),
-            ]
-        )
+        detected = _gauge("detected", "1 while this replica's recent traffic follows no known pattern.")
+        p_value = _gauge("p_value", "The chance of recent traffic, had nothing changed; 1 while there is too little.")
+        window = _gauge("window_instances", "The distinct recent requests that the verdict rests on.")
         for problem, traffic in self._traffic.items():
             finding = traffic.finding
             detected.add_metric([problem], finding.verdict == "new")
             p_value.add_metric([problem], 1 if finding.p_value is None else finding.p_value)
             window.add_metric([problem], len(traffic.stream))
         return [detected, p_value, window]
+
+    def _finding(self, problem: Problem) -> Finding:
+        if not self._settings.drift_sampling:
+            return _OFF
+        finding, _ = self._look(problem)
+        return finding
 
     def _look(self, problem: Problem, rest: Callable[[], None] = lambda: None) -> tuple[Finding, Snapshot | None]:
         """The verdict, and the tasks that it rests on. With too little traffic they are not described at all."""
@@ -122,7 +130,8 @@ class Watcher(Collector):
         return traffic.look(snapshot), snapshot
 
     def _why_too_few(self, problem: Problem, finding: Finding) -> str | None:
-        seen, kept = len(finding.strangers), len(self._traffic[problem].kept_of(finding))
+        seen = len(finding.strangers)
+        kept = len(self._traffic[problem].kept_of(finding))
         if not self._settings.drift_keep_mib:
             return "no days are kept, because WELLWORN_DRIFT_KEEP_MIB is 0"
         if seen < MIN_DAYS:
@@ -133,7 +142,9 @@ class Watcher(Collector):
 
     def _register(self, problem: Problem, finding: Finding, snapshot: Snapshot) -> TaskRecord:
         kept = self._traffic[problem].kept_of(finding)
-        task = self.known.register([each.data for each in kept], snapshot, usual_budget(each.options for each in kept))
+        days = [each.data for each in kept]
+        options = usual_budget(each.options for each in kept)
+        task = self.known.register(days, snapshot, options)
         log.info("registered task %s. %s", task.name, finding.summary)
         self._due[problem] = 0
         return task
@@ -150,12 +161,17 @@ class Watcher(Collector):
     def _watch(self) -> None:
         while not self._stopped.wait(_POLL_SECONDS):
             for problem in PROBLEMS:
-                if time.monotonic() >= self._due[problem]:
-                    self._due[problem] = time.monotonic() + _RECHECK_SECONDS
-                    try:
-                        self._look_and_register(problem)
-                    except UnavailableError as error:
-                        log.warning("traffic cannot be checked for drift: %s", error)
-                    except Exception:
-                        log.exception("checking traffic for drift failed")
-                    self._throttle.rest()
+                if time.monotonic() < self._due[problem]:
+                    continue
+                self._due[problem] = time.monotonic() + _RECHECK_SECONDS
+                try:
+                    self._look_and_register(problem)
+                except UnavailableError as error:
+                    log.warning("traffic cannot be checked for drift: %s", error)
+                except Exception:
+                    log.exception("checking traffic for drift failed")
+                self._throttle.rest()
+
+
+def _gauge(name: str, meaning: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"wellworn_drift_{name}", meaning, labels=["problem"])

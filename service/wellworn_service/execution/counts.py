@@ -24,7 +24,10 @@ class Counts:
     def for_processes(cls, processes: int) -> Self:
         """For more than one, the table is in shared memory, and may be given to a process as it starts."""
         size = processes * len(_NAMES)
-        return cls(FORK_SERVER.RawArray(ctypes.c_int64, size) if processes > 1 else (ctypes.c_int64 * size)())
+        if processes > 1:
+            return cls(FORK_SERVER.RawArray(ctypes.c_int64, size))
+        array_type = ctypes.c_int64 * size
+        return cls(array_type())
 
     def of_process(self, row: int) -> Self:
         return replace(self, row=row)
@@ -41,7 +44,8 @@ class Counts:
             self.set(name, 0)
 
     def of_each_process(self, name: Name) -> list[int]:
-        return self.cells[_NAMES.index(name) :: len(_NAMES)]
+        column = _NAMES.index(name)
+        return self.cells[column :: len(_NAMES)]
 
     def total(self, name: Name) -> int:
         return sum(self.of_each_process(name))

@@ -36,7 +36,8 @@ async def execute(
     caller hangs up or the service shuts down.
     """
     service = service_of(request)
-    pool, settings = service.pool, service.settings
+    pool = service.pool
+    settings = service.settings
     body = await read_body(request)
     if service.models.is_behind:
         await asyncio.to_thread(service.models.refresh)
@@ -44,9 +45,14 @@ async def execute(
     request.state.solves = solver.summaries  # For the request's line in the log.
 
     def read_and_compute_if_quick() -> tuple[Parsed, list[Result]]:
-        """Both in one call, since each change of thread costs a tenth of a quick solve."""
+        """Both in one call, since each change of thread costs a tenth of a quick solve.
+
+        The list holds the result, or is empty if the work is not quick.
+        """
         parsed = read(body, settings)
-        return parsed, [compute(parsed, solver)] if is_quick(parsed, solver) else []
+        if is_quick(parsed, solver):
+            return parsed, [compute(parsed, solver)]
+        return parsed, []
 
     if read_in_process:
         parsed = await pool.run_in_process(read, body, settings)
@@ -66,6 +72,8 @@ async def _until_stopped(request: Request, pool: Pool, solver: RequestSolver, wo
     try:
         return await pool.run(work)
     except CancelledError:
-        raise (AbandonedError() if hanging_up.done() else ShuttingDownError()) from None
+        if hanging_up.done():
+            raise AbandonedError from None
+        raise ShuttingDownError from None
     finally:
         hanging_up.cancel()

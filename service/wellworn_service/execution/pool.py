@@ -38,8 +38,9 @@ class Lane:
             raise BusyError(f"the service already has {self._capacity} {self._name} solves in progress")
         self._counts.add(self._name, 1)
         try:
-            context = contextvars.copy_context()
-            return await asyncio.get_running_loop().run_in_executor(self._threads, lambda: context.run(function, *args))
+            context = contextvars.copy_context()  # It holds the request's id, for the log.
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._threads, lambda: context.run(function, *args))
         finally:
             self._counts.add(self._name, -1)
 
@@ -64,7 +65,7 @@ class Pool:
         return await self.long.run(function, *args)
 
     async def run_in_process(self, function: Callable[..., T], *args: Any) -> T:
-        """`function` is a module's. Its arguments and its result are pickled."""
+        """In a process of its own. `function` must be at the top of a module. Its arguments and result are pickled."""
         return await self.run(call_in_process, function, *args)
 
     async def read(self, function: Callable[..., T], body: bytes, *args: Any) -> T:

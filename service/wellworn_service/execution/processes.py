@@ -47,7 +47,8 @@ def call_in_process(function: Callable[..., T], *args: Any) -> T:
         return result
     with ProcessPoolExecutor(1, FORK_SERVER, initializer=_prepare_process) as pool:
         try:
-            return pool.submit(_call, function, args, logs.request_id.get()).result()
+            future = pool.submit(_call, function, args, logs.request_id.get())
+            return future.result()
         except BrokenProcessPool:
             message = "the process that read the request died, perhaps for lack of memory"
             raise UnavailableError(message, code="solver_died") from None

@@ -90,10 +90,13 @@ class _FurtherProcess:
     A pipe joins the two. A message on it asks the further process to stop, and each sees the other's death as its end.
     """
 
-    def __init__(self, settings: ServiceSettings, counts: Counts, listener: socket.socket, manager: Any) -> None:
+    def __init__(
+        self, settings: ServiceSettings, counts: Counts, listener: socket.socket, manager_address: Any
+    ) -> None:
         self._counts = counts
         self._listener = listener.dup()  # The server closes its own when it stops.
-        self._arguments = settings, counts, self._listener, manager
+        self._settings = settings
+        self._manager_address = manager_address
         self._pipe: Connection | None = None
         self._stopping = threading.Event()
         self._lock = threading.Lock()
@@ -113,7 +116,7 @@ class _FurtherProcess:
     def _keep_running(self) -> None:
         while pipe := self._start():
             with pipe:
-                pipe.poll(None)
+                pipe.poll(None)  # Nothing is ever sent this way, so it returns when the process has gone.
             self._counts.clear("quick", "long", "body_bytes", "unsent_samples", "pid")
             if not self._stopping.wait(_RESTART_SECONDS):
                 logger.error("server process %d has died, and is started again", self._counts.row + 1)
@@ -124,7 +127,8 @@ class _FurtherProcess:
                 return None
             self._pipe, other_end = multiprocessing.Pipe()
             with other_end:
-                processes.FORK_SERVER.Process(target=_serve_further, args=(*self._arguments, other_end)).start()
+                arguments = (self._settings, self._counts, self._listener, self._manager_address, other_end)
+                processes.FORK_SERVER.Process(target=_serve_further, args=arguments).start()
             return self._pipe
 
 
@@ -150,16 +154,20 @@ def _serve_further(
     first = manager.first_process()
 
     def call_through_first(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-        return pickle.loads(first.call_in_process(pickle.dumps((function, args)), logs.request_id.get()))
+        pickled_call = pickle.dumps((function, args))
+        pickled_result = first.call_in_process(pickled_call, logs.request_id.get())
+        return pickle.loads(pickled_result)
 
     processes.delegate_calls(call_through_first)
     watcher = RemoteWatcher(manager.watcher(), first.offer, counts)
     gpu.warm_up(settings.device)
     with Store(settings) as store:
-        serve(Service(settings, store, first.wake, counts, cast(Watcher, watcher)), listener)
+        service = Service(settings, store, first.wake, counts, cast(Watcher, watcher))
+        serve(service, listener)
 
 
 def _obey_first_process(pipe: Connection) -> None:
+    """A message stops this process gently. The end of the pipe means that the first has died, and ends it at once."""
     with suppress(EOFError, OSError):
         while pipe.recv_bytes():
             os.kill(os.getpid(), signal.SIGTERM)

@@ -74,8 +74,12 @@ class RequestSolver:
             self._service.watcher.offer(sample_of(instance))
 
     def _live_model(self, instance: Instance) -> Served | None:
+        """None if it is not loaded yet, or if the request asks for another version."""
         live = self._live.get(instance.problem)
-        return live if live and instance.options.model_version in (None, live.version) else None
+        if live is None:
+            return None
+        asked = instance.options.model_version
+        return live if asked is None or asked == live.version else None
 
     def _stored_model(self, instance: Instance) -> Served:
         version = instance.options.model_version

@@ -29,8 +29,10 @@ async def _admit(request: Request, bearer: Annotated[HTTPAuthorizationCredential
         return
     if bearer is None:
         raise UnauthorizedError("send a key as the header 'Authorization: Bearer KEY'")
-    request.state.is_admin = _matches(bearer.credentials, settings.admin_key)
-    if not (_matches(bearer.credentials, settings.api_key) or request.state.is_admin):
+    is_admin = _matches(bearer.credentials, settings.admin_key)
+    is_reader = _matches(bearer.credentials, settings.api_key)
+    request.state.is_admin = is_admin
+    if not (is_reader or is_admin):
         raise UnauthorizedError("the key is wrong")
 
 
@@ -54,15 +56,24 @@ def _refuse_foreign_page(request: Request, settings: ServiceSettings) -> None:
     A page that has pointed its own DNS name at the service is of the same origin, but gives itself away in `Host`.
     Where the operator has opened the service to a network, programs may use any name for it.
     """
-    host, origin = request.headers.get("host", "localhost").lower(), request.headers.get("origin")
+    host = request.headers.get("host", "localhost").lower()
+    origin = request.headers.get("origin")
     if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
         raise ForbiddenError("a page from another origin may not use this service", code="foreign_origin")
     if origin is None and settings.allow_anonymous:
         return
-    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    name = _without_port(host)
     if name not in settings.allowed_hosts and not _is_address(name):
         message = "to reach the service by this name, set a key, or add the name to WELLWORN_ALLOWED_HOSTS"
         raise ForbiddenError(message, code="foreign_host")
+
+
+def _without_port(host: str) -> str:
+    if host.startswith("["):  # An IPv6 address, as in [::1]:8000.
+        address, _, _ = host[1:].partition("]")
+        return address
+    name, _, _ = host.partition(":")
+    return name
 
 
 def _is_address(name: str) -> bool:

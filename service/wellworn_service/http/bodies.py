@@ -17,6 +17,7 @@ from wellworn.problem.request import Limits
 from wellworn_service.http.problems import AbandonedError
 
 _MAX_FAULTS = 20
+_LONGEST_FIELD_NAME = 100
 _MESSAGES = {"missing": "is required", "extra_forbidden": "is not a known field", "model_type": "must be an object"}
 
 M = TypeVar("M", bound=BaseModel)
@@ -62,6 +63,9 @@ def within(field: str) -> Iterator[None]:
 
 
 def _fault(error: ErrorDetails) -> Fault:
-    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in error["loc"])
-    message = _MESSAGES.get(error["type"], error["msg"].replace("Input should", "must"))
+    field = ""
+    for step in error["loc"]:
+        field += f"[{step}]" if isinstance(step, int) else f".{step[:_LONGEST_FIELD_NAME]}"
+    pydantics_message = error["msg"].replace("Input should", "must")
+    message = _MESSAGES.get(error["type"], pydantics_message)
     return Fault(field.removeprefix("."), message)

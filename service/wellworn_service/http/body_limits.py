@@ -37,24 +37,30 @@ class BodyLimits:
 
 
 class _Upload:
+    """One request's body as it arrives. It stands between the server and the application, in both directions."""
+
     def __init__(self, headers: Headers, receive: Receive, send: Send, limit: int, counts: Counts) -> None:
-        self._receive, self._send = receive, send
-        self._limit, self._counts = limit, counts
-        self._announced = int(headers.get("content-length", 0))
-        self._is_unread = self._announced > 0 or "transfer-encoding" in headers
-        self._size = self._held = 0
+        self._receive = receive
+        self._send = send
+        self._limit = limit
+        self._counts = counts
+        self._announced_bytes = int(headers.get("content-length", 0))
+        self._is_unread = self._announced_bytes > 0 or "transfer-encoding" in headers
+        self._received_bytes = 0
+        self._held_bytes = 0
+        """This body's share of the replica's count of `body_bytes`."""
 
     async def receive(self) -> Message:
         if not self._is_unread:
             return await self._receive()
-        self._check(self._announced)
+        self._check(self._announced_bytes)
         try:
             async with asyncio.timeout(_STALL_SECONDS):
                 message = await self._next_part()
         except TimeoutError:
             raise StalledError(f"no more of the body came for {_STALL_SECONDS} seconds") from None
-        self._size += len(message.get("body", b""))
-        self._check(self._size)
+        self._received_bytes += len(message.get("body", b""))
+        self._check(self._received_bytes)
         self._hold()
         return message
 
@@ -64,7 +70,8 @@ class _Upload:
         Many clients write all of a body before they read. If the connection closed under them, they would see a
         broken pipe in place of the refusal.
         """
-        if not self._is_unread or message["type"] != "http.response.body" or message.get("more_body"):
+        ends_the_answer = message["type"] == "http.response.body" and not message.get("more_body")
+        if not (ends_the_answer and self._is_unread):
             return await self._send(message)
         await self._send({**message, "more_body": True})
         self.release()
@@ -75,8 +82,8 @@ class _Upload:
         return await self._send({"type": "http.response.body"})
 
     def release(self) -> None:
-        self._counts.add("body_bytes", -self._held)
-        self._held = 0
+        self._counts.add("body_bytes", -self._held_bytes)
+        self._held_bytes = 0
 
     async def _next_part(self) -> Message:
         message = await self._receive()
@@ -89,9 +96,10 @@ class _Upload:
 
     def _hold(self) -> None:
         """Small bodies take no room, so that large ones cannot keep them out."""
-        if self._size > LARGE_BODY_BYTES:
-            growth = self._size - self._held
-            if self._counts.total("body_bytes") + growth > _FULL_BODIES_AT_ONCE * self._limit:
-                raise BusyError("the service is holding as many large bodies as it can")
-            self._counts.add("body_bytes", growth)
-            self._held = self._size
+        if self._received_bytes <= LARGE_BODY_BYTES:
+            return
+        growth = self._received_bytes - self._held_bytes
+        if self._counts.total("body_bytes") + growth > _FULL_BODIES_AT_ONCE * self._limit:
+            raise BusyError("the service is holding as many large bodies as it can")
+        self._counts.add("body_bytes", growth)
+        self._held_bytes = self._received_bytes

@@ -11,7 +11,7 @@ _MAX_HEADER_BYTES = 64 * 1024
 class BoundedConnection(HttpToolsProtocol):
     """Closes if a whole header does not come within `header_seconds` of the connecting, or of its own first byte.
 
-    Uvicorn itself times only the silence between two requests, and `Intake` the body.
+    Uvicorn itself times only the silence between two requests, and `BodyLimits` the body.
     """
 
     def __init__(self, *args: Any, header_seconds: float, **kwargs: Any) -> None:

@@ -9,8 +9,9 @@ from wellworn_service.settings import ServiceSettings
 
 def listen(host: str, port: int, settings: ServiceSettings) -> socket.socket:
     check_exposure(host, settings)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None
 

@@ -49,8 +49,9 @@ class DocumentedApi(FastAPI):
             return self.openapi_schema
         document = super().openapi()
         schemas = document["components"]["schemas"]
-        for operation in (operation for path in document["paths"].values() for operation in path.values()):
-            schemas |= operation.pop("x-schemas", {})
+        for path in document["paths"].values():
+            for operation in path.values():
+                schemas |= operation.pop("x-schemas", {})
         return document
 
 
@@ -58,7 +59,11 @@ def documented(
     body: type[BaseModel] | None = None, errors: Iterable[int] = (), *, keyed: bool = True, body_required: bool = True
 ) -> dict[str, Any]:
     """Arguments for a route's decorator: its body, and its `errors` besides those of any body or any keyed route."""
-    statuses = {*errors, *(_OF_KEYED_ROUTES if keyed else ()), *(_OF_BODIES if body else ())}
+    statuses = set(errors)
+    if keyed:
+        statuses.update(_OF_KEYED_ROUTES)
+    if body:
+        statuses.update(_OF_BODIES)
     problem = {"content": {MEDIA_TYPE: {"schema": _reference(ProblemDetails)}}}
     responses = {status: {"description": _MEANINGS[status], **problem} for status in sorted(statuses)}
     extra: dict[str, Any] = {"x-schemas": _schemas(ProblemDetails)}
@@ -74,5 +79,7 @@ def _reference(model: type[BaseModel]) -> dict[str, str]:
 
 
 def _schemas(model: type[BaseModel]) -> dict[str, Any]:
+    """The model's schema and those that it refers to, by name."""
     schema = model.model_json_schema(ref_template=_REF)
-    return {**schema.pop("$defs", {}), model.__name__: schema}
+    referred_to = schema.pop("$defs", {})
+    return {**referred_to, model.__name__: schema}

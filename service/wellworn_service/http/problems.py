@@ -7,6 +7,7 @@ from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from wellworn import logs
 from wellworn.errors import Fault, InputError, NotFoundError, TooLargeError, UnavailableError, WellwornError
 from wellworn.formats.vroom.errors import write_error
 from wellworn_service.http.responses import JsonResponse
@@ -50,13 +51,13 @@ def as_known(error: Exception) -> WellwornError:
         case WellwornError():
             return error
         case RequestValidationError():
-            return InputError(faults=[Fault(str(found["loc"][-1]), found["msg"]) for found in error.errors()])
+            faults = [Fault(str(found["loc"][-1]), found["msg"]) for found in error.errors()]
+            return InputError(faults=faults)
         case HTTPException(status_code=404):
             return NotFoundError("there is no such route; /openapi.json lists them")
         case MemoryError():
             return TooLargeError("the request needs more memory than the service has", code="out_of_memory")
-    logger.error("unexpected error", exc_info=error)
-    return WellwornError("this is a fault in Wellworn; the log has it under the request's X-Request-ID")
+    return logs.report_unexpected(logger, error)
 
 
 def problem_response(error: Exception, path: str = "") -> tuple[str, Response]:

@@ -1,4 +1,4 @@
-"""The outermost middleware: it names each request, turns failures into answers, and logs and counts the result."""
+"""Middleware that gives each request an id, turns failures into answers, and logs and counts the result."""
 
 import asyncio
 import logging
@@ -30,26 +30,27 @@ class RequestLog:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started = time.perf_counter()
-        name = _name(scope)
-        request_id.set(name)
-        status, code = 0, None
+        identifier = _given_or_new_id(scope)
+        request_id.set(identifier)
+        status = 0  # Until the answer begins.
+        code = None
 
-        async def send_named(message: Message) -> None:
+        async def send_with_id(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                own = (b"x-request-id", name.encode()), (b"x-content-type-options", b"nosniff")
-                message["headers"] = [*message["headers"], *own]
+                own_headers = [(b"x-request-id", identifier.encode()), (b"x-content-type-options", b"nosniff")]
+                message["headers"] = [*message["headers"], *own_headers]
             await send(message)
 
         try:
-            await self._serve(scope, receive, send_named)
+            await self._serve(scope, receive, send_with_id)
         except Exception as error:
-            if status:
+            if status:  # It is too late for another answer.
                 raise
             code, response = problem_response(error, scope.get("path", ""))
             traceback.clear_frames(error.__traceback__)  # They hold the body, in cycles that outlast the request.
-            await response(scope, receive, send_named)
+            await response(scope, receive, send_with_id)
         self._record(scope, status, code, time.perf_counter() - started)
         return None
 
@@ -73,6 +74,6 @@ class RequestLog:
             logger.info("request", extra={"fields": fields})
 
 
-def _name(scope: Scope) -> str:
+def _given_or_new_id(scope: Scope) -> str:
     given = Headers(scope=scope).get("x-request-id", "")
     return given if _USABLE_ID.fullmatch(given) else secrets.token_hex(8)

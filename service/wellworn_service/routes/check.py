@@ -35,10 +35,12 @@ def _read(body: bytes, settings: ServiceSettings) -> _Parsed:
 def _is_quick(parsed: _Parsed, _solver: RequestSolver) -> bool:
     """A route that names no vehicle is tried on each."""
     instance, routes = parsed
-    tries = 1 if all(route.vehicle is not None for route in routes) else len(instance.vehicles)
+    all_name_a_vehicle = all(route.vehicle is not None for route in routes)
+    tries = 1 if all_name_a_vehicle else len(instance.vehicles)
     return instance.metric != "road" and tries * instance.size <= _QUICK_VISITS
 
 
 def _check(parsed: _Parsed, solver: RequestSolver) -> bytes:
     instance, routes = parsed
-    return orjson.dumps(check_plan(solver.with_roads(instance), routes).to_dict())
+    checked = check_plan(solver.with_roads(instance), routes)
+    return orjson.dumps(checked.to_dict())

@@ -1,5 +1,6 @@
 """`/drift`: do some instances, or recent traffic, follow a pattern that no task covers?"""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -10,7 +11,7 @@ from wellworn.drift.verdict import Finding, Kind, insufficient
 from wellworn.errors import Fault, InputError
 from wellworn.problem.day import Day
 from wellworn.problem.plain import Problem
-from wellworn_service.context import STORE_OPENED, Context
+from wellworn_service.context import STORE_OPENED, Context, Service
 from wellworn_service.drift.remote_watcher import SAMPLES_ARRIVED
 from wellworn_service.execution.own_store import own_store
 from wellworn_service.http.access import READER, require_admin
@@ -53,17 +54,12 @@ async def check_drift(request: Request, body: Body, service: Context) -> DriftVe
 
     Without `instances`, the days are this replica's recent `/solve` requests.
     """
-    listed, whose_traffic, register = await service.pool.read(_parse_question, body, service.settings)
-    if register:
+    question = await service.pool.read(_parse_question, body, service.settings)
+    if question.may_register:
         require_admin(request)
-    if listed is None and register:
-        return _answer(*await service.pool.run(service.watcher.register_recent, whose_traffic))
-    if listed is None:
-        return _answer(*await service.pool.run(service.watcher.recent, whose_traffic))
-    if not listed:
-        return _answer(None, insufficient(0))
-    problem, observed = await service.pool.run_in_process(_observe, listed, service.settings)
-    return _answer(problem, *await service.pool.run(service.watcher.check, problem, observed, register))
+    if question.days is None:
+        return await _judge_traffic(service, question.problem, question.may_register)
+    return await _judge_days(service, question.days, question.may_register)
 
 
 @router.get("/drift", dependencies=[READER], **documented(errors=(422, 429)))
@@ -72,30 +68,60 @@ async def recent_drift(
     problem: Annotated[Problem | None, Query(description="By default, the one with the most to report.")] = None,
 ) -> DriftVerdict:
     """The same verdict on this replica's recent `/solve` requests. It registers nothing."""
-    return _answer(*await service.pool.run(service.watcher.recent, problem))
+    return await _judge_traffic(service, problem, may_register=False)
 
 
-def _parse_question(body: bytes, settings: ServiceSettings) -> tuple[list[Day | str] | None, Problem | None, bool]:
+@dataclass(frozen=True)
+class _Question:
+    """A `DriftQuestion` whose requests have been parsed. Without `days`, it is about the traffic of `problem`."""
+
+    days: list[Day | str] | None
+    problem: Problem | None
+    may_register: bool
+
+
+def _parse_question(body: bytes, settings: ServiceSettings) -> _Question:
     asked = validated(DriftQuestion, body or b"{}", settings)
     if asked.instances is None:
-        return None, asked.problem, asked.may_register
+        return _Question(days=None, problem=asked.problem, may_register=asked.may_register)
     if asked.problem is not None:
         raise InputError(faults=[Fault("problem", "cannot be used with instances, which have their own")])
-    return parse_listed(asked.instances, settings), None, asked.may_register
+    days = parse_listed(asked.instances, settings)
+    return _Question(days=days, problem=None, may_register=asked.may_register)
 
 
-def _observe(listed: list[Day | str], settings: ServiceSettings) -> tuple[Problem, dict[Fingerprint, Day | str]]:
-    """A stored day goes back as its id, so that the serving process never holds it."""
-    instances = own_store(settings).instances.resolve(listed)
-    _check_one_problem(instances)
-    as_listed = dict(zip(instances, listed, strict=True))
-    return instances[0].problem, {each: as_listed[instance] for each, instance in observe_all(instances).items()}
+async def _judge_traffic(service: Service, problem: Problem | None, may_register: bool) -> DriftVerdict:
+    if may_register:
+        judged, finding, task_id = await service.pool.run(service.watcher.register_recent, problem)
+        return _answer(judged, finding, task_id)
+    judged, finding = await service.pool.run(service.watcher.recent, problem)
+    return _answer(judged, finding)
 
 
-def _check_one_problem(instances: list[Day]) -> None:
-    for position, instance in enumerate(instances):
-        if instance.problem != instances[0].problem:
-            message = f"is a {instance.problem.upper()}, unlike the first: ask about one problem at a time"
+async def _judge_days(service: Service, listed: list[Day | str], may_register: bool) -> DriftVerdict:
+    if not listed:
+        return _answer(None, insufficient(0))
+    problem, by_fingerprint = await service.pool.run_in_process(_fingerprint, listed, service.settings)
+    finding, task_id = await service.pool.run(service.watcher.check, problem, by_fingerprint, may_register)
+    return _answer(problem, finding, task_id)
+
+
+def _fingerprint(listed: list[Day | str], settings: ServiceSettings) -> tuple[Problem, dict[Fingerprint, Day | str]]:
+    """The days' problem, and each day by its fingerprint.
+
+    A stored day goes back as its id, so that the serving process never holds it.
+    """
+    days = own_store(settings).instances.resolve(listed)
+    _check_one_problem(days)
+    as_listed = dict(zip(days, listed, strict=True))
+    by_fingerprint = {fingerprint: as_listed[day] for fingerprint, day in observe_all(days).items()}
+    return days[0].problem, by_fingerprint
+
+
+def _check_one_problem(days: list[Day]) -> None:
+    for position, day in enumerate(days):
+        if day.problem != days[0].problem:
+            message = f"is a {day.problem.upper()}, unlike the first: ask about one problem at a time"
             raise InputError(faults=[Fault(f"instances[{position}]", message)])
 
 

@@ -42,8 +42,10 @@ def parse_listed(items: Sequence[Any], settings: ServiceSettings) -> list[Day | 
 
 
 def _store(body: bytes, settings: ServiceSettings) -> str:
-    return own_store(settings).instances.add(_parse(load_json(body, settings), settings))
+    day = _parse(load_json(body, settings), settings)
+    return own_store(settings).instances.add(day)
 
 
 def _parse(data: Any, settings: ServiceSettings) -> Day:
-    return day_of(with_roads(parse_request(data, settings), settings.osrm_url))
+    instance = parse_request(data, settings)
+    return day_of(with_roads(instance, settings.osrm_url))

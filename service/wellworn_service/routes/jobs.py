@@ -1,4 +1,4 @@
-"""Solves that run as jobs: `/solve` with `Prefer: respond-async`, and `/solves/{id}`."""
+"""Jobs, which are solves that run in the background: `/solve` with `Prefer: respond-async`, and `/solves/{id}`."""
 
 import re
 from datetime import datetime
@@ -66,7 +66,8 @@ def delete_solve(id: str, service: Context) -> None:
 
 
 def _read_job(body: bytes, settings: ServiceSettings) -> tuple[Instance, bytes]:
-    limits = settings.model_copy(update={"max_time_limit": max(settings.max_job_time_limit, settings.max_time_limit)})
+    longest = max(settings.max_job_time_limit, settings.max_time_limit)
+    limits = settings.model_copy(update={"max_time_limit": longest})
     request = load_json(body, limits)
     return parse_request(request, limits), to_stored(request)
 
@@ -86,5 +87,6 @@ def _queue(service: Service, read: tuple[Instance, bytes], solver: RequestSolver
 
 
 def _answer(job: SolveRecord, status: int = 200, headers: dict[str, str] | None = None) -> JsonResponse:
-    fields = vars(job) | {"plan": None if job.plan is None else orjson.Fragment(job.plan)}
+    plan = None if job.plan is None else orjson.Fragment(job.plan)  # It is JSON already.
+    fields = vars(job) | {"plan": plan}
     return JsonResponse(orjson.dumps(fields, option=orjson.OPT_UTC_Z), status, headers)

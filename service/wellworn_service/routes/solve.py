@@ -23,6 +23,7 @@ from wellworn_service.http.bodies import Fields, validated
 from wellworn_service.http.openapi import ProblemDetails, documented
 from wellworn_service.http.problems import as_known
 from wellworn_service.http.responses import JsonResponse
+from wellworn_service.metrics import Metrics
 from wellworn_service.routes.jobs import Job, prefers_job, submit_job
 from wellworn_service.settings import ServiceSettings
 
@@ -56,14 +57,8 @@ async def solve(request: Request) -> JsonResponse:
 @router.post("/solve/batch", response_model=BatchResults, **documented(Batch))
 async def solve_batch(request: Request) -> JsonResponse:
     """Solves requests side by side. One that is wrong gets its error, and the others their plans."""
-    results: list[object] = []
-    for outcome in await execute(request, _read_batch, _plan_batch):
-        if isinstance(outcome, WellwornError):
-            service_of(request).metrics.count_error(outcome.code)
-            results.append(outcome.to_dict())
-        else:
-            results.append(orjson.Fragment(outcome))
-    return JsonResponse({"results": results})
+    results = await execute(request, _read_batch, _plan_batch)
+    return _batch_answer(results, service_of(request).metrics)
 
 
 def _read_request(body: bytes, settings: ServiceSettings) -> Instance:
@@ -75,7 +70,8 @@ def _is_quick(instance: Instance, solver: RequestSolver) -> bool:
 
 
 def _plan(instance: Instance, solver: RequestSolver, started: float | None = None) -> bytes:
-    return orjson.dumps(solver.solve(instance, started=started).to_dict())
+    solution = solver.solve(instance, started=started)
+    return orjson.dumps(solution.to_dict())
 
 
 def _read_batch(body: bytes, settings: ServiceSettings) -> list[Instance | WellwornError]:
@@ -108,3 +104,15 @@ def _plan_batch(entries: list[Instance | WellwornError], solver: RequestSolver) 
 
     with ThreadPoolExecutor(CORES) as threads:
         return list(threads.map(plan_entry, entries))
+
+
+def _batch_answer(results: list[bytes | WellwornError], metrics: Metrics) -> JsonResponse:
+    """It also counts the errors, which `RequestLog` does not see inside an answer."""
+    entries: list[object] = []
+    for result in results:
+        if isinstance(result, WellwornError):
+            metrics.count_error(result.code)
+            entries.append(result.to_dict())
+        else:
+            entries.append(orjson.Fragment(result))
+    return JsonResponse({"results": entries})

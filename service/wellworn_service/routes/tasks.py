@@ -119,7 +119,9 @@ def _options(asked: NewTask, settings: ServiceSettings) -> Options | None:
         listed: list[Any] = asked.instances or []
         if any(isinstance(item, str) for item in listed):
             return None
-        return usual_budget(Options.model_validate(request.get("options") or {}) for request in listed)
-    if (asked.options.time_limit or 0) > settings.max_time_limit:
+        own_options = [Options.model_validate(request.get("options") or {}) for request in listed]
+        return usual_budget(own_options)
+    time_limit = asked.options.time_limit
+    if time_limit is not None and time_limit > settings.max_time_limit:
         raise refusal("options.time_limit", f"must be at most {settings.max_time_limit:g} seconds")
     return asked.options

@@ -49,4 +49,5 @@ def _read(body: bytes, settings: ServiceSettings) -> VroomProblem:
 
 def _answer(problem: VroomProblem, solver: RequestSolver) -> bytes:
     roads = VroomRoads(solver.settings.osrm_urls, solver.is_cancelled)
-    return orjson.dumps(vroom_answer(plan_vroom(problem, solver.solve, roads), roads))
+    plan = plan_vroom(problem, solver.solve, roads)
+    return orjson.dumps(vroom_answer(plan, roads))

@@ -1,1 +1,1 @@
-"""Solves that run as jobs."""
+"""Jobs: solves that run in the background."""

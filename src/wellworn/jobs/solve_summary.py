@@ -34,9 +34,10 @@ def log_fields(summaries: Sequence[SolveSummary]) -> dict[str, Any]:
     """For a batch the stops are summed, and the solver and the version are null where they differ."""
     solvers = {summary.solver for summary in summaries}
     versions = {summary.model_version for summary in summaries}
+    unassigned = [sum(summary.unassigned.values()) for summary in summaries]
     return {
         "stops": sum(summary.stops for summary in summaries),
-        "unassigned": sum(sum(summary.unassigned.values()) for summary in summaries),
+        "unassigned": sum(unassigned),
         "solver": solvers.pop() if len(solvers) == 1 else None,
         "model_version": versions.pop() if len(versions) == 1 else None,
     }

@@ -21,8 +21,12 @@ _NO_LIMITS = Limits.model_construct(None, **dict.fromkeys(Limits.model_fields, s
 
 def to_stored(request: dict[str, Any]) -> bytes:
     """A valid request as JSON, without its stops' `notes`. They are never stored, and no plan depends on them."""
-    stops = [{field: value for field, value in stop.items() if field != "notes"} for stop in request["stops"]]
+    stops = [_without_notes(stop) for stop in request["stops"]]
     return to_json(request | {"stops": stops}, inf_nan_mode="null")  # Only a matrix's unread diagonal can be infinite.
+
+
+def _without_notes(stop: dict[str, Any]) -> dict[str, Any]:
+    return {field: value for field, value in stop.items() if field != "notes"}
 
 
 def read_stored(request: bytes) -> Instance:

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from wellworn.learning.buffer import Buffer, MemoryBuffer
 from wellworn.store.database import Database
 from wellworn.store.files import Files, generation_of
-from wellworn.store.redis_buffer import RedisBuffer, reaching_redis
-from wellworn.store.redis_url import redis_client
+from wellworn.store.redis_buffer import RedisBuffer
+from wellworn.store.redis_url import reaching_redis, redis_client
 
 
 class Buffers:
-    """The file is the truth. Redis holds a copy of each generation that is in use, and may lose it at any time."""
+    """Opens buffers. The file is what counts: Redis holds a copy of each one in use, and may lose it at any time."""
 
     def __init__(self, redis_url: str | None, database: Database, files: Files) -> None:
         self._database = database
@@ -25,14 +25,16 @@ class Buffers:
 
         if self._redis is None:
             return load()
-        return RedisBuffer(self._redis, self._key(as_generation or generation_of(file)), load)
+        generation = as_generation or generation_of(file)
+        return RedisBuffer(self._redis, self._key(generation), load)
 
     def generations(self) -> set[str]:
-        """Those that Redis holds."""
+        """The generations of the buffers that Redis holds."""
         if self._redis is None:
             return set()
         with reaching_redis():
-            return {key.decode().rpartition(":")[2] for key in self._redis.scan_iter(self._key("*"), count=1000)}
+            keys = self._redis.scan_iter(self._key("*"), count=1000)
+            return {key.decode().removeprefix(self._key("")) for key in keys}
 
     def remove(self, generations: Collection[str]) -> None:
         if self._redis is not None and generations:

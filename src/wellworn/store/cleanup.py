@@ -13,22 +13,29 @@ from wellworn.store.versions import live_versions
 
 
 def delete_task(session: Session, files: Files, task: TaskRow) -> None:
-    """Afterwards no row names a file that holds the task's places, and the next sweep removes those."""
-    days = session.scalars(select(DayRow.instance_id).filter_by(task_id=task.id)).all()
+    """Afterwards no row names a file that holds the task's places, and the next `Store.tidy` removes those files."""
+    instance_ids = session.scalars(select(DayRow.instance_id).filter_by(task_id=task.id)).all()
     session.execute(delete(DayRow).filter_by(task_id=task.id))
     session.execute(delete(GapRow).filter_by(task_id=task.id))
-    remove_unused(session, InstanceRow.id.in_(days))
-    for version in session.scalars(select(VersionRow).filter_by(problem=task.problem)).all():
-        if version.buffer_file and task.name in version.buffer_counts:
-            buffer = MemoryBuffer.from_bytes(files.read(version.buffer_file)).without(task.name)
-            version.buffer_file = files.write(new_generation(), "buffer", buffer.to_bytes())
-            version.buffer_counts = buffer.counts()
-            session.flush()
+    remove_unused(session, InstanceRow.id.in_(instance_ids))
+    _remove_from_buffers(session, files, task)
     if task.model_version is not None:
         # A running update would copy the task's steps into its own buffer. It resumes without them.
         for running in session.scalars(select(TaskRow).filter_by(problem=task.problem, state="running")):
             requeue(running)
     session.delete(task)
+
+
+def _remove_from_buffers(session: Session, files: Files, task: TaskRow) -> None:
+    """Files never change, so each version that remembers steps of the task gets a new buffer file."""
+    versions = session.scalars(select(VersionRow).filter_by(problem=task.problem)).all()
+    for version in versions:
+        if version.buffer_file and task.name in version.buffer_counts:
+            stored = MemoryBuffer.from_bytes(files.read(version.buffer_file))
+            remaining = stored.without(task.name)
+            version.buffer_file = files.write(new_generation(), "buffer", remaining.to_bytes())
+            version.buffer_counts = remaining.counts()
+            session.flush()
 
 
 def expire_instances(session: Session) -> None:
@@ -37,20 +44,28 @@ def expire_instances(session: Session) -> None:
 
 def prune_versions(session: Session, keep: int) -> None:
     """Keeps each problem's `keep` newest versions, its base model, the live one and its parent, and any in training."""
-    training = {task.parent for task in _running(session)}
+    in_training = {task.parent for task in _running(session)}
     for problem, live in live_versions(session).items():
-        spared = {live, session.get_one(VersionRow, live).parent, *training}
+        parent_of_live = session.get_one(VersionRow, live).parent
+        spared = {live, parent_of_live, *in_training}
         versions = session.scalars(select(VersionRow).filter_by(problem=problem).order_by("number")).all()
         for version in versions[:-keep]:
-            if version.parent is not None and version.number not in spared:
-                version.model_file = version.buffer_file = version.state_file = None
+            is_base_model = version.parent is None
+            if not is_base_model and version.number not in spared:
+                version.model_file = None
+                version.buffer_file = None
+                version.state_file = None
                 version.buffer_counts = {}
 
 
 def named_files(session: Session) -> set[str]:
+    """Every file that some row names."""
     of_versions = VersionRow.model_file, VersionRow.buffer_file, VersionRow.state_file
     of_tasks = TaskRow.evaluation_file, TaskRow.checkpoint_file, TaskRow.offered_file
-    return {file for column in of_versions + of_tasks for file in session.scalars(select(column)) if file}
+    named: set[str] = set()
+    for column in of_versions + of_tasks:
+        named.update(file for file in session.scalars(select(column)) if file)
+    return named
 
 
 def open_generations(session: Session) -> set[str]:
@@ -60,7 +75,8 @@ def open_generations(session: Session) -> set[str]:
 
 def served_generations(session: Session) -> set[str]:
     """The generations of the buffers that an update reads now, or would read next."""
-    versions = [*live_versions(session).values(), *(task.parent for task in _running(session))]
+    in_training = [task.parent for task in _running(session)]
+    versions = [*live_versions(session).values(), *in_training]
     files = session.scalars(select(VersionRow.buffer_file).where(VersionRow.number.in_(versions)))
     return {generation_of(file) for file in files if file}
 

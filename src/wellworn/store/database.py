@@ -37,7 +37,8 @@ class Database:
 
     def __init__(self, settings: StoreSettings) -> None:
         try:
-            self._engine = _engine(settings.database_url or URL.create("sqlite", database=str(settings.sqlite_file)))
+            address = settings.database_url or URL.create("sqlite", database=str(settings.sqlite_file))
+            self._engine = _engine(address)
         except (exc.ArgumentError, ImportError, ValueError) as error:
             raise InputError(faults=[Fault("WELLWORN_DATABASE_URL", str(error))]) from None
 
@@ -64,7 +65,9 @@ class Database:
         with self.read() as session:
             if is_postgres(session):
                 session.execute(_POSTGRES_LIMITS)
-            session.connection().execute(update(StoreRow).values(id=StoreRow.id))
+            session.connection().execute(
+                update(StoreRow).values(id=StoreRow.id)
+            )  # Changes nothing, but takes the lock.
             yield session
 
     def accepts_writes(self) -> bool:
@@ -76,13 +79,16 @@ class Database:
                     return read_only == "off"
         except UnavailableError:
             return False
-        return self._engine.dialect.name != "sqlite" or _sqlite_accepts_writes(str(self._engine.url.database))
+        if self._engine.dialect.name == "sqlite":
+            return _sqlite_accepts_writes(str(self._engine.url.database))
+        return True
 
     def close(self) -> None:
         self._engine.dispose()
 
     @cached_property
     def id(self) -> str:
+        """A random name, which keeps this database's files and Redis keys apart from another's."""
         with self.read() as session:
             return session.scalars(select(StoreRow.id)).one()
 
@@ -100,7 +106,7 @@ def now(session: Session) -> datetime:
 
 
 def _sqlite_accepts_writes(file: str) -> bool:
-    """Changes a row and takes that back, for which SQLite must write its journal."""
+    """Changes a row and takes that back, for which SQLite must write its journal. Being busy is no failure."""
     try:
         with closing(sqlite3.connect(file, timeout=0)) as connection:
             connection.execute(f"UPDATE {StoreRow.__tablename__} SET id = 'probe'")

@@ -16,7 +16,7 @@ class WriteError(WellwornError):
 
 
 def new_generation() -> str:
-    """A name for files that are written together."""
+    """A generation names the files that are written together, such as a version's model and its buffer."""
     return uuid.uuid4().hex
 
 

@@ -1,6 +1,7 @@
 """The places where files may lie: a folder of this host, or a store across the network."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -27,7 +28,7 @@ class Folder:
         partial = f"{target}.partial"
         with self._reaching():
             try:
-                self._filesystem.makedirs(target.rpartition("/")[0], exist_ok=True)
+                self._filesystem.makedirs(posixpath.dirname(target), exist_ok=True)
                 with self._filesystem.open(partial, "wb") as file:
                     file.write(data)
                     if self._is_local:
@@ -47,7 +48,8 @@ class Folder:
     def names(self, path: str) -> list[str]:
         """The files directly under `path`, if it exists."""
         with self._reaching(), suppress(FileNotFoundError):
-            return [found.rpartition("/")[2] for found in self._filesystem.ls(f"{self._root}/{path}", detail=False)]
+            listed = self._filesystem.ls(f"{self._root}/{path}", detail=False)
+            return [posixpath.basename(file) for file in listed]
         return []
 
     def remove(self, path: str) -> None:
@@ -62,9 +64,8 @@ class Folder:
         except Exception as error:
             if self._is_local or isinstance(error, FileNotFoundError):
                 raise
-            raise UnavailableError(
-                f"the checkpoint store is unavailable: {error}", code="storage_unavailable"
-            ) from error
+            message = f"the checkpoint store is unavailable: {error}"
+            raise UnavailableError(message, code="storage_unavailable") from error
 
 
 class Bucket(Folder):
@@ -75,17 +76,19 @@ class Bucket(Folder):
             with self._reaching():
                 self._filesystem.pipe_file(f"{self._root}/{path}", data)
         except FileNotFoundError:
-            raise _bad_url(f"the bucket {self._root.partition('/')[0]!r} does not exist") from None
+            bucket, _, _ = self._root.partition("/")
+            raise _bad_url(f"the bucket {bucket!r} does not exist") from None
 
 
 def folder_at(url: str) -> Folder:
-    """It connects on first use."""
+    """The folder or bucket at a URL or a path. It connects on first use."""
     import fsspec
 
     is_s3 = url.partition("://")[0] in _S3_PROTOCOLS
     options: dict[str, Any] = {"skip_instance_cache": True}
     if is_s3:
-        options["config_kwargs"] = _S3_CLIENT | fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+        operators_options = fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+        options["config_kwargs"] = _S3_CLIENT | operators_options
     try:
         filesystem, root = fsspec.core.url_to_fs(url, **options)
     except (ImportError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""Uploaded instances, each stored once under a digest of its content."""
+"""Uploaded days, each stored once under a digest of its content. The API calls them instances."""
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
@@ -12,39 +12,49 @@ from wellworn.store.database import Database, now
 from wellworn.store.tables import DayRow, InstanceRow
 
 UNUSED_LIFETIME = timedelta(days=7)
+_UNKNOWN_ID = f"no stored instance has this id; one that no task uses is kept for {UNUSED_LIFETIME.days} days"
 
 
 class Instances:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, instance: Day) -> str:
-        """The instance's id. It expires unless a task uses it within `UNUSED_LIFETIME`."""
+    def add(self, day: Day) -> str:
+        """Stores a day, and returns its id. It expires unless a task uses it within `UNUSED_LIFETIME`."""
         with self._database.write() as session:
-            put_instances(session, [instance])
-        return instance.key
+            put_instances(session, [day])
+        return day.key
 
     def resolve(self, listed: Sequence[Day | str]) -> list[Day]:
-        """The same list, with each id replaced by the stored instance."""
+        """The same list, with each id replaced by the stored day."""
+        days = []
+        faults = []
         with self._database.read() as session:
-            found = [_find(session, item) if isinstance(item, str) else item for item in listed]
-        unknown = f"no stored instance has this id; one that no task uses is kept for {UNUSED_LIFETIME.days} days"
-        if faults := [Fault(f"instances[{i}]", unknown) for i, instance in enumerate(found) if instance is None]:
+            for position, item in enumerate(listed):
+                day = _find(session, item) if isinstance(item, str) else item
+                if day is None:
+                    faults.append(Fault(f"instances[{position}]", _UNKNOWN_ID))
+                else:
+                    days.append(day)
+        if faults:
             raise InputError(faults=faults, code="unknown_instance")
-        return [instance for instance in found if instance is not None]
+        return days
 
 
-def put_instances(session: Session, instances: Iterable[Day]) -> None:
+def put_instances(session: Session, days: Iterable[Day]) -> None:
+    """Stores the days. One that is stored already begins its lifetime again."""
     moment = now(session)
-    for instance in instances:
-        renewal = update(InstanceRow).where(InstanceRow.id == instance.key).values(stored_at=moment)
-        if not session.connection().execute(renewal).rowcount:
-            session.add(InstanceRow(id=instance.key, data=instance.to_bytes(), stored_at=moment))
+    for day in days:
+        renewal = update(InstanceRow).where(InstanceRow.id == day.key).values(stored_at=moment)
+        renewed_rows = session.connection().execute(renewal).rowcount
+        if not renewed_rows:
+            session.add(InstanceRow(id=day.key, data=day.to_bytes(), stored_at=moment))
             session.flush()
 
 
 def remove_unused(session: Session, among: ColumnElement[bool]) -> None:
-    session.execute(delete(InstanceRow).where(among, InstanceRow.id.not_in(select(DayRow.instance_id))))
+    is_unused = InstanceRow.id.not_in(select(DayRow.instance_id))
+    session.execute(delete(InstanceRow).where(among, is_unused))
 
 
 def is_id(text: str) -> bool:

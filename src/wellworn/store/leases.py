@@ -38,7 +38,7 @@ class LeaseLostError(Exception):
 
 @dataclass(frozen=True)
 class Lease:
-    """`parent` is the version that was live when the task was claimed."""
+    """A worker's right to run a task's update. `parent` is the version that was live when the task was claimed."""
 
     task_id: str
     token: int
@@ -51,7 +51,7 @@ class Lease:
 
 @dataclass(frozen=True)
 class UpdateEnding:
-    """The verdict, the candidate's gaps by task id, and the gaps of its ancestors that had to be measured.
+    """What the gate found: its verdict, the candidate's gaps by task id, and the ancestors' gaps that it measured.
 
     `base_tasks` come with an offered model, and join the store's tasks if it has passed.
     """
@@ -80,14 +80,20 @@ class Leases:
     def claim(self, problem: Problem) -> Lease | None:
         """A lease on the problem's oldest unfinished task, unless another worker holds it."""
         with self._database.write() as session:
-            while (task := self._next(session, problem)) and task.state == "running":
+            task = self._next(session, problem)
+            while task is not None and task.state == "running":  # Its lease has run out.
                 _count_crash(session, task, "its worker stopped answering")
+                task = self._next(session, problem)
             if task is None:
                 return None
             live = session.get_one(LiveRow, problem).version
-            if task.parent != live:
-                task.parent, task.checkpoint_file, task.progress = live, None, 0
-            task.state, task.token, task.heartbeat_at = "running", task.token + 1, now(session)
+            if task.parent != live:  # Training that began from another version is of no use.
+                task.parent = live
+                task.checkpoint_file = None
+                task.progress = 0
+            task.state = "running"
+            task.token += 1
+            task.heartbeat_at = now(session)
             return Lease(task.id, task.token, live)
 
     def open(self, lease: Lease) -> tuple[TaskRow, Lineage]:
@@ -102,44 +108,54 @@ class Leases:
 
     def report(self, lease: Lease, stage: Stage, progress: float) -> None:
         with self._holding(lease) as (_, task):
-            task.stage, task.progress = stage, max(task.progress, progress)
+            task.stage = stage
+            task.progress = max(task.progress, progress)
 
     def save(self, lease: Lease, kind: Literal["evaluation", "checkpoint"], data: bytes) -> str:
         """Stores work that a later lease can resume from, and returns the file's name."""
         self.renew(lease)
         file = self._files.write(lease.generation, kind, data)
         with self._holding(lease) as (_, task):
-            setattr(task, f"{kind}_file", file)
+            if kind == "evaluation":
+                task.evaluation_file = file
+            else:
+                task.checkpoint_file = file
             task.crashes = 0
         return file
 
-    def finish(self, lease: Lease, candidate: Candidate, outcome: UpdateEnding) -> None:
+    def finish(self, lease: Lease, candidate: Candidate, ending: UpdateEnding) -> None:
         """Publishes the version, its gaps, the task's state and the promotion, all in one commit.
 
         If another version went live during training, the task is queued once more, to learn on top of that one.
         """
         self.renew(lease)
+        verdict = ending.verdict
         version = candidate.write(self._files, lease.generation)
-        version.parent, version.passed = lease.parent, outcome.verdict.passed
-        base_tasks = [
-            (each, self._files.write(lease.generation, "evaluation", each.evaluation_set.to_bytes()))
-            for each in outcome.base_tasks
-            if outcome.verdict.passed
+        version.parent = lease.parent
+        version.passed = verdict.passed
+        base_tasks = ending.base_tasks if verdict.passed else ()
+        base_files = [
+            self._files.write(lease.generation, "evaluation", each.evaluation_set.to_bytes()) for each in base_tasks
         ]
+
         with self._holding(lease) as (session, task):
             live = session.get_one(LiveRow, task.problem)
             if live.version != lease.parent and not task.requeued:
                 requeue(task)
                 task.requeued = True
                 return
+
             add_version(session, version)
-            for number, gaps in {**outcome.ancestors, version.number: outcome.gaps}.items():
-                add_gaps(session, number, gaps)
-            for base_task, file in base_tasks:
+            for ancestor, gaps in ending.ancestors.items():
+                add_gaps(session, ancestor, gaps)
+            add_gaps(session, version.number, ending.gaps)
+            for base_task, file in zip(base_tasks, base_files, strict=True):
                 add_base_task(session, version, base_task.name, file, base_task.gap)
-            task.model_version, task.progress = version.number, 1
-            task.gate = [asdict(row) for row in outcome.verdict.rows]
-            state, reason = _conclusion(task, outcome.verdict, live.version)
+
+            task.model_version = version.number
+            task.progress = 1
+            task.gate = [asdict(row) for row in verdict.rows]
+            state, reason = _conclusion(task, verdict, live.version)
             end_task(session, task, state, reason)
             if state == "promoted":
                 live.version = version.number
@@ -157,18 +173,24 @@ class Leases:
                 requeue(task)
 
     def _next(self, session: Session, problem: Problem) -> TaskRow | None:
+        """The head of the problem's queue, or None if there is none or a worker holds it."""
         unfinished = select(TaskRow).where(TaskRow.problem == problem, TaskRow.state.in_(UNFINISHED))
         task = session.scalar(unfinished.order_by("position").limit(1))
-        if task and task.state == "running" and task.heartbeat_at and now(session) < task.heartbeat_at + self._duration:
+        if task is None or self._is_held(session, task):
             return None
         return task
+
+    def _is_held(self, session: Session, task: TaskRow) -> bool:
+        if task.state != "running" or task.heartbeat_at is None:
+            return False
+        return now(session) < task.heartbeat_at + self._duration
 
     @contextmanager
     def _holding(self, lease: Lease) -> Iterator[tuple[Session, TaskRow]]:
         """A write transaction under the lease, which it renews."""
         with self._database.write() as session:
             task = session.get(TaskRow, lease.task_id)
-            if task is None or (task.state, task.token) != ("running", lease.token):
+            if task is None or task.state != "running" or task.token != lease.token:
                 raise LeaseLostError
             task.heartbeat_at = now(session)
             yield session, task
@@ -176,7 +198,8 @@ class Leases:
 
 def requeue(task: TaskRow) -> None:
     """Ends the task's lease. It keeps its place in the queue and its checkpoint."""
-    task.state, task.stage = "queued", None
+    task.state = "queued"
+    task.stage = None
 
 
 def _count_crash(session: Session, task: TaskRow, cause: str) -> None:
@@ -193,12 +216,19 @@ def _conclusion(task: TaskRow, verdict: Verdict, live: int) -> tuple[State, str]
     new = task.model_version
     unchanged = f"The live model did not change: it is still version {live}."
     if not verdict.passed:
-        state, lines = "rejected", [unchanged, verdict.advice]
+        state = "rejected"
+        lines = [unchanged, verdict.advice]
     elif live != task.parent:
-        moved = f"Not promoted: it was judged against version {task.parent}, and version {live} went live meanwhile."
-        state, lines = "passed", [moved, f"Learn these days again, or promote version {new} by hand."]
+        state = "passed"
+        lines = [
+            f"Not promoted: it was judged against version {task.parent}, and version {live} went live meanwhile.",
+            f"Learn these days again, or promote version {new} by hand.",
+        ]
     elif not task.promote:
-        state, lines = "passed", [unchanged, f"To use the new model, promote version {new}."]
+        state = "passed"
+        lines = [unchanged, f"To use the new model, promote version {new}."]
     else:
-        state, lines = "promoted", [f"The live model changed: version {new} replaces version {live}."]
-    return state, "\n".join(filter(None, [verdict.reason, *lines]))
+        state = "promoted"
+        lines = [f"The live model changed: version {new} replaces version {live}."]
+    reason = "\n".join(line for line in [verdict.reason, *lines] if line)
+    return state, reason

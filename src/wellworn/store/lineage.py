@@ -24,19 +24,14 @@ class Lineage:
     @classmethod
     def load(cls, session: Session, head: int, decoder: int | None = None) -> "Lineage":
         """Gaps of different decoders are never mixed. By default it is the newest one that measured the head."""
-        rows = {row.number: row for row in session.scalars(select(VersionRow))}
-        versions = [rows[head]]
-        while (parent := versions[0].parent) is not None:
-            versions.insert(0, rows[parent])
+        versions = _ancestry(session, head)
         numbers = [version.number for version in versions]
-        learned = select(TaskRow).where(TaskRow.model_version.in_(numbers), TaskRow.method != OFFER)
         if decoder is None:
             decoder = session.scalar(select(func.max(GapRow.decoder)).where(GapRow.version == head))
-        gaps: Gaps = defaultdict(dict)
-        measured = select(GapRow.version, GapRow.task_id, GapRow.gap).filter_by(decoder=decoder)
-        for version, task_id, gap in session.execute(measured.where(GapRow.version.in_(numbers))):
-            gaps[version][task_id] = gap
-        return cls(versions, list(session.scalars(learned.order_by("model_version", "position"))), gaps)
+        gaps = _measured_gaps(session, numbers, decoder)
+        learned = select(TaskRow).where(TaskRow.model_version.in_(numbers), TaskRow.method != OFFER)
+        tasks = list(session.scalars(learned.order_by("model_version", "position")))
+        return cls(versions, tasks, gaps)
 
     @property
     def head(self) -> VersionRow:
@@ -44,7 +39,9 @@ class Lineage:
 
     def learned_at(self, task: TaskRow) -> int:
         """The position in `versions` of the one that learned the task."""
-        return next(i for i, version in enumerate(self.versions) if version.number == task.model_version)
+        numbers = [version.number for version in self.versions]
+        assert task.model_version is not None
+        return numbers.index(task.model_version)
 
     def history(self, task: TaskRow, start: int) -> list[float]:
         """The task's measured gaps, from position `start` to the head."""
@@ -57,5 +54,25 @@ class Lineage:
         Only an override puts a rejected version in an ancestry. Whoever made it accepted that version's
         losses, and holding later versions to the gaps before it would reject them all.
         """
-        overrides = (i for i, version in enumerate(self.versions) if version.passed is False)
-        return min(self.history(task, max([self.learned_at(task), *overrides])))
+        overrides = [position for position, version in enumerate(self.versions) if version.passed is False]
+        start = max([self.learned_at(task), *overrides])
+        return min(self.history(task, start))
+
+
+def _ancestry(session: Session, head: int) -> list[VersionRow]:
+    """From the base model to the head."""
+    rows = {row.number: row for row in session.scalars(select(VersionRow))}
+    newest_first = []
+    number: int | None = head
+    while number is not None:
+        newest_first.append(rows[number])
+        number = rows[number].parent
+    return newest_first[::-1]
+
+
+def _measured_gaps(session: Session, versions: list[int], decoder: int | None) -> Gaps:
+    measured = select(GapRow.version, GapRow.task_id, GapRow.gap).filter_by(decoder=decoder)
+    gaps: Gaps = defaultdict(dict)
+    for version, task_id, gap in session.execute(measured.where(GapRow.version.in_(versions))):
+        gaps[version][task_id] = gap
+    return gaps

@@ -37,8 +37,14 @@ def offer(
     """
     with database.write() as session:
         _check_unknown(session, model)
-        task = TaskRow(name=_task_name(model), problem=model.problem, method=OFFER, state="queued")
-        task.seconds, task.promote = seconds, promote
+        task = TaskRow(
+            name=_task_name(model),
+            problem=model.problem,
+            method=OFFER,
+            state="queued",
+            seconds=seconds,
+            promote=promote,
+        )
         generation = new_generation()
         task.offered_file = files.write(generation, "model", model.to_bytes())
         if base_sets:
@@ -50,11 +56,12 @@ def offer(
 def offer_shipped(database: Database, files: Files, base_of: Callable[[Problem], Base] = shipped_base) -> None:
     """Offers this release's base models with their tasks, unless the store has been seeded with or offered them."""
     for problem in PROBLEMS:
+        model = shipped_model(problem)
         with suppress(ConflictError):
             with database.read() as session:  # Most starts need no lock, and no evaluation sets.
-                _check_unknown(session, shipped_model(problem))
+                _check_unknown(session, model)
             base = base_of(problem)
-            offer(database, files, shipped_model(problem), base_sets=pack_sets(base.sets, base.gaps))
+            offer(database, files, model, base_sets=pack_sets(base.sets, base.gaps))
 
 
 def arriving_sets(files: Files, offered: TaskRow, lineage: Lineage) -> dict[str, EvaluationSet]:
@@ -75,8 +82,11 @@ def _task_name(model: Model) -> str:
 
 
 def _check_unknown(session: Session, model: Model) -> None:
-    if number := session.scalar(select(VersionRow.number).where(VersionRow.model_file.endswith(_checksum(model)))):
+    has_these_weights = VersionRow.model_file.endswith(_checksum(model))  # A file's name ends in its checksum.
+    number = session.scalar(select(VersionRow.number).where(has_these_weights))
+    if number is not None:
         raise ConflictError(f"this model is version {number} already", code="model_known")
-    if task := session.scalar(select(TaskRow).filter_by(name=_task_name(model))):
+    task = session.scalar(select(TaskRow).filter_by(name=_task_name(model)))
+    if task is not None:
         message = f"this model was offered before, as task {task.id} ({task.state}); delete that to offer it again"
         raise ConflictError(message, code="model_known")

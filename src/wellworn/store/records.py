@@ -19,7 +19,7 @@ BASE_VERSIONS: dict[Problem, int] = {"cvrp": 1, "tsp": 2}
 
 @dataclass(frozen=True)
 class TaskRecord:
-    """An update. `progress` runs from 0 to 1; `gate` has a row for the new task, then one for each old task."""
+    """A task and its update. `progress` runs from 0 to 1; `gate` has a row for this task, then one for each old one."""
 
     id: str
     name: str
@@ -76,14 +76,14 @@ class Forgetting:
 
 @dataclass(frozen=True)
 class ProblemFigures:
-    """`gaps`, `forgetting` and `buffer` (in steps) are the live version's, by task name.
+    """What the metrics say of one problem.
 
+    `gaps`, `forgetting` and `buffer` (in steps) are the live version's, by task name.
     `gains` has, for each judged update, its task's gap before it less the gap after it, whatever the verdict.
     `progress` and `heartbeat_age` (in seconds) are the running task's, and None if there is none.
     """
 
     problem: Problem
-    live_version: int
     gaps: dict[str, float]
     forgetting: dict[str, float]
     metrics: dict[str, float | None]
@@ -93,8 +93,3 @@ class ProblemFigures:
     states: dict[State, int]
     progress: float | None
     heartbeat_age: float | None
-
-
-@dataclass(frozen=True)
-class Figures:
-    problems: list[ProblemFigures]

@@ -1,16 +1,16 @@
 """A buffer of decision steps in Redis."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from redis import Redis, RedisError
+from redis import Redis
 
 from wellworn.errors import UnavailableError
 from wellworn.learning.buffer import Experience, MemoryBuffer
 from wellworn.problem.day import Day, day_from_bytes
+from wellworn.store.redis_url import reaching_redis
 
 # Reservoir sampling. ARGV holds, for each step: a number in [0, 1), the step, its instance's field, and that
 # instance (empty if an earlier step of the call brought it). Returns the new size, or nothing if the hash is gone.
@@ -37,29 +37,23 @@ return size
 _INSTANCE = "instance:"
 
 
-@contextmanager
-def reaching_redis() -> Iterator[None]:
-    try:
-        yield
-    except RedisError as error:
-        raise UnavailableError(f"Redis is unavailable: {error}", code="redis_unavailable") from error
-
-
 class RedisBuffer:
-    """One hash, so that it is there whole or not at all: `capacity`, `size`, `seen`, a field for each slot
-    (`0`, `1`, …) and one for each instance (`instance:<key>`).
+    """A buffer in one Redis hash, so that it is there whole or not at all.
 
-    It is filled from `source` whenever it is found missing. If steps were offered to it since, they are
-    lost, which is an `UnavailableError`. Instances are decoded once and kept, so a sample carries only steps.
+    The hash has `capacity`, `size`, `seen`, a field for each slot (`0`, `1`, …) and one for each day
+    (`instance:<key>`). It is filled from `load` whenever it is found missing. If steps were offered to it since, they
+    are lost, which is an `UnavailableError`. Days are decoded once and kept, so a sample carries only steps.
     """
 
-    def __init__(self, client: Redis, key: str, source: Callable[[], MemoryBuffer]) -> None:
+    def __init__(self, client: Redis, key: str, load: Callable[[], MemoryBuffer]) -> None:
         self._client: Any = client  # Its annotations cannot tell a blocking reply from an awaitable one.
         self._key = key
-        self._source = source
+        self._load = load
         self._offered = False
         self._instances: dict[str, Day] = {}
-        self.capacity, self._size = map(int, self._get(["capacity", "size"]))
+        capacity, size = self._get(["capacity", "size"])
+        self.capacity = int(capacity)
+        self._size = int(size)
         self._fetch_instances()
 
     def __len__(self) -> int:
@@ -68,7 +62,7 @@ class RedisBuffer:
 
     @property
     def seen(self) -> int:
-        return int(self._get(["seen"])[0])
+        return int(self._get_one("seen"))
 
     def offer(self, experiences: Iterable[Experience], rng: np.random.Generator) -> None:
         """One atomic step in Redis, so that writers who share a buffer keep it a uniform sample."""
@@ -76,21 +70,24 @@ class RedisBuffer:
         sent: dict[str, Day] = {}
         for step in experiences:
             key = step.instance.key
-            arguments += [rng.random(), step.to_bytes(), _INSTANCE + key]
-            arguments.append(b"" if key in sent else _packed(step.instance))
+            packed_day = b"" if key in sent else _packed(step.instance)
+            arguments += [rng.random(), step.to_bytes(), _INSTANCE + key, packed_day]
             sent[key] = step.instance
         with reaching_redis():
             while (size := self._client.eval(_OFFER, 1, self._key, *arguments)) is None:
                 self._rebuild()
-        self._size, self._offered = size, True
+        self._size = size
+        self._offered = True
         self._instances |= sent
 
     def sample(self, count: int, rng: np.random.Generator) -> list[Experience]:
         """One round trip."""
-        return self._steps(rng.choice(len(self), min(count, len(self)), replace=False).tolist())
+        slots = rng.choice(len(self), min(count, len(self)), replace=False)
+        return self._steps(slots.tolist())
 
     def experiences(self) -> list[Experience]:
-        return self._steps(range(int(self._get(["size"])[0])))
+        size = int(self._get_one("size"))
+        return self._steps(range(size))
 
     def _steps(self, slots: Sequence[int]) -> list[Experience]:
         size, *entries = self._get(["size", *slots])
@@ -99,17 +96,22 @@ class RedisBuffer:
 
     def _instance(self, key: str) -> Day:
         if key not in self._instances:  # Another writer's, or Redis was emptied while they were being fetched.
-            self._instances[key] = _unpacked(self._get([_INSTANCE + key])[0])
+            self._instances[key] = _unpacked(self._get_one(_INSTANCE + key))
         return self._instances[key]
 
     def _fetch_instances(self) -> None:
         with reaching_redis():
             for field, data in self._client.hscan_iter(self._key, match=f"{_INSTANCE}*", count=10_000):
-                self._instances[field.decode().removeprefix(_INSTANCE)] = _unpacked(data)
+                key = field.decode().removeprefix(_INSTANCE)
+                self._instances[key] = _unpacked(data)
+
+    def _get_one(self, field: str) -> bytes:
+        return self._get([field])[0]
 
     def _get(self, fields: Sequence[str | int]) -> list[bytes]:
         with reaching_redis():
-            if None in (values := self._client.hmget(self._key, fields)):
+            values = self._client.hmget(self._key, fields)
+            if None in values:
                 self._rebuild()
                 values = self._client.hmget(self._key, fields)
         if None in values:
@@ -119,13 +121,13 @@ class RedisBuffer:
     def _rebuild(self) -> None:
         if self._offered:
             raise UnavailableError("Redis lost a buffer while it was being filled", code="redis_unavailable")
-        source = self._source()
-        steps = source.experiences()
+        stored = self._load()
+        steps = stored.experiences()
         instances = {step.instance.key: step.instance for step in steps}
         fields = {
-            "capacity": source.capacity,
+            "capacity": stored.capacity,
             "size": len(steps),
-            "seen": source.seen,
+            "seen": stored.seen,
             **{str(slot): step.to_bytes() for slot, step in enumerate(steps)},
             **{_INSTANCE + key: _packed(instance) for key, instance in instances.items()},
         }

@@ -1,12 +1,14 @@
-"""`WELLWORN_REDIS_URL` has one meaning, redis-py's, for the buffers and for Celery alike."""
+"""Reaching Redis. `WELLWORN_REDIS_URL` has one meaning, redis-py's, for the buffers and for Celery alike."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
 from redis import Redis, RedisError
 
-from wellworn.errors import Fault, InputError
+from wellworn.errors import Fault, InputError, UnavailableError
 
 _SOCKET_OPTIONS = (
     "client_name",
@@ -29,9 +31,19 @@ def redis_client(url: str, *, socket_timeout: float) -> Redis:
     return client
 
 
+@contextmanager
+def reaching_redis(*other_errors: type[Exception]) -> Iterator[None]:
+    """Turns redis-py's errors into `UnavailableError`, and also `other_errors`, such as Celery's."""
+    outages: tuple[type[Exception], ...] = (RedisError, *other_errors)
+    try:
+        yield
+    except outages as error:
+        raise UnavailableError(f"Redis is unavailable: {error}", code="redis_unavailable") from error
+
+
 @dataclass(frozen=True, repr=False)
 class Broker:
-    """A Redis URL in the parts that Celery takes. It cannot read the options in a URL, and trusts any certificate."""
+    """A Redis URL in the parts that Celery takes. Given the URL, it would miss options and trust any certificate."""
 
     url: str
     tls_options: dict[str, Any] | None
@@ -40,11 +52,14 @@ class Broker:
     @classmethod
     def at(cls, url: str) -> "Broker":
         options = redis_client(url, socket_timeout=2).connection_pool.connection_kwargs
-        user, password = (quote(options.get(name) or "", safe="") for name in ("username", "password"))
+        user = quote(options.get("username") or "", safe="")
+        password = quote(options.get("password") or "", safe="")
         host = options.get("host", "localhost")
         if ":" in host:
             host = f"[{host}]"
-        address = f"{user}:{password}@{host}:{options.get('port', 6379)}/{options.get('db', 0)}"
+        port = options.get("port", 6379)
+        database = options.get("db", 0)
+        address = f"{user}:{password}@{host}:{port}/{database}"
         socket_options = {name: options[name] for name in _SOCKET_OPTIONS if name in options}
         if not url.startswith("rediss://"):
             return cls(f"redis://{address}", None, socket_options)

@@ -22,21 +22,29 @@ def live_lineages(session: Session) -> list[Lineage]:
 
 def forgetting(lineage: Lineage) -> Forgetting:
     versions = [version.number for version in lineage.versions]
-    gaps = [[lineage.gaps[version].get(task.id) for task in lineage.tasks] for version in versions]
-    lifelong = metrics(gaps, [lineage.learned_at(task) for task in lineage.tasks])
-    return Forgetting(lineage.head.problem, [task.name for task in lineage.tasks], versions, gaps, lifelong)
+    gaps = []
+    for version in versions:
+        measured = lineage.gaps[version]
+        gaps.append([measured.get(task.id) for task in lineage.tasks])
+    learned_at = [lineage.learned_at(task) for task in lineage.tasks]
+    return Forgetting(
+        problem=lineage.head.problem,
+        tasks=[task.name for task in lineage.tasks],
+        versions=versions,
+        gaps=gaps,
+        metrics=metrics(gaps, learned_at),
+    )
 
 
 def figures(session: Session, lineage: Lineage) -> ProblemFigures:
     problem = lineage.head.problem
-    histories = {task.name: gaps for task in lineage.tasks if (gaps := lineage.history(task, lineage.learned_at(task)))}
+    histories = _gaps_since_learning(lineage)
     verdicts = Counter(session.scalars(select(VersionRow.passed).filter_by(problem=problem)))
     states = Counter(session.scalars(select(TaskRow.state).filter_by(problem=problem, base=False)))
     running = session.scalar(select(TaskRow).filter_by(problem=problem, state="running"))
-    heartbeat_at = running and running.heartbeat_at
+    heartbeat_at = running.heartbeat_at if running else None
     return ProblemFigures(
         problem=problem,
-        live_version=lineage.head.number,
         gaps={name: gaps[-1] for name, gaps in histories.items()},
         forgetting={name: max(0.0, gaps[-1] - gaps[0]) for name, gaps in histories.items()},
         metrics=forgetting(lineage).metrics,
@@ -49,17 +57,39 @@ def figures(session: Session, lineage: Lineage) -> ProblemFigures:
     )
 
 
+def _gaps_since_learning(lineage: Lineage) -> dict[str, list[float]]:
+    """By task name, for the tasks that have any."""
+    histories = {}
+    for task in lineage.tasks:
+        gaps = lineage.history(task, start=lineage.learned_at(task))
+        if gaps:
+            histories[task.name] = gaps
+    return histories
+
+
 def _gains(session: Session, problem: Problem) -> dict[str, float]:
-    """A gate's first row is about what the update set out to learn."""
-    updates = session.execute(select(TaskRow.name, TaskRow.gate).filter_by(problem=problem))
-    return {name: gate[0]["gap_before"] - gate[0]["gap_after"] for name, gate in updates if gate}
+    """By how much each judged update narrowed the gap on its own task, which is the gate's first row."""
+    gains = {}
+    for name, gate in session.execute(select(TaskRow.name, TaskRow.gate).filter_by(problem=problem)):
+        if gate:
+            own_row = gate[0]
+            gains[name] = own_row["gap_before"] - own_row["gap_after"]
+    return gains
 
 
 def patterns(session: Session, problem: Problem) -> list[PatternRecord]:
-    learned = {task.id for task in Lineage.load(session, live_versions(session)[problem]).tasks}
+    live = live_versions(session)[problem]
+    learned = {task.id for task in Lineage.load(session, live).tasks}
+    tasks = session.scalars(select(TaskRow).where(is_pattern_of(problem)).order_by("position"))
     return [
         PatternRecord(
-            task.id, task.name, task.state, task.id in learned, task.created_at, task.finished_at, task.knows_rules
+            id=task.id,
+            name=task.name,
+            state=task.state,
+            learned=task.id in learned,
+            created_at=task.created_at,
+            finished_at=task.finished_at,
+            knows_rules=task.knows_rules,
         )
-        for task in session.scalars(select(TaskRow).where(is_pattern_of(problem)).order_by("position"))
+        for task in tasks
     ]

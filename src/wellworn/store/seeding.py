@@ -37,7 +37,8 @@ class BaseTask:
 
 def shipped_base(problem: Problem) -> Base:
     buffer = MemoryBuffer.from_bytes(shipped_file(problem, "buffer"))
-    return Base(shipped_model(problem), buffer, *unpack_sets(shipped_file(problem, "evaluation")))
+    sets, gaps = unpack_sets(shipped_file(problem, "evaluation"))
+    return Base(shipped_model(problem), buffer, sets, gaps)
 
 
 def seed(database: Database, files: Files, base_of: Callable[[Problem], Base]) -> None:
@@ -47,9 +48,11 @@ def seed(database: Database, files: Files, base_of: Callable[[Problem], Base]) -
             return
     bases = [base_of(problem) for problem in BASE_VERSIONS]
     with database.write() as session:
-        if not live_versions(session):
-            for base in bases:
-                session.add(LiveRow(problem=base.model.problem, version=_add_base(session, files, base)))
+        if live_versions(session):  # Another process has seeded it meanwhile.
+            return
+        for base in bases:
+            number = _add_base(session, files, base)
+            session.add(LiveRow(problem=base.model.problem, version=number))
 
 
 def _add_base(session: Session, files: Files, base: Base) -> int:
@@ -63,8 +66,12 @@ def _add_base(session: Session, files: Files, base: Base) -> int:
 
 
 def add_base_task(session: Session, version: VersionRow, name: str, evaluation_file: str, gap: float) -> None:
-    """It takes the place of a base task of that name, which a version that was rolled back may have brought."""
-    if earlier := session.scalar(select(TaskRow).filter_by(name=name, problem=version.problem, base=True)):
+    """Adds a task that a base model has learned.
+
+    It replaces a base task of the same name, which a version that was rolled back may have brought.
+    """
+    earlier = session.scalar(select(TaskRow).filter_by(name=name, problem=version.problem, base=True))
+    if earlier is not None:
         session.execute(delete(GapRow).filter_by(task_id=earlier.id))
         session.delete(earlier)
         session.flush()

@@ -41,7 +41,7 @@ class StoreSettings(BaseSettings):
         try:
             return cls(**overrides)
         except ValidationError as error:
-            faults = [Fault("".join(_variable(name) for name in e["loc"][:1]), e["msg"]) for e in error.errors()]
+            faults = [Fault(_variable(found["loc"]), found["msg"]) for found in error.errors()]
             raise InputError(faults=faults) from None
 
     @property
@@ -50,5 +50,6 @@ class StoreSettings(BaseSettings):
         return self.data_dir / "wellworn.db"
 
 
-def _variable(field: str | int) -> str:
-    return f"{_PREFIX}{field}".upper()
+def _variable(location: tuple[str | int, ...]) -> str:
+    """The variable in which pydantic found an error. Empty if the error is about no single field."""
+    return f"{_PREFIX}{location[0]}".upper() if location else ""

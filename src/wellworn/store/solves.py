@@ -1,7 +1,7 @@
-"""Solves that run as jobs: their queue, their leases, and their outcomes until they expire.
+"""Jobs, which are solves that run in the background: their queue, their leases, and their outcomes until they expire.
 
-Each claim of a solve raises its token, and only the holder of the latest one can end it. So a solve has one outcome,
-however many workers have begun it.
+An outcome is a plan or an error. Each claim of a solve raises its token, and only the holder of the latest one can end
+it. So a solve has one outcome, however many workers have begun it.
 """
 
 import logging
@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from wellworn.errors import NotFoundError, UnavailableError, WellwornError
 from wellworn.store.database import Database, now
+from wellworn.store.instances import is_id
 from wellworn.store.records import SolveState
 from wellworn.store.tables import SolveBodyRow, SolveRow
 
@@ -64,7 +65,8 @@ class Solves:
     def create(self, request: bytes, *, keep_seconds: int, most_unfinished: int, request_id: str | None) -> SolveRecord:
         """Queues a request. It may wait for `keep_seconds`, and its outcome is then kept for as long."""
         with self._database.write() as session:
-            if sum(_count_unfinished(session).values()) >= most_unfinished:
+            unfinished = sum(_count_unfinished(session).values())
+            if unfinished >= most_unfinished:
                 raise QueueFullError(f"{most_unfinished:,} solves are queued or running already")
             created_at = now(session)
             solve = SolveRow(
@@ -108,8 +110,10 @@ class Solves:
     def claim(self, *, is_idle: bool = True) -> SolveLease | None:
         """A lease on the oldest solve that no worker holds. `is_idle` says that the caller is running no other."""
         with self._database.write() as session:
-            while (solve := self._next(session)) and solve.state == "running":
+            solve = self._next(session)
+            while solve is not None and solve.state == "running":  # Its lease has run out.
                 _count_crash(session, solve)
+                solve = self._next(session)
             if solve is None:
                 return None
             runs_alone = solve.crashes >= _CRASHES_TO_RUN_ALONE
@@ -121,7 +125,7 @@ class Solves:
             return SolveLease(solve.id, solve.token, solve.request_id, runs_alone)
 
     def request(self, lease: SolveLease) -> bytes | None:
-        """None if the solve has ended meanwhile."""
+        """The stored request, or None if the solve has ended meanwhile."""
         with self._database.read() as session:
             return _body(session, lease.solve_id, "request")
 
@@ -137,20 +141,24 @@ class Solves:
         return lost
 
     def finish(self, lease: SolveLease, plan: bytes, summary: dict[str, Any]) -> bool:
-        """Whether the lease still held, so that this is the solve's outcome."""
+        """Stores the plan. Returns False, and stores nothing, if the lease was lost."""
         with self._database.write() as session:
-            if solve := _held(session, lease):
-                _end(session, solve, "solved")
-                solve.summary = summary
-                session.add(SolveBodyRow(solve_id=solve.id, kind="plan", json=plan))
-            return solve is not None
+            solve = _held(session, lease)
+            if solve is None:
+                return False
+            _end(session, solve, "solved")
+            solve.summary = summary
+            session.add(SolveBodyRow(solve_id=solve.id, kind="plan", json=plan))
+            return True
 
     def fail(self, lease: SolveLease, error: WellwornError) -> bool:
-        """Whether the lease still held, so that this is the solve's outcome."""
+        """Stores the error. Returns False, and stores nothing, if the lease was lost."""
         with self._database.write() as session:
-            if solve := _held(session, lease):
-                _fail(session, solve, error)
-            return solve is not None
+            solve = _held(session, lease)
+            if solve is None:
+                return False
+            _fail(session, solve, error)
+            return True
 
     def release(self, lease: SolveLease) -> None:
         """Puts the solve back in its place in the queue, if it is still held."""
@@ -201,15 +209,21 @@ def _unknown_solve() -> NotFoundError:
 
 
 def _find(session: Session, solve_id: str) -> SolveRow:
-    solve = session.get(SolveRow, solve_id) if solve_id.isalnum() else None  # PostgreSQL refuses some characters.
-    if solve is None or (solve.state not in _UNFINISHED and solve.expires_at <= now(session)):
+    solve = session.get(SolveRow, solve_id) if is_id(solve_id) else None
+    if solve is None:
+        raise _unknown_solve()
+    has_expired = solve.state not in _UNFINISHED and solve.expires_at <= now(session)
+    if has_expired:
         raise _unknown_solve()
     return solve
 
 
 def _held(session: Session, lease: SolveLease) -> SolveRow | None:
+    """The lease's solve, or None if the lease is lost."""
     solve = session.get(SolveRow, lease.solve_id)
-    return solve if solve and (solve.state, solve.token) == ("running", lease.token) else None
+    if solve is None or solve.state != "running" or solve.token != lease.token:
+        return None
+    return solve
 
 
 def _body(session: Session, solve_id: str, kind: Literal["request", "plan"]) -> bytes | None:
@@ -223,8 +237,11 @@ def _record(solve: SolveRow, plan: bytes | None) -> SolveRecord:
 
 
 def _count_unfinished(session: Session) -> dict[SolveState, int]:
-    counts = select(SolveRow.state, func.count()).where(SolveRow.state.in_(_UNFINISHED)).group_by(SolveRow.state)
-    return dict.fromkeys(_UNFINISHED, 0) | {state: count for state, count in session.execute(counts)}  # noqa: C416
+    by_state = select(SolveRow.state, func.count()).where(SolveRow.state.in_(_UNFINISHED)).group_by(SolveRow.state)
+    counts = dict.fromkeys(_UNFINISHED, 0)
+    for state, count in session.execute(by_state):
+        counts[state] = count
+    return counts
 
 
 def _count_crash(session: Session, solve: SolveRow) -> None:
@@ -250,7 +267,7 @@ def _end(session: Session, solve: SolveRow, state: SolveState) -> None:
 
 
 def _forget(session: Session, solve: SolveRow) -> None:
-    """A plan's summary, which holds nothing of the customers, stays out of sight until metrics have counted it."""
+    """Deletes a solve. If the metrics have yet to count its summary, the row stays a while, hidden and with no plan."""
     _delete_bodies(session, solve)
     solve.expires_at = min(solve.expires_at, now(session))
     is_awaited = solve.state == "solved" and not solve.is_counted

@@ -1,4 +1,4 @@
-"""A request for an update, checked when it is made."""
+"""A task as it is asked for, checked when it is made."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -45,7 +45,8 @@ class TaskSpec:
             raise InputError(faults=faults)
 
     def _faults(self) -> Iterator[Fault]:
-        if not (self.name.strip() and len(self.name) <= MAX_NAME_LENGTH and self.name.isprintable()):
+        is_blank = not self.name.strip()
+        if is_blank or len(self.name) > MAX_NAME_LENGTH or not self.name.isprintable():
             yield Fault("name", f"must be 1 to {MAX_NAME_LENGTH} printable characters")
         if self.name.startswith(BASE_PREFIX):
             yield Fault("name", f"names that start with {BASE_PREFIX!r} are kept for the base model's own tasks")

@@ -1,4 +1,4 @@
-"""The one door to everything that outlives a process."""
+"""`Store`, through which the service, the workers and the commands reach everything that outlives a process."""
 
 import logging
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from wellworn.store.files import Files, generation_of
 from wellworn.store.instances import Instances
 from wellworn.store.leases import Leases
 from wellworn.store.offers import offer_shipped
-from wellworn.store.records import Figures, Forgetting, PatternRecord
+from wellworn.store.records import Forgetting, PatternRecord, ProblemFigures
 from wellworn.store.schema import migrate
 from wellworn.store.seeding import Base, seed, shipped_base
 from wellworn.store.settings import StoreSettings
@@ -70,9 +70,9 @@ class Store:
         with self.database.read() as session:
             return [reports.forgetting(lineage) for lineage in reports.live_lineages(session)]
 
-    def figures(self) -> Figures:
+    def figures(self) -> list[ProblemFigures]:
         with self.database.read() as session:
-            return Figures([reports.figures(session, lineage) for lineage in reports.live_lineages(session)])
+            return [reports.figures(session, lineage) for lineage in reports.live_lineages(session)]
 
     def patterns(self, problem: Problem) -> list[PatternRecord]:
         """Every task of the problem, the base model's too, oldest first."""
@@ -99,7 +99,9 @@ class Store:
         with self.database.write() as session:
             cleanup.expire_instances(session)
             cleanup.prune_versions(session, self.settings.keep_versions)
-            named, writing = cleanup.named_files(session), cleanup.open_generations(session)
+            named = cleanup.named_files(session)
+            writing = cleanup.open_generations(session)
             served = cleanup.served_generations(session)
-        self.files.remove(file for file in files if file not in named and generation_of(file) not in writing)
+        unneeded = [file for file in files if file not in named and generation_of(file) not in writing]
+        self.files.remove(unneeded)
         self.buffers.remove(cached - served - writing)

@@ -29,10 +29,10 @@ class _UtcTime(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
+        return None if value is None else value.astimezone(UTC).replace(tzinfo=None)
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
+        return None if value is None else value.replace(tzinfo=UTC)
 
 
 class SqlRow(DeclarativeBase):
@@ -72,6 +72,8 @@ class VersionRow(SqlRow):
 
 
 class LiveRow(SqlRow):
+    """Which version of a problem is live."""
+
     __tablename__ = "live"
 
     problem: Mapped[Problem] = mapped_column(String(200), primary_key=True)
@@ -79,6 +81,8 @@ class LiveRow(SqlRow):
 
 
 class TaskRow(SqlRow):
+    """A task: what was asked for, how far its update has come, and how that ended."""
+
     __tablename__ = "tasks"
     __table_args__ = (UniqueConstraint("name", "problem"),)  # The two base models have tasks of the same names.
 
@@ -120,7 +124,7 @@ class TaskRow(SqlRow):
 
 
 class InstanceRow(SqlRow):
-    """Equal instances are stored once."""
+    """An uploaded day. Equal days are stored once."""
 
     __tablename__ = "instances"
 
@@ -130,7 +134,7 @@ class InstanceRow(SqlRow):
 
 
 class DayRow(SqlRow):
-    """One of a task's uploaded instances."""
+    """Says that an uploaded day is one of a task's."""
 
     __tablename__ = "days"
 

@@ -42,25 +42,10 @@ class TaskStore:
         several replicas that find the same new pattern, one registers it.
         """
         days = Instances(self._database).resolve(spec.instances)
-        if spec.generator:
-            check_objective([named_source(**asdict(spec.generator)).sample(np.random.default_rng(0))], spec.options)
-        else:
-            check_days(days)
-            check_objective(days, spec.options)
-        asked: dict[str, Any] = {
-            "name": spec.name,
-            "problem": spec.generator.problem if spec.generator else days[0].problem,
-            "generator": spec.generator and asdict(spec.generator),
-            "seconds": float(spec.seconds),
-            "method": spec.method,
-            "promote": spec.promote,
-        }
-        if spec.options is not None:  # Without them, a request has the digest that it had before tasks took options.
-            asked["options"] = stored_options(spec.options)
-        task = TaskRow(**asked, state="queued", spec_digest=_digest([asked, [day.key for day in days]]))
-        task.idempotency_digest = _digest(idempotency_key) if idempotency_key else None
+        _check_learnable(spec, days)
+        task = _new_row(spec, days, idempotency_key)
         with self._database.write() as session:
-            if earlier := _earlier_answer(session, task):
+            if earlier := _made_with_same_key(session, task):
                 return _record(earlier)
             _check_conflicts(session, task, known)
             add_task(session, task)
@@ -70,9 +55,8 @@ class TaskStore:
     def all(self) -> list[TaskRecord]:
         """Oldest first, without the base models' tasks."""
         with self._database.read() as session:
-            return [
-                _record(task) for task in session.scalars(select(TaskRow).filter_by(base=False).order_by("position"))
-            ]
+            tasks = session.scalars(select(TaskRow).filter_by(base=False).order_by("position"))
+            return [_record(task) for task in tasks]
 
     def get(self, task_id: str) -> TaskRecord:
         with self._database.read() as session:
@@ -87,16 +71,18 @@ class TaskStore:
         return _record(task)
 
     def instances(self, task_id: str) -> list[Day]:
-        """The uploaded days, a fixed sample of a generator, or the evaluation instances of a base task."""
+        """The uploaded days, a fixed sample of a generator, or the days of a base task's evaluation set."""
         with self._database.read() as session:
             task = find_task(session, task_id, base_too=True)
             days = select(InstanceRow.data).join(DayRow).filter_by(task_id=task_id).order_by(DayRow.position)
             uploaded = session.scalars(days).all()
         if task.generator:
-            source, rng = named_source(**task.generator), np.random.default_rng(0)
+            source = named_source(**task.generator)
+            rng = np.random.default_rng(0)
             return [source.sample(rng) for _ in range(_GENERATOR_SAMPLES)]
         if task.base and task.evaluation_file:
-            return list(EvaluationSet.from_bytes(self._files.read(task.evaluation_file)).instances)
+            evaluation_set = EvaluationSet.from_bytes(self._files.read(task.evaluation_file))
+            return list(evaluation_set.instances)
         return [day_from_bytes(data) for data in uploaded]
 
 
@@ -108,22 +94,60 @@ def find_task(session: Session, task_id: str, *, base_too: bool = False) -> Task
 
 
 def is_pattern_of(problem: Problem) -> ColumnElement[bool]:
+    """A condition for the problem's tasks, without those that only offer a model."""
     return (TaskRow.problem == problem) & (TaskRow.method != OFFER)
 
 
 def add_task(session: Session, task: TaskRow) -> None:
-    task.id, task.created_at = uuid.uuid4().hex, now(session)
-    task.position = (session.scalar(select(func.max(TaskRow.position))) or 0) + 1
+    """Gives the task its id, and puts it at the end of the queue."""
+    task.id = uuid.uuid4().hex
+    task.created_at = now(session)
+    last_position = session.scalar(select(func.max(TaskRow.position))) or 0
+    task.position = last_position + 1
     session.add(task)
     session.flush()
 
 
 def end_task(session: Session, task: TaskRow, state: State, reason: str) -> None:
-    task.state, task.reason, task.finished_at = state, reason, now(session)
-    task.stage = task.checkpoint_file = task.offered_file = None
+    task.state = state
+    task.reason = reason
+    task.finished_at = now(session)
+    task.stage = None
+    task.checkpoint_file = None
+    task.offered_file = None
 
 
-def _earlier_answer(session: Session, task: TaskRow) -> TaskRow | None:
+def _check_learnable(spec: TaskSpec, days: list[Day]) -> None:
+    if spec.generator:
+        source = named_source(**asdict(spec.generator))
+        example = source.sample(np.random.default_rng(0))
+        check_objective([example], spec.options)
+    else:
+        check_days(days)
+        check_objective(days, spec.options)
+
+
+def _new_row(spec: TaskSpec, days: Sequence[Day], idempotency_key: str | None) -> TaskRow:
+    asked: dict[str, Any] = {
+        "name": spec.name,
+        "problem": spec.generator.problem if spec.generator else days[0].problem,
+        "generator": asdict(spec.generator) if spec.generator else None,
+        "seconds": float(spec.seconds),
+        "method": spec.method,
+        "promote": spec.promote,
+    }
+    if spec.options is not None:  # Without them, a request has the digest that it had before tasks took options.
+        asked["options"] = stored_options(spec.options)
+    day_ids = [day.key for day in days]
+    return TaskRow(
+        **asked,
+        state="queued",
+        spec_digest=_digest([asked, day_ids]),
+        idempotency_digest=_digest(idempotency_key) if idempotency_key else None,
+    )
+
+
+def _made_with_same_key(session: Session, task: TaskRow) -> TaskRow | None:
     if task.idempotency_digest is None:
         return None
     earlier = session.scalar(select(TaskRow).filter_by(idempotency_digest=task.idempotency_digest))
@@ -133,15 +157,18 @@ def _earlier_answer(session: Session, task: TaskRow) -> TaskRow | None:
 
 
 def _check_conflicts(session: Session, task: TaskRow, known: Collection[str] | None) -> None:
-    if known is not None and set(known) != set(session.scalars(select(TaskRow.id).where(is_pattern_of(task.problem)))):
-        raise ConflictError("a task was added or deleted meanwhile", code="tasks_changed")
+    if known is not None:
+        present = session.scalars(select(TaskRow.id).where(is_pattern_of(task.problem)))
+        if set(present) != set(known):
+            raise ConflictError("a task was added or deleted meanwhile", code="tasks_changed")
     if session.scalar(select(TaskRow.id).filter_by(name=task.name)):
         raise ConflictError(f"a task named {task.name!r} exists: choose another name, or delete it", code="name_in_use")
 
 
 def _add_days(session: Session, task: TaskRow, days: Sequence[Day]) -> None:
     put_instances(session, days)
-    session.add_all(DayRow(task_id=task.id, position=i, instance_id=day.key) for i, day in enumerate(days))
+    for position, day in enumerate(days):
+        session.add(DayRow(task_id=task.id, position=position, instance_id=day.key))
 
 
 def _digest(content: Any) -> str:

@@ -62,7 +62,8 @@ class VersionStore:
         with self._database.write() as session:
             _model_file(session, version)  # It may have been pruned since.
             live = session.get_one(LiveRow, problem)
-            if expected_live not in (None, live.version) and live.version != version:
+            is_unexpected = expected_live is not None and live.version != expected_live
+            if is_unexpected and live.version != version:
                 message = f"the live {problem} version is {live.version}, not {expected_live}"
                 raise ConflictError(message, code="live_changed")
             live.version = version
@@ -74,7 +75,8 @@ def live_versions(session: Session) -> dict[Problem, int]:
 
 
 def add_version(session: Session, version: VersionRow) -> None:
-    version.number = (session.scalar(select(func.max(VersionRow.number))) or 0) + 1
+    last_number = session.scalar(select(func.max(VersionRow.number))) or 0
+    version.number = last_number + 1
     version.created_at = now(session)
     session.add(version)
     session.flush()
@@ -82,7 +84,8 @@ def add_version(session: Session, version: VersionRow) -> None:
 
 def add_gaps(session: Session, version: int, gaps: Mapping[str, float]) -> None:
     """`gaps` is by task id, as this release's decoder measured them."""
-    session.add_all(GapRow(version=version, task_id=task, decoder=DECODER_VERSION, gap=gaps[task]) for task in gaps)
+    for task_id, gap in gaps.items():
+        session.add(GapRow(version=version, task_id=task_id, decoder=DECODER_VERSION, gap=gap))
 
 
 def _model_file(session: Session, number: int) -> str:

@@ -1,1 +1,1 @@
-"""An update: from a queued task to a judged version. Both runners call it."""
+"""An update, which learns a task: from the queued task to a judged version. Start at `update.py`."""

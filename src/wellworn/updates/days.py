@@ -21,33 +21,51 @@ _SEED = 0x5EED_6A7E
 
 @dataclass(frozen=True)
 class UpdateDays:
-    """`days` has, for each of `held_out`, the number of the day that it was drawn from. Whole days come first.
+    """The source that an update trains on, and the held-out days that it is judged on.
 
-    `options` are those to learn and judge under. Each day with rules carries them already, with its own objective.
+    `held_out` has the whole days first, and then variations of them. `origins` has, for each, the number of the day
+    that it was drawn from. `options` are those to learn and judge under. Each day with rules carries them already,
+    with its own objective.
     """
 
     training: Source
     held_out: Sequence[Day]
-    days: list[int]
+    origins: list[int]
     options: Options
 
 
 def update_days(store: Store, task: TaskRow) -> UpdateDays:
-    rng, count = np.random.default_rng(_SEED), store.settings.gate_instances
+    rng = np.random.default_rng(_SEED)
+    held_out_count = store.settings.gate_instances
     asked = None if task.options is None else Options.model_validate(task.options)
     if task.generator:
-        options = asked or Options()
-        generator = named_source(**task.generator)
-        generated = [under_options(generator.sample(rng), options) for _ in range(count)]
-        return UpdateDays(
-            DaysUnderOptions(generator, options), generated, list(range(count)), _with_objective(options, generated)
-        )
-    training_days, held_out_days = split_days(store.tasks.instances(task.id), rng)
-    options = asked or usual_budget(map(_own_options, training_days + held_out_days)) or Options()
+        return _generated(named_source(**task.generator), asked or Options(), held_out_count, rng)
+    return _uploaded(store.tasks.instances(task.id), asked, held_out_count, rng)
+
+
+def _generated(generator: Source, options: Options, held_out_count: int, rng: np.random.Generator) -> UpdateDays:
+    held_out = [under_options(generator.sample(rng), options) for _ in range(held_out_count)]
+    return UpdateDays(
+        training=DaysUnderOptions(generator, options),
+        held_out=held_out,
+        origins=list(range(held_out_count)),
+        options=_with_objective(options, held_out),
+    )
+
+
+def _uploaded(days: list[Day], asked: Options | None, held_out_count: int, rng: np.random.Generator) -> UpdateDays:
+    training_days, held_out_days = split_days(days, rng)
+    own_options = [_own_options(day) for day in training_days + held_out_days]
+    options = asked or usual_budget(own_options) or Options()
     training = DaysUnderOptions(ResampledDays(training_days), options)
     held_out_days = [under_options(day, options) for day in held_out_days]
-    held_out = Variations(held_out_days, count, rng)
-    return UpdateDays(training, held_out, held_out.origins, _with_objective(options, held_out_days))
+    variations = Variations(held_out_days, held_out_count, rng)
+    return UpdateDays(
+        training=training,
+        held_out=variations,
+        origins=variations.origins,
+        options=_with_objective(options, held_out_days),
+    )
 
 
 def _own_options(day: Day) -> Options:
@@ -55,4 +73,5 @@ def _own_options(day: Day) -> Options:
 
 
 def _with_objective(options: Options, days: Sequence[Day]) -> Options:
-    return options.model_copy(update={"objective": mode(_own_options(day).objective for day in days)})
+    commonest = mode(_own_options(day).objective for day in days)
+    return options.model_copy(update={"objective": commonest})

@@ -48,15 +48,18 @@ class _Comparison:
 
 
 class _Judging:
-    """One set is in memory at a time."""
+    """The measurements for one verdict. Only one evaluation set is in memory at a time."""
 
     def __init__(self, store: Store, lineage: Lineage, candidate: Model, on_progress: OnProgress) -> None:
-        self._store, self._lineage, self._candidate = store, lineage, candidate
+        self._store = store
+        self._lineage = lineage
+        self._candidate = candidate
         self._ancestors = {row.number: store.versions.model(row.number) for row in lineage.versions if row.model_file}
         self._live = lineage.head.number
         self._tolerance = store.settings.gate_tolerance
         self._on_progress = on_progress
-        self._measurements_done = self._measurements_due = 0
+        self._measurements_done = 0
+        self._measurements_due = 0
         self._progress = 0.0  # It never goes back, though more measurements may fall due.
         self._candidate_gaps: dict[str, float] = {}
         self._ancestor_gaps: Gaps = defaultdict(dict)
@@ -77,25 +80,35 @@ class _Judging:
             dropped=(comparison.before.dropped, comparison.after.dropped),
             is_searched=needs_search(evaluation_set.instances, evaluation_set.options),
         )
-        return UpdateEnding(judge(new_task, old, self._tolerance), self._candidate_gaps, self._ancestor_gaps)
+        verdict = judge(new_task, old, self._tolerance)
+        return UpdateEnding(verdict, self._candidate_gaps, self._ancestor_gaps)
 
     def offer(self, offered: TaskRow) -> UpdateEnding:
         """The base tasks that come with the model count like old ones, whose best is the live version's gap."""
         arriving = arriving_sets(self._store.files, offered, self._lineage)
         tasks = self._lineage.tasks
-        live_is_known = sum(task.id in self._lineage.gaps[self._live] for task in tasks)
-        self._measurements_due = self._count_measurements(tasks) + live_is_known + 2 * len(arriving)
-        comparisons, old, base_tasks = [], [], []
+        # A comparison needs the live version's plans even where its mean gap is known.
+        measured_again = sum(task.id in self._lineage.gaps[self._live] for task in tasks)
+        self._measurements_due = self._count_measurements(tasks) + measured_again + 2 * len(arriving)
+
+        comparisons = []
+        old = []
         for task in tasks:
             evaluation_set = self._set_of(task)
-            comparisons.append(comparison := self._compare(evaluation_set))
+            comparison = self._compare(evaluation_set)
+            comparisons.append(comparison)
             self._record(task, evaluation_set, comparison.after, comparison.before)
-            old.append(replace(self._standing(task), noise=comparison.noise))
+            old.append(replace(self._mean_gaps(task), noise=comparison.noise))
+
+        base_tasks = []
         for name, evaluation_set in arriving.items():
-            comparisons.append(comparison := self._compare(evaluation_set))
-            before, after = float(comparison.before.gaps.mean()), float(comparison.after.gaps.mean())
+            comparison = self._compare(evaluation_set)
+            comparisons.append(comparison)
+            before = float(comparison.before.gaps.mean())
+            after = float(comparison.after.gaps.mean())
             old.append(OldTaskGaps(name, before, after, best=before, noise=comparison.noise))
             base_tasks.append(BaseTask(name, evaluation_set, after))
+
         verdict = judge(_together(comparisons), old, self._tolerance)
         advice = "" if verdict.passed else "To use this model regardless, promote its version by hand."
         return UpdateEnding(replace(verdict, advice=advice), self._candidate_gaps, self._ancestor_gaps, base_tasks)
@@ -105,12 +118,13 @@ class _Judging:
         evaluation_set = self._set_of(task)
         after = self._measure(self._candidate, evaluation_set)
         self._record(task, evaluation_set, after)
-        standing = self._standing(task)
-        if standing.after <= standing.best + self._tolerance:
-            return standing
+        gaps = self._mean_gaps(task)
+        if gaps.after <= gaps.best + self._tolerance:
+            return gaps
         self._measurements_due += 1
         before = self._measure(self._ancestors[self._live], evaluation_set)
-        return replace(standing, noise=_Comparison(before, after, evaluation_set.days).noise)
+        comparison = _Comparison(before, after, evaluation_set.days)
+        return replace(gaps, noise=comparison.noise)
 
     def _record(
         self, task: TaskRow, evaluation_set: EvaluationSet, after: Measurement, before: Measurement | None = None
@@ -122,25 +136,29 @@ class _Judging:
                 measurement = before
             else:
                 # No verdict rests on a version from before the task, so one seed will do for the reports.
-                is_held_to = version == self._live or version >= (task.model_version or self._live)
-                seeds = evaluation_set.seeds if is_held_to else 1
+                learned_by = task.model_version or self._live
+                bears_on_verdict = version == self._live or version >= learned_by
+                seeds = evaluation_set.seeds if bears_on_verdict else 1
                 measurement = self._measure(self._ancestors[version], replace(evaluation_set, seeds=seeds))
             self._ancestor_gaps[version][task.id] = float(measurement.gaps.mean())
 
-    def _standing(self, task: TaskRow) -> OldTaskGaps:
+    def _mean_gaps(self, task: TaskRow) -> OldTaskGaps:
+        """From the stored gaps and those that `_record` has noted. The noise is left at 0."""
         known: Gaps = defaultdict(dict)
         for row in self._lineage.versions:
             known[row.number] = self._lineage.gaps[row.number] | self._ancestor_gaps[row.number]
         best = replace(self._lineage, gaps=known).best(task)
-        return OldTaskGaps(task.name, known[self._live][task.id], self._candidate_gaps[task.id], best)
+        return OldTaskGaps(task.name, before=known[self._live][task.id], after=self._candidate_gaps[task.id], best=best)
 
     def _compare(self, evaluation_set: EvaluationSet) -> _Comparison:
         before = self._measure(self._ancestors[self._live], evaluation_set)
-        return _Comparison(before, self._measure(self._candidate, evaluation_set), evaluation_set.days)
+        after = self._measure(self._candidate, evaluation_set)
+        return _Comparison(before, after, evaluation_set.days)
 
     def _measure(self, model: Model, evaluation_set: EvaluationSet) -> Measurement:
         def report(share: float) -> None:
-            self._progress = max(self._progress, (self._measurements_done + share) / self._measurements_due)
+            done = (self._measurements_done + share) / self._measurements_due
+            self._progress = max(self._progress, done)
             self._on_progress(self._progress)
 
         measurement = measure(model, evaluation_set, threads=self._store.settings.training_threads, on_progress=report)
@@ -148,9 +166,11 @@ class _Judging:
         return measurement
 
     def _unmeasured(self, task: TaskRow) -> list[int]:
+        """The ancestors that still have weights, and no stored gap on the task."""
         return [version for version in self._ancestors if task.id not in self._lineage.gaps[version]]
 
     def _count_measurements(self, tasks: list[TaskRow]) -> int:
+        """On each task, one for the candidate and one for each unmeasured ancestor."""
         return sum(1 + len(self._unmeasured(task)) for task in tasks)
 
     def _set_of(self, task: TaskRow) -> EvaluationSet:
@@ -159,13 +179,16 @@ class _Judging:
 
 
 def _together(comparisons: list[_Comparison]) -> NewTaskGaps:
-    # No two tasks share a day.
-    days = np.concatenate([each.days * len(comparisons) + position for position, each in enumerate(comparisons)])
+    """All tasks as one. Their days are numbered anew, so that no two tasks share a number."""
+    task_count = len(comparisons)
+    days = [each.days * task_count + position for position, each in enumerate(comparisons)]
+    dropped_before = sum(each.before.dropped for each in comparisons)
+    dropped_after = sum(each.after.dropped for each in comparisons)
     return NewTaskGaps(
         TOGETHER,
-        np.concatenate([each.before.gaps for each in comparisons]),
-        np.concatenate([each.after.gaps for each in comparisons]),
-        days,
-        requests=f"the days of {len(comparisons)} tasks, each under its own options",
-        dropped=(sum(each.before.dropped for each in comparisons), sum(each.after.dropped for each in comparisons)),
+        before=np.concatenate([each.before.gaps for each in comparisons]),
+        after=np.concatenate([each.after.gaps for each in comparisons]),
+        days=np.concatenate(days),
+        requests=f"the days of {task_count} tasks, each under its own options",
+        dropped=(dropped_before, dropped_after),
     )

@@ -21,7 +21,7 @@ def local_model(problem: Problem, version: int | None = None) -> tuple[Model, in
 
 
 def _stored(settings: StoreSettings, problem: Problem, version: int | None) -> tuple[Model, int] | None:
-    """Not through `Store`, whose imports take twice as long."""
+    """None if the store was never seeded. It does without `Store`, whose imports take twice as long."""
     from wellworn.store.database import Database
     from wellworn.store.files import Files
     from wellworn.store.schema import migrate
@@ -30,7 +30,8 @@ def _stored(settings: StoreSettings, problem: Problem, version: int | None) -> t
     with closing(Database(settings)) as database:
         migrate(database)
         versions = VersionStore(database, Files(settings, database))
-        if not (live := versions.live()):
+        live = versions.live()
+        if not live:
             return None
         number = live[problem] if version is None else version
         return versions.model(number), number

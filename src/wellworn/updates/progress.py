@@ -1,4 +1,4 @@
-"""Tells the store how far a job is, which is also how the job learns that it must stop."""
+"""Tells the store how far an update is, which is also how the update learns that it must stop."""
 
 import time
 from contextlib import suppress
@@ -26,4 +26,5 @@ class Progress:
         start, end = _SPANS[stage]
         with suppress(UnavailableError):
             self._leases.report(self._lease, stage, start + share * (end - start))
-        self._stage, self._due = stage, time.monotonic() + _SECONDS_APART
+        self._stage = stage
+        self._due = time.monotonic() + _SECONDS_APART

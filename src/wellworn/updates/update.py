@@ -1,4 +1,4 @@
-"""The update job: references, training, the gate, and a new version. It resumes wherever it was stopped."""
+"""An update: reference plans, training, the gate, and a new version. It resumes wherever it was stopped."""
 
 import logging
 from functools import partial
@@ -9,6 +9,7 @@ from wellworn.learning.evaluation.held_out import held_out_set
 from wellworn.policies.model import Model
 from wellworn.store.leases import Lease, LeaseLostError
 from wellworn.store.store import Store
+from wellworn.store.versions import Candidate
 from wellworn.updates.days import UpdateDays, update_days
 from wellworn.updates.judging import judge_candidate
 from wellworn.updates.progress import Progress
@@ -47,23 +48,29 @@ class _Update:
         self._report = Progress(store.leases, lease).report
 
     def run(self) -> None:
-        store, task, on_progress = self._store, self._task, partial(self._report, "gate")
-        if task.offered_file:
-            candidate = self._training().learn_again(Model.from_bytes(store.files.read(task.offered_file)))
-        else:
-            source = update_days(store, task)
-            if task.evaluation_file is None:
-                task.evaluation_file = self._save_held_out_set(source)
-            candidate = self._training().learn(source.training)
+        candidate = self._learn_with_offered_model() if self._task.offered_file else self._learn_new_task()
+        on_progress = partial(self._report, "gate")
         on_progress(0)
-        outcome = judge_candidate(store, self._lineage, task, candidate.model, on_progress)
-        store.leases.finish(self._lease, candidate, outcome)
+        ending = judge_candidate(self._store, self._lineage, self._task, candidate.model, on_progress)
+        self._store.leases.finish(self._lease, candidate, ending)
 
-    def _save_held_out_set(self, source: UpdateDays) -> str:
+    def _learn_new_task(self) -> Candidate:
+        days = update_days(self._store, self._task)
+        if self._task.evaluation_file is None:
+            self._task.evaluation_file = self._save_held_out_set(days)
+        return self._training().learn(days.training)
+
+    def _learn_with_offered_model(self) -> Candidate:
+        assert self._task.offered_file is not None
+        training = self._training()
+        offered = Model.from_bytes(self._store.files.read(self._task.offered_file))
+        return training.learn_again(offered)
+
+    def _save_held_out_set(self, days: UpdateDays) -> str:
         evaluation_set = held_out_set(
-            source.held_out,
-            source.days,
-            source.options,
+            days.held_out,
+            days.origins,
+            days.options,
             training_seconds=self._task.seconds,
             threads=self._store.settings.training_threads,
             on_progress=partial(self._report, "references"),
@@ -71,7 +78,7 @@ class _Update:
         return self._store.leases.save(self._lease, "evaluation", evaluation_set.to_bytes())
 
     def _training(self) -> "Training":
-        self._report("training", 0)
+        self._report("training", 0)  # First, because the import takes seconds.
         from wellworn.updates.training import Training
 
         return Training(self._store, self._lease, self._task, self._lineage, partial(self._report, "training"))

@@ -22,17 +22,23 @@ def metrics(gaps: Sequence[Sequence[float | None]], learned_at: Sequence[int]) -
     FWT  how much a task had gained, against the base model, from the updates before its own
     """
     last = len(gaps) - 1
-    columns = list(zip(np.array(gaps, dtype=float).T, learned_at, strict=True))  # None becomes NaN
-    earlier = [(gap, at) for gap, at in columns if at < last]
-    return {
-        "AP": _mean(gap[last] for gap, _ in columns),
-        "AF": _mean(np.maximum(0, gap[last] - gap[at]) for gap, at in earlier),
-        "AMF": _mean(np.maximum(0, np.fmax.reduce(gap[at + 1 :]) - gap[at]) for gap, at in earlier),
-        "APl": _mean(gap[at] for gap, at in columns),
-        "AG": _mean(gap[at - 1] for gap, at in columns if at >= 1),
-        "BWT": _mean(gap[at] - gap[last] for gap, at in earlier),
-        "FWT": _mean(gap[0] - gap[at - 1] for gap, at in columns if at >= 2),
-    }
+    histories = np.array(gaps, dtype=float).T  # A row for each task. None becomes NaN.
+    values: dict[str, list[float]] = {name: [] for name in ("AP", "AF", "AMF", "APl", "AG", "BWT", "FWT")}
+    for history, learned in zip(histories, learned_at, strict=True):
+        at_last = history[last]
+        after_learning = history[learned]
+        values["AP"].append(at_last)
+        values["APl"].append(after_learning)
+        if learned < last:
+            worst_since = np.fmax.reduce(history[learned + 1 :])  # It passes over NaN.
+            values["AF"].append(np.maximum(0, at_last - after_learning))
+            values["AMF"].append(np.maximum(0, worst_since - after_learning))
+            values["BWT"].append(after_learning - at_last)
+        if learned >= 1:
+            values["AG"].append(history[learned - 1])
+        if learned >= 2:
+            values["FWT"].append(history[0] - history[learned - 1])
+    return {name: _mean(of_tasks) for name, of_tasks in values.items()}
 
 
 def sequence_metrics(gaps: Sequence[Sequence[float]]) -> dict[str, float]:
@@ -41,13 +47,18 @@ def sequence_metrics(gaps: Sequence[Sequence[float]]) -> dict[str, float]:
     Row 0, before any task, counts only as the yardstick of FWT: as in the paper, AG leaves the first task out.
     """
     tasks = len(gaps) - 1
-    found = metrics(gaps[1:], range(tasks)) | {"FWT": metrics(gaps, range(1, tasks + 1))["FWT"]}
+    found = metrics(gaps[1:], range(tasks))
+    with_row_zero = metrics(gaps, range(1, tasks + 1))
+    found["FWT"] = with_row_zero["FWT"]
     return {name: float(value) for name, value in found.items() if value is not None}
 
 
 def normalised(gaps: Sequence[Sequence[float]], best: Sequence[float]) -> list[list[float]]:
     """The paper's form: each length against the best that a compared method reached, given as that task's gap."""
-    return [[(1 + gap) / (1 + least) - 1 for gap, least in zip(row, best, strict=True)] for row in gaps]
+    rows = []
+    for row in gaps:
+        rows.append([(1 + gap) / (1 + least) - 1 for gap, least in zip(row, best, strict=True)])
+    return rows
 
 
 def _mean(values: Iterable[float]) -> float | None:

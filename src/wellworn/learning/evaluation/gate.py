@@ -9,10 +9,10 @@ from scipy.special import stdtrit
 from wellworn.problem.geometry import Floats, Ints
 
 CONFIDENCE = 0.9
-"""With which the new task's gain must be above 0."""
+"""The confidence with which the new task's gain must be above 0."""
 
 LOSS_CONFIDENCE = 0.975
-"""With which an old task's loss must be above the tolerance, to count. It is high because there are many old tasks."""
+"""The confidence with which an old task's loss must exceed the tolerance. It is high because there are many of them."""
 
 TOLERANCE = 0.001
 """How far an old task's gap may rise above its best, beyond the noise: 0.1 points."""
@@ -92,23 +92,36 @@ class Verdict:
 
 def judge(new: NewTaskGaps, old: Sequence[OldTaskGaps], tolerance: float = TOLERANCE) -> Verdict:
     """Old tasks are held to their best gap rather than their last, so that small losses cannot add up."""
-    new_row, old_rows = _new_row(new), [_old_row(task, tolerance) for task in old]
-    losses = [_why_forgotten(row) for row in old_rows if not row.passed]
-    nothing_lost = [f"No earlier task lost more than {_points(tolerance)} beyond the noise."] if old else []
-    reason = " ".join([_finding(new, new_row), *_drops(new), *(losses or nothing_lost)])
-    advice = [] if new_row.passed else [_advice(new, new_row)]
-    advice += [_LESS_FORGETTING] if losses else []
-    return Verdict(new_row.passed and not losses, reason, [new_row, *old_rows], " ".join(advice))
+    new_row = _new_row(new)
+    old_rows = [_old_row(task, tolerance) for task in old]
+    forgotten = [row for row in old_rows if not row.passed]
+
+    findings = [_finding(new, new_row), *_drops(new)]
+    advice = []
+    if not new_row.passed:
+        advice.append(_advice(new, new_row))
+    if forgotten:
+        findings += [_why_forgotten(row) for row in forgotten]
+        advice.append(_LESS_FORGETTING)
+    elif old:
+        findings.append(f"No earlier task lost more than {_points(tolerance)} beyond the noise.")
+    return Verdict(
+        passed=new_row.passed and not forgotten,
+        reason=" ".join(findings),
+        rows=[new_row, *old_rows],
+        advice=" ".join(advice),
+    )
 
 
 def standard_error(gains: Floats, days: Ints) -> float:
-    """Of the mean gain. Needs two days or more.
+    """The standard error of the mean gain. Needs two days or more.
 
     The seeds and variations of one day rise and fall together, so the error comes from leaving out one day at a
     time (the jackknife).
     """
     _, day_of, counts = np.unique(days, return_inverse=True, return_counts=True)
-    means_without_day = (gains.sum() - np.bincount(day_of, gains)) / (len(gains) - counts)
+    sums_by_day = np.bincount(day_of, gains)
+    means_without_day = (gains.sum() - sums_by_day) / (len(gains) - counts)
     return float(np.sqrt((len(counts) - 1) * means_without_day.var()))
 
 
@@ -117,16 +130,20 @@ def noise_margin(gains: Floats, days: Ints, confidence: float = CONFIDENCE) -> f
 
     Days of unequal weight count as fewer in the t quantile (Kish's effective number).
     """
-    counts = np.unique(days, return_counts=True)[1]
+    _, counts = np.unique(days, return_counts=True)
     if len(counts) < 2:
         return 0.0
     effective_days = len(gains) ** 2 / (counts**2).sum()
-    return float(stdtrit(max(1, effective_days - 1), confidence)) * standard_error(gains, days)
+    degrees_of_freedom = max(1, effective_days - 1)
+    t_quantile = float(stdtrit(degrees_of_freedom, confidence))
+    return t_quantile * standard_error(gains, days)
 
 
 def _new_row(task: NewTaskGaps) -> GateRow:
-    before, after = float(task.before.mean()), float(task.after.mean())
-    gains, is_judgeable = task.before - task.after, len(np.unique(task.days)) > 1
+    before = float(task.before.mean())
+    after = float(task.after.mean())
+    gains = task.before - task.after
+    is_judgeable = len(np.unique(task.days)) > 1
     limit = before - noise_margin(gains, task.days)
     live_length = max(1 + before, _ROUNDING)  # In lengths of the reference.
     return GateRow(
@@ -143,7 +160,8 @@ def _new_row(task: NewTaskGaps) -> GateRow:
 
 def _old_row(task: OldTaskGaps, tolerance: float) -> GateRow:
     limit = task.best + tolerance + task.noise
-    return GateRow(task.name, task.before, task.after, task.best, limit, bool(task.after <= limit + _ROUNDING))
+    passed = bool(task.after <= limit + _ROUNDING)
+    return GateRow(task.name, task.before, task.after, task.best, limit, passed)
 
 
 def _is_lower(row: GateRow) -> bool:

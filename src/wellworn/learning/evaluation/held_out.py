@@ -16,8 +16,10 @@ from wellworn.problem.schema import Options
 from wellworn.sources.options import needs_search
 
 _ITERATIONS_A_SECOND = 100_000
-_SHARE_OF_TRAINING, _LEAST_SECONDS, _MOST_SECONDS = 0.2, 40, 600
-"""Each version plans the set for this share of the training time, within these bounds, on one core."""
+_SHARE_OF_TRAINING = 0.2
+"""Each version plans the set for this share of the training time, on one core, within the two bounds below."""
+_LEAST_SECONDS = 40
+_MOST_SECONDS = 600
 
 _PLANS_AN_INSTANCE = 3
 """On average and at most, counting the instances that were too costly to keep."""
@@ -38,8 +40,12 @@ def held_out_set(
     threads: int = 1,
     on_progress: OnProgress | None = None,
 ) -> EvaluationSet:
-    """Of the first `instances`. The policy alone is quick, and hardly varies with the seed: it plans all once."""
-    count, seeds = len(instances), 1
+    """An evaluation set of as many of the first `instances` as there is time for.
+
+    The policy alone is quick, and hardly varies with the seed. So without a search, all are planned once.
+    """
+    count = len(instances)
+    seeds = 1
     if needs_search(instances, options):
         seconds = np.clip(_SHARE_OF_TRAINING * training_seconds, _LEAST_SECONDS, _MOST_SECONDS)
         count, seeds = _affordable(instances, options, seconds * _ITERATIONS_A_SECOND)
@@ -51,12 +57,17 @@ def _affordable(instances: Sequence[Day], options: Options, iterations: float) -
     """How many instances, and how many seeds, take about so many iterations. Their references take half as many."""
     first = instances[0]
     pilot = run_trial(shipped_model(first.problem), first, options, seed=0)
-    a_plan = pilot.iterations + _EFFORT_BESIDE_THE_SEARCH * first.size
-    a_reference = reference_effort(first, options) * first.size
-    most = min(iterations / 2 / a_reference, _MOST_MATRIX_CELLS / _cells(first))
-    count = min(len(instances), max(_LEAST_INSTANCES, int(most)))
-    plans = min(iterations / a_plan, _PLANS_AN_INSTANCE * len(instances))
-    return count, max(1, int(plans / count))
+    plan_iterations = pilot.iterations + _EFFORT_BESIDE_THE_SEARCH * first.size
+    reference_iterations = reference_effort(first, options) * first.size
+
+    most_in_time = iterations / 2 / reference_iterations
+    most_in_memory = _MOST_MATRIX_CELLS / _cells(first)
+    count = max(_LEAST_INSTANCES, int(min(most_in_time, most_in_memory)))
+    count = min(count, len(instances))
+
+    plans = min(iterations / plan_iterations, _PLANS_AN_INSTANCE * len(instances))
+    seeds = max(1, int(plans / count))
+    return count, seeds
 
 
 def _cells(day: Day) -> int:

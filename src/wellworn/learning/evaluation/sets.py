@@ -3,10 +3,10 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from wellworn.archive import as_array, pack, unpack
 from wellworn.errors import CorruptError, InputError
@@ -52,9 +52,11 @@ class EvaluationSet:
             "options": self.options.model_dump(exclude_unset=True),
             "seeds": self.seeds,
         }
+        values = [each.geometry.values.ravel() for each in plain]
+        demands = [each.demands for each in plain]
         arrays = {
-            "values": np.concatenate([np.empty(0), *(each.geometry.values.ravel() for each in plain)]),
-            "demands": np.concatenate([np.empty(0, np.int64), *(each.demands for each in plain)]),
+            "values": np.concatenate([np.empty(0), *values]),  # The empty array serves a set with no plain day.
+            "demands": np.concatenate([np.empty(0, np.int64), *demands]),
             "references": self.references,
             "days": self.days,
             "reference_routes": self.reference_routes,
@@ -72,18 +74,8 @@ class EvaluationSet:
             header, arrays = unpack("evaluation set", zlib.decompress(data))
         except zlib.error as error:
             raise CorruptError(f"the evaluation set is cut short or damaged: {error}") from error
-        instances: list[Day] = []
-        values, demands = arrays["values"], arrays["demands"]
-        for position, layout in enumerate(header["layouts"]):
-            if layout is None:
-                instances.append(RuledDay.from_bytes(arrays[f"day {position}"].tobytes()))
-                continue
-            kind, (places, columns), capacity = layout
-            geometry = Geometry(kind, values[: places * columns].reshape(places, columns))
-            instances.append(PlainInstance(geometry, demands[:places], capacity))
-            values, demands = values[places * columns :], demands[places:]
         return cls(
-            instances,
+            _read_days(header["layouts"], arrays),
             arrays["references"],
             arrays["days"],
             options=Options(**header.get("options", {})),
@@ -95,7 +87,25 @@ class EvaluationSet:
 
 def _layout(day: Day) -> list[object] | None:
     """How to cut a plain instance out of the shared arrays. A day with rules is stored by itself."""
-    return None if isinstance(day, RuledDay) else [day.geometry.kind, day.geometry.values.shape, day.capacity]
+    if isinstance(day, RuledDay):
+        return None
+    return [day.geometry.kind, day.geometry.values.shape, day.capacity]
+
+
+def _read_days(layouts: Sequence[Any], arrays: Mapping[str, NDArray[Any]]) -> list[Day]:
+    days: list[Day] = []
+    unread_values = arrays["values"]
+    unread_demands = arrays["demands"]
+    for position, layout in enumerate(layouts):
+        if layout is None:
+            days.append(RuledDay.from_bytes(arrays[f"day {position}"].tobytes()))
+            continue
+        kind, (places, columns), capacity = layout
+        values, unread_values = np.split(unread_values, [places * columns])
+        demands, unread_demands = np.split(unread_demands, [places])
+        geometry = Geometry(kind, values.reshape(places, columns))
+        days.append(PlainInstance(geometry, demands, capacity))
+    return days
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +139,8 @@ def build_set(
         if isinstance(day, RuledDay) or is_searched(asked):
             longer = asked.model_copy(update={"effort": reference_effort(day, asked), "time_limit": None})
             return run_trial(model, day, longer, position)
-        routes = reference_routes(day, iterations=iterations, seed=position, start=decode(model, day, seed=position))
+        start = decode(model, day, seed=position)
+        routes = reference_routes(day, iterations=iterations, seed=position, start=start)
         return Trial(day.length(routes), len(routes))
 
     trials = run_all(reference, range(len(instances)), threads, on_progress)
@@ -148,6 +159,7 @@ def build_set(
 
 
 def reference_effort(day: Day, options: Options) -> float:
+    """The effort of a day's reference plan: several times that of the plans that are held against it."""
     effort = as_requested(day, options, seed=0).options.effort or 0
     return max(_LEAST_REFERENCE_EFFORT, _REFERENCE_FACTOR * effort)
 
@@ -159,20 +171,24 @@ def measure(
 
     Each stop that a plan drops beyond its reference costs as much as one more route of the reference.
     """
-    instances, references = evaluation_set.instances, evaluation_set.references
+    instances = evaluation_set.instances
+
+    def trial(seed: int) -> Trial:
+        """The seeds count through the instances, once for each of `evaluation_set.seeds`."""
+        day = instances[seed % len(instances)]
+        return run_trial(model, day, evaluation_set.options, seed=seed)
+
+    trials = run_all(trial, range(evaluation_set.seeds * len(instances)), threads, on_progress)
     shape = evaluation_set.seeds, len(instances)
-
-    def trial(job: tuple[int, int]) -> Trial:
-        repeat, position = job
-        return run_trial(model, instances[position], evaluation_set.options, seed=repeat * len(instances) + position)
-
-    trials = run_all(trial, list(product(range(evaluation_set.seeds), range(len(instances)))), threads, on_progress)
     objectives = np.reshape([each.objective for each in trials], shape)
     drops = np.reshape([each.dropped for each in trials], shape)
+
     routes = 1 if evaluation_set.reference_routes is None else evaluation_set.reference_routes
     unavoidable = 0 if evaluation_set.reference_drops is None else evaluation_set.reference_drops
-    plan_gaps = objectives / references - 1 + (drops - unavoidable) / routes
-    return Measurement(plan_gaps.clip(-WORST_GAP, WORST_GAP).mean(axis=0), int(drops.sum()))
+    drop_penalties = (drops - unavoidable) / routes
+    plan_gaps = objectives / evaluation_set.references - 1 + drop_penalties
+    mean_gaps = plan_gaps.clip(-WORST_GAP, WORST_GAP).mean(axis=0)
+    return Measurement(mean_gaps, int(drops.sum()))
 
 
 def gaps(
@@ -184,21 +200,25 @@ def gaps(
 def pack_sets(sets: Mapping[str, EvaluationSet], gaps: Mapping[str, float]) -> bytes:
     """The `evaluation` part of a base model: each task's set, and the model's mean gap on it."""
     header = {"tasks": [[name, float(gaps[name])] for name in sets]}
-    return pack("file of evaluation sets", header, {name: as_array(each.to_bytes()) for name, each in sets.items()})
+    arrays = {name: as_array(each.to_bytes()) for name, each in sets.items()}
+    return pack("file of evaluation sets", header, arrays)
 
 
 def unpack_sets(data: bytes) -> tuple[dict[str, EvaluationSet], dict[str, float]]:
-    """The arguments of `pack_sets`, in their order."""
+    """Reads what `pack_sets` wrote: the sets and the mean gaps, by task name."""
     header, arrays = unpack("file of evaluation sets", data)
     mean_gaps = dict(header["tasks"])
-    return {name: EvaluationSet.from_bytes(arrays[name].tobytes()) for name in mean_gaps}, mean_gaps
+    sets = {name: EvaluationSet.from_bytes(arrays[name].tobytes()) for name in mean_gaps}
+    return sets, mean_gaps
 
 
 def shipped_sets(problem: Problem) -> dict[str, EvaluationSet]:
     """The sets of the base model's own tasks."""
-    return unpack_sets(shipped_file(problem, "evaluation"))[0]
+    sets, _ = unpack_sets(shipped_file(problem, "evaluation"))
+    return sets
 
 
 def shipped_gaps(problem: Problem) -> dict[str, float]:
     """The base model's mean gap on each of its tasks, measured when it was made."""
-    return unpack_sets(shipped_file(problem, "evaluation"))[1]
+    _, mean_gaps = unpack_sets(shipped_file(problem, "evaluation"))
+    return mean_gaps

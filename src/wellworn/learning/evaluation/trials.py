@@ -43,29 +43,38 @@ def run_trial(model: Model, day: Day, options: Options, seed: int) -> Trial:
 def as_requested(day: Day, options: Options, seed: int) -> Instance:
     """The day under the options, with their time limit as an effort. It keeps its own objective."""
     instance = instance_of(day)
-    efforts = [] if options.effort is None else [options.effort]
-    if options.time_limit is not None:
-        efforts.append(effort_within(options.time_limit, instance))
     trial_options = Options(
         objective=instance.options.objective,
         decode=options.decode,
-        effort=min(*efforts, effort_within(LONGEST_TRIAL, instance)) if efforts else None,
+        effort=_effort(instance, options),
         seed=seed,
     )
     return replace(instance, options=trial_options)
 
 
+def _effort(instance: Instance, options: Options) -> float | None:
+    """The tightest of the options' bounds on the search, within `LONGEST_TRIAL`. None if they set none."""
+    bounds = []
+    if options.effort is not None:
+        bounds.append(options.effort)
+    if options.time_limit is not None:
+        bounds.append(effort_within(options.time_limit, instance))
+    if not bounds:
+        return None
+    return min(*bounds, effort_within(LONGEST_TRIAL, instance))
+
+
 def run_all(
-    run: Callable[[Item], Trial], jobs: Sequence[Item], threads: int, on_progress: OnProgress | None
+    run: Callable[[Item], Trial], items: Sequence[Item], threads: int, on_progress: OnProgress | None
 ) -> list[Trial]:
-    """The jobs' trials, in order. Decoding and search release the GIL, so threads run side by side."""
+    """A trial for each item, in order. Decoding and search release the GIL, so threads run side by side."""
     trials: list[Trial] = []
     pool = ThreadPoolExecutor(threads)
     try:
-        for trial in pool.map(run, jobs):
+        for trial in pool.map(run, items):
             trials.append(trial)
             if on_progress:
-                on_progress(len(trials) / len(jobs))
+                on_progress(len(trials) / len(items))
     finally:
         pool.shutdown(cancel_futures=True)
     return trials

@@ -13,13 +13,15 @@ _BETTER = {"distance": "shorter", "duration": "quicker", "cost": "cheaper", "lon
 def describe_requests(evaluation_set: EvaluationSet) -> str:
     """Such as "12 held-out days with time windows and a fleet, requested with a time limit of 1 s"."""
     count = len(np.unique(evaluation_set.days))
+    days = "1 held-out day" if count == 1 else f"{count} held-out days"
     instances = [instance_of(day) for day in evaluation_set.instances]
-    has_rule = {
-        "time windows": any(each.has_windows for each in instances),
-        "a fleet": any(each.has_fleet for each in instances),
-    }
-    rules = " and ".join(rule for rule in has_rule if has_rule[rule])
-    days = f"{count} held-out {'day' if count == 1 else 'days'}{f' with {rules}' if rules else ''}"
+    rules = []
+    if any(each.has_windows for each in instances):
+        rules.append("time windows")
+    if any(each.has_fleet for each in instances):
+        rules.append("a fleet")
+    if rules:
+        days += " with " + " and ".join(rules)
     return f"{days}, requested with {_describe_options(evaluation_set.options)}"
 
 
