@@ -14,13 +14,7 @@ from wellworn.cli.main import main
 CROSS = str(SAMPLES / "cross.vrp")
 STOPS = str(SAMPLES / "stops.csv")
 
-
-@pytest.fixture(autouse=True)
-def _own_folders(tmp_path, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("WELLWORN_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("WELLWORN_DATA_DIR", str(tmp_path / "data"))
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("own_folders")
 
 
 def run(*arguments, stdin=None):

@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 
 import pytest
 from click.testing import CliRunner
@@ -11,13 +10,7 @@ from tests.support.vroom import comparable, solved_by_vroom
 from tests.support.vroom_requests import small_vroom_request
 from wellworn.cli.main import main
 
-
-@pytest.fixture(autouse=True)
-def _own_folders(tmp_path, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("WELLWORN_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("WELLWORN_DATA_DIR", str(tmp_path / "data"))
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("own_folders")
 
 
 def run(request, *arguments):

@@ -31,7 +31,8 @@ def command(file: str, plan: str, output: str | None, **hints: Any) -> None:
     instance = to_instance(file, request, None, file_warnings)
     data = content(plan)
     with naming(plan):
-        checked = check_plan(instance, read_routes(data, request))
+        routes = read_routes(data, request)
+        checked = check_plan(instance, routes)
     if output == "table" or (output is None and sys.stdout.isatty()):
         click.echo(write_check(request, checked.to_dict()), nl=False)
     else:

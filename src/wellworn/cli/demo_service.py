@@ -26,7 +26,8 @@ def local_service(port: int = 0) -> Iterator[str]:
     """Yields its URL. It ignores the user's settings, so that it cannot touch their database or their models."""
     inherited = {name: value for name, value in os.environ.items() if not name.upper().startswith("WELLWORN_")}
     with tempfile.TemporaryDirectory(prefix="wellworn-demo-") as folder:
-        environment, log = inherited | _SETTINGS | {"WELLWORN_DATA_DIR": folder}, Path(folder, "service.log")
+        environment = inherited | _SETTINGS | {"WELLWORN_DATA_DIR": folder}
+        log = Path(folder, "service.log")
         with log.open("wb") as output:
             process = subprocess.Popen([*_SERVE, f"--port={port}"], env=environment, stdout=output, stderr=output)
         try:
@@ -37,9 +38,10 @@ def local_service(port: int = 0) -> Iterator[str]:
 
 
 def _url(process: subprocess.Popen[bytes], log: Path) -> str:
-    """From its own log: an answer on the port could be another service's."""
+    """Waits for the address in the service's own log. An answer on the port could be another service's."""
     while process.poll() is None:
-        if listening := re.search(r"listening on (http://[\d.]+:\d+)\D", log.read_text(errors="replace")):
+        listening = re.search(r"listening on (http://[\d.]+:\d+)\D", log.read_text(errors="replace"))
+        if listening:
             return listening[1]
         time.sleep(0.1)
     raise UnavailableError(f"the demo's service did not start. {log.read_text(errors='replace').strip()}")

@@ -52,12 +52,15 @@ class Story:
 
         self._deliver(TOWER_BLOCKS, _DAYS_OF_A_KNOWN_PATTERN, "The tower blocks are back.")
         _heading("Each task's gap to its reference plans, from the base model to the live one")
-        _block(_gaps_table(next(each for each in self._client.forgetting() if each["problem"] == "cvrp")))
+        forgetting = {each["problem"]: each for each in self._client.forgetting()}
+        _block(_gaps_table(forgetting["cvrp"]))
 
     def _deliver(self, pattern: DemoPattern, count: int, story: str) -> list[Json]:
         """Solves day after day. It prints the drift verdict when that first is `new`, or else at the end."""
         _heading(f"Day {self._today + 1}. {story}")
-        days, plans, is_noticed = [pattern.day(self._rng) for _ in range(count)], [], False
+        days = [pattern.day(self._rng) for _ in range(count)]
+        plans = []
+        is_noticed = False
         for number, day in enumerate(tqdm(days, "solving", bar_format=_BAR, leave=False, disable=None), 1):
             self._today += 1
             plans.append(self._client.solve(day))
@@ -85,18 +88,25 @@ class Story:
 
     def _follow(self, task: Task) -> Task:
         with tqdm(total=1, bar_format=_BAR, leave=False, disable=None) as bar:
-            while (task := self._client.task(task["id"]))["state"] in UNFINISHED:
+            while True:
+                task = self._client.task(task["id"])
+                if task["state"] not in UNFINISHED:
+                    return task
                 bar.n = task["progress"]
                 bar.set_description_str(str(task.get("stage") or "starting"))
                 time.sleep(_POLL_SECONDS)
-        return task
 
 
 def _gaps_table(forgetting: Forgetting) -> str:
-    width = max(map(len, forgetting["tasks"]))
-    lines = ["task".ljust(width) + "".join(f"v{version}".rjust(9) for version in forgetting["versions"])]
-    for task, gaps in zip(forgetting["tasks"], zip(*forgetting["gaps"], strict=True), strict=True):
-        lines.append(task.ljust(width) + "".join(("-" if gap is None else f"{gap:.2%}").rjust(9) for gap in gaps))
+    width = max(len(task) for task in forgetting["tasks"])
+
+    def line(title: str, cells: list[str]) -> str:
+        return title.ljust(width) + "".join(cell.rjust(9) for cell in cells)
+
+    lines = [line("task", [f"v{version}" for version in forgetting["versions"]])]
+    for position, task in enumerate(forgetting["tasks"]):
+        gaps = [of_version[position] for of_version in forgetting["gaps"]]
+        lines.append(line(task, ["-" if gap is None else f"{gap:.2%}" for gap in gaps]))
     return "\n".join(lines)
 
 
@@ -104,12 +114,13 @@ def _heading(text: str) -> None:
     click.secho(f"\n{text}", bold=True)
 
 
-def _say(text: str, outcome: str = "") -> None:
+def _say(text: str, verdict: str = "") -> None:
+    """Prints wrapped text, in the colour of a drift verdict or of a task's state."""
     width = min(100, shutil.get_terminal_size().columns) - 2
     paragraphs = [textwrap.fill(line, width, break_on_hyphens=False) for line in text.splitlines()]
-    _block("\n".join(paragraphs), outcome)
+    _block("\n".join(paragraphs), verdict)
 
 
-def _block(lines: str, outcome: str = "") -> None:
+def _block(lines: str, verdict: str = "") -> None:
     with tqdm.external_write_mode():
-        click.secho(textwrap.indent(lines, "  "), fg=_COLOURS.get(outcome))
+        click.secho(textwrap.indent(lines, "  "), fg=_COLOURS.get(verdict))

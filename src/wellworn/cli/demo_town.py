@@ -24,8 +24,10 @@ class DemoPattern:
 
 def _villages(rng: Generator) -> Json:
     """One of the base model's own tasks, so that the service knows it from the start."""
-    day = GeneratedDays("cvrp", "gaussian_mixture", PAPER_SIZES["gaussian_mixture"]).sample(rng)
-    return _request(day.geometry.values[0], day.geometry.values[1:], day.demands[1:], day.capacity)
+    source = GeneratedDays("cvrp", "gaussian_mixture", PAPER_SIZES["gaussian_mixture"])
+    day = source.sample(rng)
+    places = day.geometry.values
+    return _request(places[0], places[1:], day.demands[1:], day.capacity)
 
 
 def _tower_blocks(rng: Generator) -> Json:
@@ -37,7 +39,8 @@ def _tower_blocks(rng: Generator) -> Json:
 def _ring_road(rng: Generator) -> Json:
     count = rng.integers(70, 91)
     angles = rng.uniform(0, 2 * np.pi, count)
-    places = rng.normal(5, 0.2, (count, 1)) * np.column_stack([np.cos(angles), np.sin(angles)])
+    radii = rng.normal(5, 0.2, (count, 1))
+    places = radii * np.column_stack([np.cos(angles), np.sin(angles)])
     return _request(_DEPOT, places, np.ones(count, dtype=np.int64), 10)
 
 
@@ -50,7 +53,8 @@ def _repair_visits(rng: Generator) -> Json:
 
 def _request(depot: Floats, places: Floats, demands: Ints, capacity: int | None) -> Json:
     stops = [{"x": x, "y": y, "demand": load} for (x, y), load in zip(places.tolist(), demands.tolist(), strict=True)]
-    return {"depot": dict(zip("xy", depot.tolist(), strict=True)), "stops": stops, "capacity": capacity}
+    depot_x, depot_y = depot.tolist()
+    return {"depot": {"x": depot_x, "y": depot_y}, "stops": stops, "capacity": capacity}
 
 
 VILLAGES = DemoPattern("villages", "Parcels go to five villages, as they always have.", _villages)

@@ -1,7 +1,6 @@
 """What the commands that read files share: their options, and the way from a path to an instance."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -34,9 +33,15 @@ def _capacity(text: str) -> float | list[float]:
 
 
 def _speed(text: str) -> float:
-    number, *unit = re.split(f"({'|'.join(_METRES_A_SECOND)})$", text.strip().lower())
+    number = text.strip().lower()
+    factor: float = 1
+    for unit, metres_a_second in _METRES_A_SECOND.items():
+        if number.endswith(unit):
+            number = number.removesuffix(unit)
+            factor = metres_a_second
+            break
     try:
-        return float(number) * (_METRES_A_SECOND[unit[0]] if unit else 1)
+        return float(number) * factor
     except ValueError:
         raise click.BadParameter(f"{text!r} is not a speed like 30km/h, 20mph or 8.33") from None
 
@@ -116,8 +121,7 @@ def read_request(path: str | Path, **hints: Any) -> tuple[Json, list[PlanWarning
 
 def to_instance(path: str | Path, request: Json, options: Json | None, file_warnings: list[PlanWarning]) -> Instance:
     """Validates a file's request, after putting `options` into it."""
-    if options and isinstance(own := request.get("options", {}), dict):
-        request["options"] = own | options
+    put_options(request, options)
     with naming(path):
         instance = parse_request(request)
         if instance.metric == "road":
@@ -125,6 +129,13 @@ def to_instance(path: str | Path, request: Json, options: Json | None, file_warn
 
             instance = with_roads(instance, osrm_url())
     return replace(instance, warnings=[*file_warnings, *instance.warnings])
+
+
+def put_options(request: Json, options: Json | None) -> None:
+    """Lays the command's options over the request's own. If those are no object, validation will refuse them."""
+    own = request.get("options", {})
+    if options and isinstance(own, dict):
+        request["options"] = own | options
 
 
 def osrm_url() -> str | None:
@@ -141,7 +152,7 @@ def naming(path: str | Path) -> Iterator[None]:
 
 
 def content(path: str | Path) -> bytes:
-    """At most one byte more than the limit, which is enough for the reader to refuse it."""
+    """A file's bytes, but at most one more than the limit, which is enough for the reader to refuse it."""
     try:
         with click.open_file(path, "rb") as file:
             data: bytes = file.read(default_limits().max_body_bytes + 1)

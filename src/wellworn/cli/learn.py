@@ -13,6 +13,7 @@ from tqdm import tqdm
 from wellworn.cli.files import file_options
 from wellworn.cli.learn_files import read_days
 from wellworn.errors import InputError, TrainingError
+from wellworn.formats.base import given
 from wellworn.learning.names import METHOD_NAMES
 from wellworn.problem.schema import Objective
 from wellworn.store.records import UNFINISHED, TaskRecord
@@ -52,9 +53,10 @@ def command(
     The new model goes live only if it is better on days that it did not train on, and no worse on every earlier
     pattern. A service on the same data folder or database follows within seconds.
     """
-    options = {field: value for field in _SOLVE_OPTIONS if (value := hints.pop(field)) is not None}
+    options = given({field: hints.pop(field) for field in _SOLVE_OPTIONS})
     days, budget = read_days(files, options, hints)
-    name = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}" if name is None else name
+    if name is None:
+        name = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     try:
         spec = TaskSpec(name, days, seconds=seconds, method=method, promote=promote, options=budget)
         with Store.open(StoreSettings.load()) as store:
@@ -71,21 +73,30 @@ def command(
 
 def follow(store: Store, task: TaskRecord) -> TaskRecord:
     """Follows the task to its end, whoever runs it. Ctrl-C cancels it."""
-    queued = "waiting for a worker" if store.settings.redis_url else "queued"
-    shape = "{desc:<20} {percentage:3.0f}%|{bar}| {elapsed}"
-    with runner_for(store), tqdm(total=1, bar_format=shape, leave=False, disable=None) as bar:
+    bar_format = "{desc:<20} {percentage:3.0f}%|{bar}| {elapsed}"
+    with runner_for(store), tqdm(total=1, bar_format=bar_format, leave=False, disable=None) as bar:
         try:
-            while (task := store.tasks.get(task.id)).state in UNFINISHED:
+            while True:
+                task = store.tasks.get(task.id)
+                if task.state not in UNFINISHED:
+                    return task
                 bar.n = task.progress
-                bar.set_description_str(queued if task.state == "queued" else task.stage or "starting")
+                bar.set_description_str(_activity(store, task))
                 time.sleep(_POLL_SECONDS)
         except KeyboardInterrupt:
             return store.tasks.cancel(task.id)
-    return task
+
+
+def _activity(store: Store, task: TaskRecord) -> str:
+    if task.state != "queued":
+        return task.stage or "starting"
+    return "waiting for a worker" if store.settings.redis_url else "queued"
 
 
 def unjudged(task: TaskRecord) -> TrainingError:
-    return TrainingError(f"{task.name} {'failed' if task.state == 'failed' else 'was stopped'}: {task.reason}")
+    """The error for a task that ended before the gate."""
+    ending = "failed" if task.state == "failed" else "was stopped"
+    return TrainingError(f"{task.name} {ending}: {task.reason}")
 
 
 def _in_the_commands_words(error: InputError, files: Sequence[str]) -> InputError:
@@ -97,9 +108,13 @@ def _in_the_commands_words(error: InputError, files: Sequence[str]) -> InputErro
 
 
 def gate_table(gate: list[dict[str, Any]]) -> str:
-    width = max(len("task"), *(len(row["task"]) for row in gate))
-    lines = ["task".ljust(width) + "".join(f"{title:>9}" for title in _COLUMNS.values())]
+    names = ["task", *(row["task"] for row in gate)]
+    width = max(len(name) for name in names)
+    titles = "".join(f"{title:>9}" for title in _COLUMNS.values())
+    lines = ["task".ljust(width) + titles]
     for row in gate:
+        name = row["task"].ljust(width)
         gaps = "".join(f"{row[column]:>9.2%}" for column in _COLUMNS)
-        lines.append(f"{row['task']:<{width}}{gaps}  {'ok' if row['passed'] else 'FAILED'}")
+        mark = "ok" if row["passed"] else "FAILED"
+        lines.append(f"{name}{gaps}  {mark}")
     return "\n".join(lines)

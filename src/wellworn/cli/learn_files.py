@@ -21,7 +21,9 @@ def read_days(paths: Sequence[str], options: Json, hints: Mapping[str, Any]) -> 
     It reads them all before it raises `InputError`, so that one run names every bad file. A day that the update will
     pass over gets a warning.
     """
-    days, own_options, refusals = [], [], []
+    days = []
+    own_options = []
+    refusals = []
     first_path: dict[str, str] = {}
     for path in paths:
         try:

@@ -12,9 +12,11 @@ def read_model(path: Path, argument: str) -> Model:
     """The model in a file or in a folder from `wellworn train`, once its network has accepted its weights."""
     from wellworn.policies.networks import load_policy
 
-    path = path / "model.safetensors" if path.is_dir() else path
+    if path.is_dir():
+        path /= "model.safetensors"
     try:
-        model = load_policy(Model.from_bytes(path.read_bytes())).to_model()
+        stored = Model.from_bytes(path.read_bytes())
+        model = load_policy(stored).to_model()
     except OSError as error:
         raise InputError(f"{argument}: cannot read {path}: {error.strerror}") from error
     except CorruptError as error:

@@ -37,13 +37,14 @@ def command(path: Path, seconds: float, promote: bool, override: bool) -> None:
         raise InputError("--override: cannot be given with --no-promote")
     model = read_model(path, "MODEL")
     with Store.open(StoreSettings.load()) as store:
-        task = follow(
-            store, store.tasks.get(offer(store.database, store.files, model, seconds=seconds, promote=promote))
-        )
+        task_id = offer(store.database, store.files, model, seconds=seconds, promote=promote)
+        task = follow(store, store.tasks.get(task_id))
         if task.gate is None or task.model_version is None:
             raise unjudged(task)
-        verdict, reason = VERDICTS[task.state], task.reason or ""
+        verdict = VERDICTS[task.state]
+        reason = task.reason or ""
         if override and task.state != "promoted":
             store.versions.promote(task.model_version)
-            verdict, reason = "is now live, by override", reason.partition("\n")[0]  # What the gate found.
+            verdict = "is now live, by override"
+            reason, _, _ = reason.partition("\n")  # What the gate found. The other lines are no longer true.
     click.echo(f"{gate_table(task.gate)}\n\nVersion {task.model_version} {verdict}. {reason}")

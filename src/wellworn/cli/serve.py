@@ -57,9 +57,11 @@ def _serve(settings: ServiceSettings, listener: socket.socket) -> None:
     with Store(settings) as store, ExitStack() as running:
         with suppress(UnavailableError):  # The service keeps trying, and is not ready until then.
             store.prepare()
-        runners: list[Runner | SolveRunner] = [running.enter_context(runner_for(store))]
-        if settings.redis_url is None:
-            runners.append(running.enter_context(SolveRunner(store, read_stored_job)))
+        runners: list[Runner | SolveRunner] = [runner_for(store)]
+        if settings.redis_url is None:  # There are no workers, so jobs run here too.
+            runners.append(SolveRunner(store, read_stored_job))
+        for runner in runners:
+            running.enter_context(runner)
 
         def wake() -> None:
             for runner in runners:

@@ -8,12 +8,12 @@ import click
 
 from wellworn.cli.files import file_options, osrm_url, read_request, to_instance
 from wellworn.errors import InputError
-from wellworn.formats.base import given
+from wellworn.formats.base import Json, given
 from wellworn.formats.table import remarks
 from wellworn.formats.tours import map_axes
 from wellworn.formats.vroom import is_vroom_request
 from wellworn.formats.writing import FORMATS, write_bytes
-from wellworn.problem.instance import Instance
+from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.schema import Objective
 from wellworn.problem.solution import Solution
 from wellworn.solver.solve import solve, warm_up
@@ -81,12 +81,10 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
 
         plan = along_roads(request, plan, osrm_url())
     click.echo(write_bytes(request, plan, output), nl=False)
-    if output != "table":
-        shown = plan if output != "json" else {"unassigned": [], "warnings": list(map(vars, file_warnings))}
-        for remark in remarks(shown):
-            click.echo(remark, err=True)
+    _echo_remarks(plan, output, file_warnings)
     for path in sheets:
-        _save("--sheets", path, write_bytes(request, plan, path.suffix.lower().removeprefix(".")))
+        sheet_format = path.suffix.lower().removeprefix(".")
+        _save("--sheets", path, write_bytes(request, plan, sheet_format))
     if plot:
         from wellworn.formats.picture import draw
 
@@ -100,19 +98,32 @@ def _solve(instance: Instance) -> Solution:
     return solve(instance, model, model_version=version, device=StoreSettings.load().device)
 
 
-def _check_outputs(plot: Path | None, sheets: tuple[Path, ...], source: str) -> None:
+def _echo_remarks(plan: Json, output: str, file_warnings: list[PlanWarning]) -> None:
+    """Tells standard error of warnings and unassigned stops. A table has them itself, and so has JSON.
+
+    But JSON usually goes to a program, so the person is still told what was odd about the file.
+    """
+    if output == "table":
+        return
+    if output == "json":
+        plan = {"unassigned": [], "warnings": [vars(warning) for warning in file_warnings]}
+    for remark in remarks(plan):
+        click.echo(remark, err=True)
+
+
+def _check_outputs(plot: Path | None, sheets: tuple[Path, ...], solved_file: str) -> None:
     if plot:
-        _check_output("--plot", plot, (".png",), source)
+        _check_output("--plot", plot, (".png",), solved_file)
     for path in sheets:
-        _check_output("--sheets", path, (".html", ".xlsx"), source)
+        _check_output("--sheets", path, (".html", ".xlsx"), solved_file)
 
 
-def _check_output(flag: str, path: Path, suffixes: tuple[str, ...], source: str) -> None:
+def _check_output(flag: str, path: Path, suffixes: tuple[str, ...], solved_file: str) -> None:
     """A path that cannot be written fails now, and not after a long search."""
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{flag} {click.format_filename(path)}: its name must end in {' or '.join(suffixes)}")
     _save(flag, path, b"", mode="ab")
-    if source != "-" and path.samefile(source):
+    if solved_file != "-" and path.samefile(solved_file):
         raise InputError(f"{flag} {click.format_filename(path)}: this would overwrite the file that is solved")
 
 

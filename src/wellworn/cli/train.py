@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     type=click.IntRange(0),
     default=100,
     show_default=True,
-    help="Stored instances of each base task. 0 writes the weights alone.",
+    help="Stored days of each base task. 0 writes the weights alone.",
 )
 @click.option(
     "--out",
@@ -79,19 +79,20 @@ def command(
     evaluation_size: int,
     out: Path | None,
 ) -> None:
-    """Train a base model on generated instances, with REINFORCE."""
+    """Train a base model on generated days, with REINFORCE."""
     import torch
 
-    from wellworn.learning.base_model import base_buffer, base_evaluation, base_tasks, base_trainer, searched_base_tasks
+    from wellworn.learning.base_model import base_trainer
 
     torch.set_num_threads(threads)
     start = _start(problem, policy, origin, seed)
-    start = start if hidden is None else _widened(start, hidden, seed)
+    if hidden is not None:
+        start = _widened(start, hidden, seed)
     if part == "start" and start.problem == "tsp":
         raise InputError("--part: the start policy is trained on days with a fleet, which are CVRPs")
     folder = out or Path(f"{start.architecture}-{start.problem}")
-    # Another start or other options must not resume from this run's checkpoint.
-    run = blake2b(start.to_bytes() + repr((steps, seed, batch_stops, part)).encode(), digest_size=6).hexdigest()
+    checkpoint = folder / _checkpoint_name(start, steps, seed, batch_stops, part)
+    is_trained = origin is not None if part == "plain" else part in start.parts
     try:
         folder.mkdir(parents=True, exist_ok=True)
         model = start
@@ -102,18 +103,14 @@ def command(
                 seed=seed,
                 device=device,
                 batch_stops=batch_stops,
-                is_trained=origin is not None if part == "plain" else part in start.parts,
+                is_trained=is_trained,
                 part=part,
                 threads=threads,
             )
-            model = _train(trainer, steps, folder / f"checkpoint-{run}.safetensors")
+            model = _train(trainer, steps, checkpoint)
         write(folder / "model.safetensors", model.to_bytes())
         if evaluation_size:
-            write(folder / "buffer.safetensors", base_buffer(model))
-            task_count = len(base_tasks(model.problem)) + len(searched_base_tasks(model.problem))
-            with tqdm(desc="references", total=task_count, unit="task") as bar:
-                evaluation = base_evaluation(model, evaluation_size, bar.update, threads=threads)
-            write(folder / "evaluation.safetensors", evaluation)
+            _write_buffer_and_evaluation(model, folder, evaluation_size, threads)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from error
     click.echo(folder)
@@ -125,10 +122,14 @@ def _start(problem: Problem | None, policy: str | None, origin: Path | None, see
     if origin is None:
         return untrained_model(policy or SERVED_ARCHITECTURE, problem or "cvrp", seed)
     model = read_model(origin, "--from")
-    for option, given, its_own in ("--problem", problem, model.problem), ("--policy", policy, model.architecture):
-        if given not in (None, its_own):
-            raise InputError(f"{option}: is {given}, but that of the model in --from is {its_own}")
+    _check_agrees("--problem", problem, model.problem)
+    _check_agrees("--policy", policy, model.architecture)
     return model
+
+
+def _check_agrees(option: str, given: str | None, models_own: str) -> None:
+    if given is not None and given != models_own:
+        raise InputError(f"{option}: is {given}, but that of the model in --from is {models_own}")
 
 
 def _widened(model: Model, hidden: tuple[int, int], seed: int) -> Model:
@@ -137,9 +138,28 @@ def _widened(model: Model, hidden: tuple[int, int], seed: int) -> Model:
     if model.architecture != "merge":
         raise InputError("--hidden: is for the merge policy only")
     least = model.config["hidden"]
-    if len(least) != len(hidden) or any(new % 8 or new < old for new, old in zip(hidden, least, strict=True)):
+    are_multiples = all(width % 8 == 0 for width in hidden)
+    only_grow = len(least) == len(hidden) and all(new >= old for new, old in zip(hidden, least, strict=True))
+    if not (are_multiples and only_grow):
         raise InputError(f"--hidden: must be multiples of 8, and at least {' '.join(map(str, least))}")
     return widened(model, hidden, seed)
+
+
+def _checkpoint_name(start: Model, steps: int, seed: int, batch_stops: int | None, part: Part) -> str:
+    """It differs for another start or other options, so that such a run does not resume from this one."""
+    options = repr((steps, seed, batch_stops, part)).encode()
+    run = blake2b(start.to_bytes() + options, digest_size=6).hexdigest()
+    return f"checkpoint-{run}.safetensors"
+
+
+def _write_buffer_and_evaluation(model: Model, folder: Path, evaluation_size: int, threads: int) -> None:
+    from wellworn.learning.base_model import base_buffer, base_evaluation, base_tasks, searched_base_tasks
+
+    write(folder / "buffer.safetensors", base_buffer(model))
+    task_count = len(base_tasks(model.problem)) + len(searched_base_tasks(model.problem))
+    with tqdm(desc="references", total=task_count, unit="task") as bar:
+        evaluation = base_evaluation(model, evaluation_size, bar.update, threads=threads)
+    write(folder / "evaluation.safetensors", evaluation)
 
 
 def _train(trainer: "Trainer", steps: int, checkpoint: Path) -> Model:

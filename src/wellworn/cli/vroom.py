@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wellworn.cli.files import naming, read_request
+from wellworn.cli.files import naming, put_options, read_request
 from wellworn.errors import InputError, WellwornError
 from wellworn.formats.base import Json, given
 from wellworn.formats.tours import map_axes
@@ -26,7 +26,7 @@ _OPTIONS = ("time_limit", "effort", "seed")
 
 
 def echo_answer(path: str, options: Json, hints: dict[str, Any], solve: Solve) -> None:
-    """Writes VROOM's answer to standard output. So it does with an error, before raising it."""
+    """Writes VROOM's answer to standard output. An error is written there too, in VROOM's format, and then raised."""
     try:
         request, _ = read_request(path, **hints)
         if not is_vroom_request(request):
@@ -56,11 +56,11 @@ def plan_to_show(
 
 def _read(path: str, request: Json, options: Json, hints: dict[str, Any]) -> VroomProblem:
     """`options` and `hints` are the command's flags. One that would have no effect is refused."""
-    if idle := [name for name in options | given(hints) if name not in _OPTIONS]:
-        flag = "--column" if idle[0] == "columns" else f"--{idle[0]}"
-        raise InputError(f"{flag} does not apply to a VROOM request")
-    if options and isinstance(own := request.get("options", {}), dict):
-        request = request | {"options": own | options}
+    for name in options | given(hints):
+        if name not in _OPTIONS:
+            flag = "--column" if name == "columns" else f"--{name}"
+            raise InputError(f"{flag} does not apply to a VROOM request")
+    put_options(request, options)
     with naming(path):
         return read_problem(request)
 

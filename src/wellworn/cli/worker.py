@@ -27,9 +27,9 @@ _RETRY_SECONDS = 2
     help="Updates at once, one for each problem at most; or runs of an experiment.",
 )
 @click.option("--experiments", is_flag=True, help="Take the runs of `wellworn experiment --workers`, and no updates.")
-@click.option("--only", type=click.Choice(QUEUES), help="Take one kind of work. By default a worker takes both.")
+@click.option("--only", type=click.Choice(QUEUES), help="Take only updates, or only jobs (solves). By default, both.")
 def command(concurrency: int, experiments: bool, only: Queue | None) -> None:
-    """Run updates and long solves as a Celery worker. It needs WELLWORN_REDIS_URL."""
+    """Run updates and jobs as a Celery worker. It needs WELLWORN_REDIS_URL."""
     if only and experiments:
         raise InputError("--only cannot be used with --experiments")
     if concurrency > len(PROBLEMS) and not experiments:
@@ -46,7 +46,8 @@ def command(concurrency: int, experiments: bool, only: Queue | None) -> None:
     with Store(settings) as store:
         _wait_for_database(store)
         log.info("the worker is starting")
-        raise SystemExit(run_worker(store, concurrency, [only] if only else QUEUES))
+        queues = [only] if only else QUEUES
+        raise SystemExit(run_worker(store, concurrency, queues))
 
 
 def _wait_for_database(store: Store) -> None:
