@@ -1,8 +1,9 @@
 """Who makes a plan. The search itself is tested in tests/search."""
 
-import random
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -40,13 +41,9 @@ def test_importing_the_package_loads_no_heavy_library():
 
 
 def test_rounding_leaves_no_wait():
-    rng = random.Random(0)
-    stops = [
-        {"x": rng.uniform(0, 9000), "y": rng.uniform(0, 9000), "window": [opens, opens + 1800]}
-        for opens in rng.choices(range(28_800, 57_600, 1800), k=100)
-    ]
-    request = {"depot": {"x": 0, "y": 0}, "speed": 8.3, "vehicles": [{"id": "van", "count": 30}], "stops": stops}
-    plan = wellworn.solve(request | {"options": {"effort": 0}})
+    """Each van of this day sets out so that it is just in time for a window."""
+    request = json.loads((Path(__file__).parents[2] / "examples" / "day.json").read_text())
+    plan = wellworn.solve(request)
     checked = wellworn.check(request, plan.routes)
     waits = [wait for route in [*plan.routes, *checked.routes] for wait in route.waits]
-    assert min(wait for wait in waits if wait) > 1e-6
+    assert min(wait for wait in waits if wait) > 1
