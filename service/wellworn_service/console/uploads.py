@@ -12,7 +12,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, ValidationError
 
 from wellworn.errors import Fault, InputError, WellwornError
-from wellworn.formats.base import Json
+from wellworn.formats.base import Json, typed_capacity
 from wellworn.formats.reading import Reading, inspect
 from wellworn.formats.vroom import is_vroom_request
 from wellworn.problem.day import Day
@@ -124,10 +124,9 @@ def _capacity(text: str | None) -> float | list[float] | None:
     if text is None:
         return None
     try:
-        amounts = [float(part) for part in text.split("/")]
-    except ValueError:
-        raise InputError("the capacity is neither a number, nor several like 1200/8.5") from None
-    return amounts if len(amounts) > 1 else amounts[0]
+        return typed_capacity(text)
+    except ValueError as error:
+        raise InputError(f"the capacity {error}") from None
 
 
 def _from_json(field: str, text: str | None, shape: TypeAdapter[Any]) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from wellworn.errors import InputError, WellwornError
-from wellworn.formats.base import Json
+from wellworn.formats.base import Json, typed_capacity
 from wellworn.formats.legs import TRUNCATED
 from wellworn.formats.reading import inspect
 from wellworn.formats.table import printable
@@ -22,14 +22,6 @@ from wellworn.problem.schema import Metric
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _METRES_A_SECOND = {"km/h": 1000 / 3600, "kmh": 1000 / 3600, "kph": 1000 / 3600, "mph": 1609.344 / 3600, "m/s": 1}
-
-
-def _capacity(text: str) -> float | list[float]:
-    try:
-        amounts = [float(part) for part in text.split("/")]
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is neither a number, nor several like 1200/8.5") from None
-    return amounts if len(amounts) > 1 else amounts[0]
 
 
 def _speed(text: str) -> float:
@@ -63,7 +55,7 @@ def _vehicles(context: click.Context, option: click.Parameter, path: str | None)
 _OPTIONS = (
     click.option(
         "--capacity",
-        type=_capacity,
+        type=typed_capacity,
         metavar="C",
         help="What one vehicle carries; there are as many as needed. For several loads, like 1200/8.5.",
     ),

@@ -38,6 +38,15 @@ class Hints:
     sheet: str | None = None
 
 
+def typed_capacity(text: str) -> float | list[float]:
+    """A capacity as a person types it: one number, or one for each dimension, as in 1200/8.5. Or a `ValueError`."""
+    try:
+        amounts = [float(part) for part in text.split("/")]
+    except ValueError:
+        raise ValueError(f"{quoted(text)} is neither a number, nor several like 1200/8.5") from None
+    return amounts if len(amounts) > 1 else amounts[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     """A line of a file, or a part of one, with the line's number from 1."""

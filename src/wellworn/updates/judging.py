@@ -40,11 +40,11 @@ class _Comparison:
 
     before: Measurement
     after: Measurement
-    days: Ints
+    origins: Ints
 
     @property
     def noise(self) -> float:
-        return noise_margin(self.before.gaps - self.after.gaps, self.days, LOSS_CONFIDENCE)
+        return noise_margin(self.before.gaps - self.after.gaps, self.origins, LOSS_CONFIDENCE)
 
 
 class _Judging:
@@ -74,7 +74,7 @@ class _Judging:
             new.name,
             comparison.before.gaps,
             comparison.after.gaps,
-            comparison.days,
+            comparison.origins,
             requests=describe_requests(evaluation_set),
             shorter=word_for_better(evaluation_set),
             dropped=(comparison.before.dropped, comparison.after.dropped),
@@ -123,7 +123,7 @@ class _Judging:
             return gaps
         self._measurements_due += 1
         before = self._measure(self._ancestors[self._live], evaluation_set)
-        comparison = _Comparison(before, after, evaluation_set.days)
+        comparison = _Comparison(before, after, evaluation_set.origins)
         return replace(gaps, noise=comparison.noise)
 
     def _record(
@@ -153,7 +153,7 @@ class _Judging:
     def _compare(self, evaluation_set: EvaluationSet) -> _Comparison:
         before = self._measure(self._ancestors[self._live], evaluation_set)
         after = self._measure(self._candidate, evaluation_set)
-        return _Comparison(before, after, evaluation_set.days)
+        return _Comparison(before, after, evaluation_set.origins)
 
     def _measure(self, model: Model, evaluation_set: EvaluationSet) -> Measurement:
         def report(share: float) -> None:
@@ -181,14 +181,14 @@ class _Judging:
 def _together(comparisons: list[_Comparison]) -> NewTaskGaps:
     """All tasks as one. Their days are numbered anew, so that no two tasks share a number."""
     task_count = len(comparisons)
-    days = [each.days * task_count + position for position, each in enumerate(comparisons)]
+    origins = [each.origins * task_count + position for position, each in enumerate(comparisons)]
     dropped_before = sum(each.before.dropped for each in comparisons)
     dropped_after = sum(each.after.dropped for each in comparisons)
     return NewTaskGaps(
         TOGETHER,
         before=np.concatenate([each.before.gaps for each in comparisons]),
         after=np.concatenate([each.after.gaps for each in comparisons]),
-        days=np.concatenate(days),
+        origins=np.concatenate(origins),
         requests=f"the days of {task_count} tasks, each under its own options",
         dropped=(dropped_before, dropped_after),
     )

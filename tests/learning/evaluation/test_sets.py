@@ -29,7 +29,7 @@ def stored(instances):
 
 def test_a_gap_worked_out_by_hand():
     built = build_set([RECTANGLE], [5], iterations=10)
-    assert (built.references.tolist(), built.days.tolist()) == ([14], [5])
+    assert (built.references.tolist(), built.origins.tolist()) == ([14], [5])
     assert gaps(shipped_model("tsp"), replace(built, references=np.array([10.0]))) == pytest.approx([0.4])
 
 
@@ -46,7 +46,7 @@ def test_references_are_repeatable_and_beat_the_shipped_model():
 
 def test_instances_without_a_gap_are_left_out():
     built = build_set([ONE_POINT, RECTANGLE, ISLAND], [0, 1, 2], iterations=10)
-    assert (built.instances, built.days.tolist()) == ([RECTANGLE], [1])
+    assert (built.instances, built.origins.tolist()) == ([RECTANGLE], [1])
     with pytest.raises(InputError, match="no gap can be measured"):
         build_set([ONE_POINT], [0], iterations=10)
 

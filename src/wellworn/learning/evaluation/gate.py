@@ -42,7 +42,7 @@ class NewTaskGaps:
     name: str
     before: Floats
     after: Floats
-    days: Ints
+    origins: Ints
     requests: str = "held-out days"
     shorter: str = "shorter"
     dropped: tuple[int, int] = (0, 0)
@@ -113,38 +113,38 @@ def judge(new: NewTaskGaps, old: Sequence[OldTaskGaps], tolerance: float = TOLER
     )
 
 
-def standard_error(gains: Floats, days: Ints) -> float:
+def standard_error(gains: Floats, origins: Ints) -> float:
     """The standard error of the mean gain. Needs two days or more.
 
     The seeds and variations of one day rise and fall together, so the error comes from leaving out one day at a
     time (the jackknife).
     """
-    _, day_of, counts = np.unique(days, return_inverse=True, return_counts=True)
+    _, day_of, counts = np.unique(origins, return_inverse=True, return_counts=True)
     sums_by_day = np.bincount(day_of, gains)
     means_without_day = (gains.sum() - sums_by_day) / (len(gains) - counts)
     return float(np.sqrt((len(counts) - 1) * means_without_day.var()))
 
 
-def noise_margin(gains: Floats, days: Ints, confidence: float = CONFIDENCE) -> float:
+def noise_margin(gains: Floats, origins: Ints, confidence: float = CONFIDENCE) -> float:
     """The mean gain that chance stays below with this confidence. One day shows no noise, and has a margin of 0.
 
     Days of unequal weight count as fewer in the t quantile (Kish's effective number).
     """
-    _, counts = np.unique(days, return_counts=True)
+    _, counts = np.unique(origins, return_counts=True)
     if len(counts) < 2:
         return 0.0
     effective_days = len(gains) ** 2 / (counts**2).sum()
     degrees_of_freedom = max(1, effective_days - 1)
     t_quantile = float(stdtrit(degrees_of_freedom, confidence))
-    return t_quantile * standard_error(gains, days)
+    return t_quantile * standard_error(gains, origins)
 
 
 def _new_row(task: NewTaskGaps) -> GateRow:
     before = float(task.before.mean())
     after = float(task.after.mean())
     gains = task.before - task.after
-    is_judgeable = len(np.unique(task.days)) > 1
-    limit = before - noise_margin(gains, task.days)
+    is_judgeable = len(np.unique(task.origins)) > 1
+    limit = before - noise_margin(gains, task.origins)
     live_length = max(1 + before, _ROUNDING)  # In lengths of the reference.
     return GateRow(
         task.name,
@@ -154,7 +154,7 @@ def _new_row(task: NewTaskGaps) -> GateRow:
         limit=limit,
         passed=is_judgeable and after < limit - _ROUNDING,
         gain=(before - after) / live_length,
-        gain_error=standard_error(gains, task.days) / live_length if is_judgeable else None,
+        gain_error=standard_error(gains, task.origins) / live_length if is_judgeable else None,
     )
 
 

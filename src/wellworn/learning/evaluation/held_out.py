@@ -33,7 +33,7 @@ _MOST_MATRIX_CELLS = 8_000_000
 
 def held_out_set(
     instances: Sequence[Day],
-    days: Sequence[int],
+    origins: Sequence[int],
     options: Options,
     *,
     training_seconds: float,
@@ -50,7 +50,7 @@ def held_out_set(
         seconds = np.clip(_SHARE_OF_TRAINING * training_seconds, _LEAST_SECONDS, _MOST_SECONDS)
         count, seeds = _affordable(instances, options, seconds * _ITERATIONS_A_SECOND)
     kept = list(islice(instances, count))
-    return build_set(kept, days[:count], options=options, seeds=seeds, threads=threads, on_progress=on_progress)
+    return build_set(kept, origins[:count], options=options, seeds=seeds, threads=threads, on_progress=on_progress)
 
 
 def _affordable(instances: Sequence[Day], options: Options, iterations: float) -> tuple[int, int]:

@@ -32,13 +32,13 @@ _LEAST_REFERENCE_EFFORT = 150
 class EvaluationSet:
     """Each instance is planned with `seeds` seeds, under `options`. The arrays have an entry for each instance.
 
-    `references` holds its reference plan's objective, and `days` the day that it was drawn from. Without
+    `references` holds its reference plan's objective, and `origins` the day that it was drawn from. Without
     `reference_routes` and `reference_drops`, the reference counts as one route that serves every stop.
     """
 
     instances: Sequence[Day]
     references: Floats
-    days: Ints
+    origins: Ints
     options: Options = field(default_factory=Options)
     seeds: int = 1
     reference_routes: Ints | None = None
@@ -58,7 +58,7 @@ class EvaluationSet:
             "values": np.concatenate([np.empty(0), *values]),  # The empty array serves a set with no plain day.
             "demands": np.concatenate([np.empty(0, np.int64), *demands]),
             "references": self.references,
-            "days": self.days,
+            "days": self.origins,
             "reference_routes": self.reference_routes,
             "reference_drops": self.reference_drops,
         }
@@ -118,7 +118,7 @@ class Measurement:
 
 def build_set(
     instances: Sequence[Day],
-    days: ArrayLike,
+    origins: ArrayLike,
     *,
     options: Options | None = None,
     seeds: int = 1,
@@ -150,7 +150,7 @@ def build_set(
     return EvaluationSet(
         [instances[position] for position in usable],
         np.array([trials[position].objective for position in usable], dtype=np.float64),
-        np.asarray(days, dtype=np.int64)[usable],
+        np.asarray(origins, dtype=np.int64)[usable],
         options=asked,
         seeds=seeds,
         reference_routes=np.array([trials[position].routes for position in usable]),

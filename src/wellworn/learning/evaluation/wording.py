@@ -12,7 +12,7 @@ _BETTER = {"distance": "shorter", "duration": "quicker", "cost": "cheaper", "lon
 
 def describe_requests(evaluation_set: EvaluationSet) -> str:
     """Such as "12 held-out days with time windows and a fleet, requested with a time limit of 1 s"."""
-    count = len(np.unique(evaluation_set.days))
+    count = len(np.unique(evaluation_set.origins))
     days = "1 held-out day" if count == 1 else f"{count} held-out days"
     instances = [instance_of(day) for day in evaluation_set.instances]
     rules = []
