@@ -31,9 +31,12 @@ def tile_server():
         server.shutdown()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def service(tmp_path_factory, tile_server):
-    """Has keys. Version 3 has passed the gate and is not live: whether real training passes is left to chance."""
+    """Has keys. Version 3 has passed the gate and is not live: whether real training passes is left to chance.
+
+    Each file has its own, because a service remembers its traffic, and which files share a process varies.
+    """
     folder = tmp_path_factory.mktemp("console")
     with seed_small(quick_settings(folder)) as store:
         learn(store, spec("<i>north</i>", promote=False), gaps={"<i>north</i>": 0.03})
