@@ -37,6 +37,10 @@ inline Graph read_graph(const py::handle& ranked) {
     graph.spacing = field<float>(source, "spacing");
     graph.neighbours = field<int32_t>(source, "neighbours");
     graph.edges = field<int32_t>(ranked, "edges");
+    graph.passing_stops = field<int32_t>(ranked, "passing_stops");
+    graph.passing_ranks = field<int32_t>(ranked, "passing_ranks");
+    graph.passing_count = extent(ranked, "passing_stops", 0);
+    graph.least_demand = value_of<int64_t>(ranked, "least_demand");
     if (extent(ranked, "summary", 0) != DAY_FEATURE_NAMES.size()) throw py::value_error("summary");
     std::memcpy(&graph.summary, field<float>(ranked, "summary"), sizeof graph.summary);
     return graph;

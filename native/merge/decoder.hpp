@@ -49,10 +49,11 @@ inline Choice choose(const Network& network, const Observation& seen, bool is_gr
 // Returns the plan's length.
 inline double build_plan(const Network& network, State& state, Rollout rollout) {
     state.reset();
+    PassingEnds passing(state);
     Observation seen;
-    while (const std::optional<Pair> focus = state.find_focus()) {
+    while (const std::optional<Pair> focus = find_focus(state, passing, network.shape)) {
         const int time = state.merges;
-        observe(state, *focus, network.shape, seen);
+        observe(state, passing, *focus, network.shape, seen);
         const Choice choice = choose(network, seen, rollout.is_greedy(), rollout.noise[time]);
         const Pair chosen = seen.candidates[choice.lane];
         rollout.decisions[time] = state.graph.action_of(chosen);

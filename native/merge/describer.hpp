@@ -68,7 +68,8 @@ public:
           candidates(candidates),
           a(state, candidates.a),
           b(state, candidates.b),
-          length(span(graph, a.end, b.end)),
+          leg(span(graph, a.end, b.end)),
+          length(leg - each_lane([&](int lane) { return candidates.on_the_way[lane]; })),
           room(lanes_max(1.0F - a.load - b.load, Lanes{})),
           per_scale(1 / (mean_length() + TINY)) {}
 
@@ -99,7 +100,8 @@ private:
     const Candidates& candidates;
     const Side a;
     const Side b;
-    const Lanes length;     // of the leg between the two ends
+    const Lanes leg;        // between the two ends
+    const Lanes length;     // of that leg, less what a passing van would drive anyway
     const Lanes room;       // the share of the capacity that the merged route leaves free
     const float per_scale;  // one over the step's unit of length
 
@@ -113,7 +115,7 @@ private:
     Lanes radius(const Places& places) const { return places.of(graph.radius); }
 
     Lanes savings() const {
-        if (!graph.has_matrix) return radius(a.end) + radius(b.end) - length;
+        if (!graph.has_matrix) return radius(a.end) + radius(b.end) - leg;
         return each_lane([&](int lane) { return state.saving(candidates.a[lane], candidates.b[lane]); });
     }
 
@@ -227,8 +229,9 @@ private:
 };
 
 // Rollouts and teacher forcing share this one compiled body, so that both see the same candidates to the last bit.
-VECTORISED static void observe(const State& state, Pair focus, float shape, Observation& seen) {
-    choose_candidates(state, focus, shape, seen.candidates);
+VECTORISED static void observe(const State& state, const PassingEnds& passing, Pair focus, float shape,
+                               Observation& seen) {
+    choose_candidates(state, passing, focus, shape, seen.candidates);
     if (seen.candidates.count == 1) {  // There is nothing to choose.
         seen.features = Features{};
         seen.terms = Terms{};

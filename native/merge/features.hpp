@@ -4,12 +4,13 @@
 // A candidate joins the end a, of a route in focus, to the end b of another route. Lengths are in the step's scale,
 // which is the mean length of its candidates, and loads are shares of the capacity. Most are squashed into (-1, 1).
 //
-//   radius    a stop's distance from the depot
-//   far end   a route's other end
-//   tip       its stop with the largest radius
-//   mate      the end that a route's end would be joined to
-//   rival     the nearest other end that it could be joined to instead
-//   follower  the nearest end that its far end could be joined to afterwards
+//   radius      a stop's distance from the depot
+//   far end     a route's other end
+//   tip         its stop with the largest radius
+//   mate        the end that a route's end would be joined to
+//   rival       the nearest other end that it could be joined to instead
+//   follower    the nearest end that its far end could be joined to afterwards
+//   on the way  the part of a leg that a passing van would drive anyway; see `merge/passing.hpp`
 #pragma once
 
 #include <array>
@@ -22,7 +23,7 @@ namespace merge {
 // Stored models depend on the order and on each meaning: a change needs a new version in `policies/registry.py`.
 #define MERGE_CANDIDATE_FEATURES(FEATURE)                                                          \
     FEATURE(lead)               /* its prior less that of the focus */                             \
-    FEATURE(length)             /* of the leg between a and b */                                   \
+    FEATURE(length)             /* of the leg between a and b, less what is on the way */          \
     FEATURE(is_focus)           /* it is the focus itself */                                       \
     FEATURE(uses_focus_end)     /* a is an end of the focus, and not a far end */                  \
     FEATURE(joins_focus_routes) /* b too is on a route in focus */                                 \
@@ -76,7 +77,7 @@ namespace merge {
 // The network does not read these lengths. Each of its outputs multiplies one, and the sum is added to the first.
 #define MERGE_TERMS(TERM)                                               \
     TERM(lead)       /* the candidate's prior less that of the focus */ \
-    TERM(length)     /* of the leg between a and b */                   \
+    TERM(length)     /* as the feature */                               \
     TERM(scale)      /* the unit itself, so 1 */                        \
     TERM(stop_worth) /* a mean demand's share of the way from the depot to the focus */
 

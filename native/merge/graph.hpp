@@ -24,20 +24,24 @@ struct Graph {
     int places;
     int width;  // the neighbours listed for each place
     int edge_count;
+    int passing_count;
     bool is_tour;
     bool has_matrix;
     int64_t capacity;
-    float quantum;              // legs are billed in whole multiples of it; 0 if they are not rounded
-    const int64_t* demands;     // [places]
-    const float* points;        // [places, 3], without a matrix
-    const float* legs;          // [from, to], with a matrix
-    const float* spans;         // [places, places], with a matrix: the shorter of the two directions
-    const float* outward;       // [places], from the depot
-    const float* homeward;      // [places], to the depot
-    const float* radius;        // [places], the shorter of those two
-    const float* spacing;       // [places], the mean span to the five nearest stops
-    const int32_t* neighbours;  // [places, width], nearest first
-    const int32_t* edges;       // [edge_count, 2], the best by the prior first
+    int64_t least_demand;
+    float quantum;                 // legs are billed in whole multiples of it; 0 if they are not rounded
+    const int64_t* demands;        // [places]
+    const float* points;           // [places, 3], without a matrix
+    const float* legs;             // [from, to], with a matrix
+    const float* spans;            // [places, places], with a matrix: the shorter of the two directions
+    const float* outward;          // [places], from the depot
+    const float* homeward;         // [places], to the depot
+    const float* radius;           // [places], the shorter of those two
+    const float* spacing;          // [places], the mean span to the five nearest stops
+    const int32_t* neighbours;     // [places, width], nearest first
+    const int32_t* edges;          // [edge_count, 2], the best by the prior first
+    const int32_t* passing_stops;  // [passing_count], in the order in which they are passed
+    const int32_t* passing_ranks;  // [passing_count], of the edge from which on each is
     DaySummary summary;
 
     float straight(int from, int to) const {

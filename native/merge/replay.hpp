@@ -22,7 +22,7 @@ inline void replay_until(const StoredStep& step, State& state) {
             throw std::invalid_argument("the decisions are not merges of this instance");
         }
         // With a matrix, which edges are passed over depends on when they are met.
-        if (state.graph.has_matrix) state.find_focus();
+        if (state.graph.has_matrix) state.find_edge();
         state.merge(pair);
     }
 }
@@ -43,13 +43,17 @@ inline void write_observation(const Graph& graph, const Observation& seen, int32
 inline void observe_steps(const Graph& graph, float shape, const std::vector<StoredStep>& steps, int32_t* actions,
                           float* values) {
     State state(graph);
+    PassingEnds passing(state);
     Observation seen;
     for (size_t k = 0; k < steps.size(); ++k) {
-        if (k > 0 && !steps[k].follows(steps[k - 1])) state.reset();
+        if (k > 0 && !steps[k].follows(steps[k - 1])) {
+            state.reset();
+            passing.reset();
+        }
         replay_until(steps[k], state);
-        const std::optional<Pair> focus = state.find_focus();
+        const std::optional<Pair> focus = find_focus(state, passing, shape);
         if (!focus) throw std::invalid_argument("the policy decides nothing at this step");
-        observe(state, *focus, shape, seen);
+        observe(state, passing, *focus, shape, seen);
         write_observation(graph, seen, actions + k * LANES, values + k * LANES * VALUE_COUNT);
     }
 }

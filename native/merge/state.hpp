@@ -91,6 +91,8 @@ public:
         return ends[a].cost + ends[b].cost - joined_cost(a, b);
     }
 
+    float prior(Pair pair, float shape) const { return saving(pair.a, pair.b) - shape * graph.span(pair.a, pair.b); }
+
     // What the merge loses because it turns a route against its better direction.
     float reversal(int a, int b) const {
         if (!graph.has_matrix) return 0;
@@ -106,13 +108,16 @@ public:
     }
 
     // Moves on to the best edge that can still be merged, if there is one.
-    std::optional<Pair> find_focus() {
+    std::optional<Pair> find_edge() {
         for (; next_edge < graph.edge_count; ++next_edge) {
             const Pair edge = graph.edge(next_edge);
             if (fits(edge.a, edge.b) && pays(edge.a, edge.b)) return edge;
         }
         return std::nullopt;
     }
+
+    // Of the edge that was found last.
+    int edge_rank() const { return next_edge; }
 
     // Writes up to `most` of the nearest ends that `end` could be merged with, but for `skipped`. Returns how many.
     int nearest_ends(int end, int skipped, int most, int* found) const {

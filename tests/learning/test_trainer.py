@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 
+from tests.support.plain import NEEDS_GPU
 from wellworn.errors import TrainingError
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.trainer import Trainer, TrainingBudget
@@ -14,8 +14,6 @@ from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance
 from wellworn.sources.days import ResampledDays
 from wellworn.sources.generators import GeneratedDays
-
-NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
 def make_trainer(model, steps, task=None, device="cpu", **recipe):

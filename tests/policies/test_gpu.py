@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 
-from tests.support.plain import random_instance
+from tests.support.plain import NEEDS_GPU, random_instance
 from tests.support.service import WELLWORN, service_environment
 from wellworn.errors import InputError
 from wellworn.policies import cuda_graphs, decoding, gpu
@@ -18,8 +18,6 @@ from wellworn.policies.merge import decoder as merge_decoder
 from wellworn.policies.merge import torch_decoder as merge_torch_decoder
 from wellworn.policies.model import shipped_model
 from wellworn.policies.steps import RolloutInput
-
-NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
 def random_inputs(count, size=30):

@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
+import torch
 
 from wellworn.policies.networks import untrained_model
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance
 
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 KINDS = ["euclidean", "euclidean_rounded", "haversine", "matrix", "missing roads", "far clusters"]
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 
-from tests.support.plain import noisy_model, random_instance
+from tests.support.plain import NEEDS_GPU, noisy_model, random_instance
 from tests.support.servers import wait_for
 from wellworn.policies.decoding import GREEDY, draw_noise
 from wellworn.policies.merge import batching
@@ -17,10 +17,7 @@ from wellworn.policies.merge import torch_decoder as merge_torch_decoder
 from wellworn.policies.model import shipped_model
 from wellworn.policies.steps import RolloutInput
 
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")),
-]
+DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
 
 
 def inputs_for(model, shapes, plans=3):

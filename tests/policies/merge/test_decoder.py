@@ -2,20 +2,19 @@ import numpy as np
 import pytest
 import torch
 
-from tests.support.plain import KINDS, assert_valid, noisy_model, random_instance
+from tests.support.plain import KINDS, NEEDS_GPU, assert_valid, noisy_model, random_instance
 from tests.support.stores import noisy
 from wellworn import cores
 from wellworn.policies.decoding import GREEDY, draw_noise
 from wellworn.policies.merge import decoder as merge_decoder
 from wellworn.policies.merge import features
 from wellworn.policies.merge.graph import merge_graph
+from wellworn.policies.merge.passing import find_focus
 from wellworn.policies.merge.process import FEATURES, TERMS, observe
 from wellworn.policies.merge.state import MergeState
 from wellworn.policies.networks import load_policy, untrained_model, widened
 from wellworn.policies.steps import Steps
 from wellworn.problem.plain import PROBLEMS
-
-NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
 def native_rollouts(problem, kind):
@@ -36,11 +35,10 @@ def observed_in_torch(steps, shape):
     times = torch.tensor(steps.times)[:, None]
     state = MergeState([merge_graph(steps.instance, shape)], [len(times)], torch.device("cpu"))
     for time in range(int(times.max())):
-        state.find_focus()
+        state.find_edge()
         action = decisions[:, time, None].clamp(min=0)
         state.merge(action // state.places, action % state.places, time < times)
-    focus_a, focus_b, _ = state.find_focus()
-    seen = features.observe(state, focus_a, focus_b, shape)
+    seen = features.observe(state, find_focus(state, shape), shape)
     return seen.actions.int().numpy(), seen.values.numpy()
 
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from wellworn.policies.merge.passing import Focus, best_partner
 from wellworn.policies.merge.process import CANDIDATES
 from wellworn.policies.merge.state import NO_STOP, MergeState
 from wellworn.policies.merge.tables import at
 
-_PER_END = 5  # merges proposed by each end of the two routes in focus
+_PER_END = 5  # merges with neighbours that each end of the two routes in focus proposes
 
 # The four ends that propose merges are, in this order, the focus's a and b, and their far ends.
 _FOCUS_ENDS = slice(0, 2)
@@ -21,36 +22,45 @@ _SECOND_ROUTE = slice(1, 4, 2)
 
 
 class Candidates(NamedTuple):
-    """Each is [plans, CANDIDATES]. The first candidate is the focus, and those that do not exist repeat it."""
+    """Each is [plans, merges]."""
 
     a: Tensor  # an end of a route in focus
     b: Tensor
     exists: Tensor
+    on_the_way: Tensor  # how much of the leg from b to a the van of a passing b would drive anyway
 
 
-def choose_candidates(state: MergeState, focus_a: Tensor, focus_b: Tensor, shape: float) -> Candidates:
-    """The focus, then the best by the prior of the merges that its two routes could make instead."""
-    a, b, exists = _proposals(state, focus_a, focus_b)
-    priors = state.saving(a, b) - shape * state.span(a, b)
-    order = torch.where(exists, priors, -torch.inf).argsort(dim=1, descending=True, stable=True)
+def choose_candidates(state: MergeState, focus: Focus, shape: float) -> Candidates:
+    """The focus, then the best by the prior of the merges that its two routes could make instead.
+
+    There are `CANDIDATES` of them. Those that do not exist repeat the focus.
+    """
+    proposed = _proposals(state, focus)
+    lengths = state.span(proposed.a, proposed.b) - proposed.on_the_way
+    priors = state.saving(proposed.a, proposed.b) - shape * lengths
+    order = torch.where(proposed.exists, priors, -torch.inf).argsort(dim=1, descending=True, stable=True)
     best = order[:, : CANDIDATES - 1]
-    best_exists = at(exists, best)
-    best_a = torch.where(best_exists, at(a, best), focus_a)
-    best_b = torch.where(best_exists, at(b, best), focus_b)
+    best_exists = at(proposed.exists, best)
+
+    def behind_the_focus(of_focus: Tensor, of_proposals: Tensor) -> Tensor:
+        of_best = torch.where(best_exists, at(of_proposals, best), of_focus)
+        return torch.cat([of_focus, of_best], dim=1)
+
     return Candidates(
-        a=torch.cat([focus_a, best_a], dim=1),
-        b=torch.cat([focus_b, best_b], dim=1),
-        exists=torch.cat([torch.ones_like(focus_a, dtype=torch.bool), best_exists], dim=1),
+        a=behind_the_focus(focus.a, proposed.a),
+        b=behind_the_focus(focus.b, proposed.b),
+        exists=torch.cat([torch.ones_like(focus.exists), best_exists], dim=1),
+        on_the_way=behind_the_focus(torch.zeros_like(focus.a, dtype=torch.float32), proposed.on_the_way),
     )
 
 
-def _proposals(state: MergeState, focus_a: Tensor, focus_b: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The two ends of each merge that is proposed, and whether it exists. All are [plans, 4 × _PER_END]."""
-    far_a = at(state.far, focus_a)
-    far_b = at(state.far, focus_b)
-    nobody = torch.full_like(focus_a, NO_STOP)
-    proposers = torch.cat([focus_a, focus_b, far_a, far_b], dim=1)
-    mates_in_focus = torch.cat([focus_b, focus_a, nobody, nobody], dim=1)
+def _proposals(state: MergeState, focus: Focus) -> Candidates:
+    """The merges of the four ends with their neighbours, and then those of the focus's two with passing routes."""
+    far_a = at(state.far, focus.a)
+    far_b = at(state.far, focus.b)
+    nobody = torch.full_like(focus.a, NO_STOP)
+    proposers = torch.cat([focus.a, focus.b, far_a, far_b], dim=1)
+    mates_in_focus = torch.cat([focus.b, focus.a, nobody, nobody], dim=1)
     skipped = [at(state.far, proposers), mates_in_focus]
     b = state.nearest_ends(proposers, room=state.room(proposers), skipped=skipped, count=_PER_END)
     a = proposers[..., None].expand_as(b)  # [plans, proposers, _PER_END]
@@ -60,5 +70,18 @@ def _proposals(state: MergeState, focus_a: Tensor, focus_b: Tensor) -> tuple[Ten
     exists[:, _FAR_ENDS] &= a[:, _FAR_ENDS] != a[:, _FOCUS_ENDS]
     # A merge of the two routes in focus is proposed by the first of them alone.
     partners = b[:, _SECOND_ROUTE]
-    exists[:, _SECOND_ROUTE] &= (partners != focus_a[..., None]) & (partners != far_a[..., None])
-    return a.flatten(1), b.flatten(1), exists.flatten(1)
+    exists[:, _SECOND_ROUTE] &= (partners != focus.a[..., None]) & (partners != far_a[..., None])
+
+    nothing_on_the_way = torch.zeros_like(b, dtype=torch.float32)
+    groups = [Candidates(a.flatten(1), b.flatten(1), exists.flatten(1), nothing_on_the_way.flatten(1))]
+    if focus.passing is not None:
+        for position, end in enumerate([focus.a, focus.b]):
+            excluded = torch.cat([proposers, b[:, position]], dim=1)
+            groups.append(_with_passing_route(state, end, best_partner(state, focus.passing, end, excluded)))
+    return Candidates(*(torch.cat(field, dim=1) for field in zip(*groups, strict=True)))
+
+
+def _with_passing_route(state: MergeState, end: Tensor, passing_end: Tensor) -> Candidates:
+    farther_out = (state.radius[passing_end] - state.radius[end]).clamp(min=0)
+    on_the_way = farther_out.minimum(state.span(end, passing_end))
+    return Candidates(end, passing_end, passing_end != NO_STOP, on_the_way)

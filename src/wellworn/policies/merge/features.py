@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import softsign as squash
 
 from wellworn.policies.merge.candidates import Candidates, choose_candidates
+from wellworn.policies.merge.passing import Focus
 from wellworn.policies.merge.process import CANDIDATES, FEATURES, TERMS
 from wellworn.policies.merge.state import NO_STOP, MergeState
 from wellworn.policies.merge.tables import at
@@ -30,8 +31,8 @@ class MergeObservation(NamedTuple):
     values: Tensor  # [plans, candidates, features + terms]
 
 
-def observe(state: MergeState, focus_a: Tensor, focus_b: Tensor, shape: float) -> MergeObservation:
-    candidates = choose_candidates(state, focus_a, focus_b, shape)
+def observe(state: MergeState, focus: Focus, shape: float) -> MergeObservation:
+    candidates = choose_candidates(state, focus, shape)
     describer = _Describer(state, candidates, shape)
     features = describer.features()
     terms = describer.terms()
@@ -67,7 +68,7 @@ class _Describer:
         self.state = state
         self.a = _Side(state, candidates.a)
         self.b = _Side(state, candidates.b)
-        self.length = state.span(candidates.a, candidates.b)
+        self.length = state.span(candidates.a, candidates.b) - candidates.on_the_way
         self.saving = state.saving(candidates.a, candidates.b)
         self.room = (1 - self.a.load - self.b.load).clamp(min=0)  # the share that the merged route leaves free
 

@@ -12,6 +12,7 @@ from wellworn.policies.graph import Graph, Singles, graph_of
 from wellworn.problem.plain import PlainInstance
 
 MAX_STOPS = 46_000  # an action id must fit 32 bits
+_SMALL_DAY = 100  # stops: up to here the neighbours reach far enough, and no route is passing
 
 DAY_FEATURES: tuple[str, ...] = _native.MERGE_DAY_FEATURES
 
@@ -20,6 +21,9 @@ DAY_FEATURES: tuple[str, ...] = _native.MERGE_DAY_FEATURES
 class MergeGraph:
     graph: Graph
     edges: NDArray[np.int32]  # [edges, 2], the best by the prior first; the stop farther from the depot comes first
+    passing_stops: NDArray[np.int32]  # in the order in which they are passed; see `native/merge/passing.hpp`
+    passing_ranks: NDArray[np.int32]  # for each of them, the rank of the edge from which on it is
+    least_demand: int
     summary: Singles  # the DAY_FEATURES, in their order
 
 
@@ -33,11 +37,15 @@ def merge_graph(instance: PlainInstance, shape: float) -> MergeGraph:
     known = _ranked.setdefault(instance, {})
     if shape not in known:
         graph = graph_of(instance)
-        known[shape] = MergeGraph(graph, _ranked_edges(graph, shape), _summary(graph))
+        edges, priors = _ranked_edges(graph, shape)
+        passing_stops, passing_ranks = _passing_order(graph, priors, shape)
+        least_demand = int(graph.demands[1:].min())
+        known[shape] = MergeGraph(graph, edges, passing_stops, passing_ranks, least_demand, _summary(graph))
     return known[shape]
 
 
-def _ranked_edges(graph: Graph, shape: float) -> NDArray[np.int32]:
+def _ranked_edges(graph: Graph, shape: float) -> tuple[NDArray[np.int32], Singles]:
+    """The edges and their priors, the best first."""
     a, b, spans = _edges(graph)
     if len(graph.legs):
         saved_forward = graph.homeward[a] + graph.outward[b] - graph.legs[a, b]
@@ -47,8 +55,23 @@ def _ranked_edges(graph: Graph, shape: float) -> NDArray[np.int32]:
         savings = graph.radius[a] + graph.radius[b] - spans
     farther = np.where(graph.radius[a] >= graph.radius[b], a, b)
     nearer = a + b - farther
-    best_first = _stable_order(shape * spans - savings)
-    return np.column_stack([farther, nearer])[best_first]
+    losses = shape * spans - savings
+    best_first = _stable_order(losses)
+    return np.column_stack([farther, nearer])[best_first], -losses[best_first]
+
+
+def _passing_order(graph: Graph, priors: Singles, shape: float) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """A stop is passed when the edges' priors fall below the worst that any of its neighbours could have.
+
+    That is the prior of one that is as far away as its farthest, and lies straight towards the depot.
+    """
+    stops = len(graph.radius) - 1
+    if stops <= _SMALL_DAY:
+        return np.empty(0, np.int32), np.empty(0, np.int32)
+    worst_priors = 2 * graph.radius[1:] - (2 + shape) * graph.reaches[1:, -1]
+    order = _stable_order(-worst_priors)
+    ranks = np.searchsorted(-priors, -worst_priors[order])
+    return (order + 1).astype(np.int32), ranks.astype(np.int32)
 
 
 def _edges(graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.int32], Singles]:

@@ -1,7 +1,8 @@
 """The merge process: every stop starts as a route of its own, and each step joins two route ends.
 
 A step's *focus* is the best feasible edge by the savings prior. Its actions are the focus and up to seven merges that
-either of the focus's two routes could make instead. An action id is lower place × places + higher place.
+either of the focus's two routes could make instead, with a neighbour or with a passing route. An action id is
+lower place × places + higher place.
 """
 
 import numpy as np

@@ -59,6 +59,9 @@ class MergeState:
         # The depot's edge to itself never fits, so there is always a last edge.
         edges = [np.pad(each.edges, ((0, 1), (0, 0))) for each in ranked]
         self._edges = InstanceTables(edges, owners).by_plan().unbind(2)
+        self.passing_stops = InstanceTables([each.passing_stops for each in ranked], owners).by_plan()
+        self.passing_ranks = InstanceTables([each.passing_ranks for each in ranked], owners).by_plan()
+        self.least_demand = column([each.least_demand for each in ranked])
 
         # The routes, each as seen from the place at which it ends: [plans, places].
         self.loads = tables("demands").by_plan()
@@ -75,7 +78,7 @@ class MergeState:
         self.cost = self.arrive + self.leave  # the round trip, the better way round
 
         self.merges = torch.zeros_like(self.places)  # so far
-        self._next_edge = torch.zeros_like(self.places)  # edges before it have been merged or passed over
+        self.edge_rank = torch.zeros_like(self.places)  # edges before it have been merged or passed over
 
     def leg(self, origin: Tensor, destination: Tensor) -> Tensor:
         return self.legs[origin, destination] if self.has_matrix else self.span(origin, destination)
@@ -102,6 +105,9 @@ class MergeState:
         joined_cost = self._through(a, b).minimum(self._through(b, a))
         return at(self.cost, a) + at(self.cost, b) - joined_cost
 
+    def prior(self, a: Tensor, b: Tensor, shape: float) -> Tensor:
+        return self.saving(a, b) - shape * self.span(a, b)
+
     def reversal(self, a: Tensor, b: Tensor) -> Tensor:
         """What the merge loses because it turns a route against its better direction."""
         if not self.has_matrix:
@@ -118,14 +124,14 @@ class MergeState:
         turns_cheaply = self.reversal(a, b) <= self.span(a, b) + self.spacing[a] + ROUNDING
         return saves & turns_cheaply
 
-    def find_focus(self) -> tuple[Tensor, Tensor, Tensor]:
+    def find_edge(self) -> tuple[Tensor, Tensor, Tensor]:
         """The ends of each plan's best edge that can still be merged, and whether it has one. All are [plans, 1]."""
         a, b = self._edges
         rank = torch.arange(a.shape[1], device=a.device)
         last = rank[-1]
-        usable = self.fits(a, b) & self.pays(a, b) & (rank >= self._next_edge)
+        usable = self.fits(a, b) & self.pays(a, b) & (rank >= self.edge_rank)
         best = torch.where(usable, rank, last).amin(dim=1, keepdim=True)
-        self._next_edge.copy_(best)
+        self.edge_rank.copy_(best)
         return at(a, best), at(b, best), best < last
 
     def nearest_ends(

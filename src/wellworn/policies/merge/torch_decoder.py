@@ -12,6 +12,7 @@ from wellworn.policies.cuda_graphs import recorded
 from wellworn.policies.merge.features import observe
 from wellworn.policies.merge.graph import merge_graph
 from wellworn.policies.merge.leftovers import is_wanted, leftover_options
+from wellworn.policies.merge.passing import find_focus
 from wellworn.policies.merge.state import MergeState
 from wellworn.policies.merge.tables import at
 from wellworn.policies.model import Model
@@ -35,8 +36,9 @@ def roll_out(model: Model, inputs: Sequence[RolloutInput], device: str, *, half:
     is_going = torch.ones_like(is_greedy)
 
     def step() -> None:
-        focus_a, focus_b, active = state.find_focus()
-        seen = observe(state, focus_a, focus_b, shape)
+        focus = find_focus(state, shape)
+        active = focus.exists
+        seen = observe(state, focus, shape)
         with torch.autocast(policy.device.type, torch.bfloat16, enabled=half, cache_enabled=False):
             probs = policy(seen.actions, seen.values).exp()  # [plans, candidates]
         drawn = _drawn(probs, seen.candidates.exists, at(draws, state.merges))
