@@ -49,7 +49,7 @@ def test_a_step_that_is_recorded_once_can_be_replayed_to_the_end(monkeypatch):
     """As a CUDA graph does, a trace forgets all Python state, and refuses to read a tensor's value."""
     monkeypatch.setattr(merge_torch_decoder, "recorded", lambda step, _: nullcontext(make_fx(step)()))
     model = noisy_model("merge", "cvrp")
-    inputs = inputs_for(model, [("euclidean", 20), ("euclidean", 25)])
+    inputs = inputs_for(model, [("euclidean", 20), ("far clusters", 110)])
     assert_native(model, inputs, merge_torch_decoder.roll_out(model, inputs, "cpu"))
 
 
