@@ -1,7 +1,8 @@
 """One update of the shipped model by the real job, and then its gain on unseen days beside the gate's own figure.
 
 `grocery` and `brasilia` learn from 30 days of their `learn` folder, and are tested on their `test` folder. An area,
-such as Antwerp1, is real geography with simulated days of one district. Errors are standard errors over days.
+such as Antwerp1, is real geography with simulated days of one district. A generator, such as grid, makes days of
+`--stops`. Errors are standard errors over days.
 
 python -m benchmarks.update DATA_FOLDER [--days grocery] [--seconds 300] [--options '{"time_limit": 1}'] [--seeds 10]
 """
@@ -20,6 +21,7 @@ from benchmarks.days import area_days
 from benchmarks.unseen import mean_and_error, percent_shorter, plan_days, read_days
 from wellworn.cli.learn import follow, gate_table
 from wellworn.problem.schema import Options
+from wellworn.sources.named import GENERATOR_NAMES, named_source
 from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import TaskSpec
 from wellworn.store.store import Store
@@ -28,11 +30,15 @@ LEARNED_DAYS, SIMULATED_UNSEEN_DAYS = 30, 100
 REQUESTS = {"greedy": {"decode": "greedy"}, "default": {}, "1 s": {"time_limit": 1}}
 
 
-def learned_and_unseen(folder, name):
+def learned_and_unseen(folder, name, stops):
     if (folder / name / "learn").is_dir():
         return read_days(folder / name / "learn")[:LEARNED_DAYS], read_days(folder / name / "test")
     count, rng = LEARNED_DAYS + SIMULATED_UNSEEN_DAYS, np.random.default_rng(0)
-    days = area_days(folder / "areas" / f"{name}.vrp", count, rng, district=True)
+    if name in GENERATOR_NAMES:
+        source = named_source("cvrp", name, stops)
+        days = [source.sample(rng) for _ in range(count)]
+    else:
+        days = area_days(folder / "areas" / f"{name}.vrp", count, rng, district=True)
     return days[:LEARNED_DAYS], days[LEARNED_DAYS:]
 
 
@@ -58,13 +64,14 @@ def beside_the_gate(gains, row):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--days", default="grocery", help="grocery, brasilia, or the name of an area")
+    parser.add_argument("--days", default="grocery", help="grocery, brasilia, or the name of an area or a generator")
+    parser.add_argument("--stops", type=int, default=1000, help="of a generator's days")
     parser.add_argument("--seconds", type=float, default=300, help="training time")
     parser.add_argument("--options", type=json.loads, default={}, help="under which the days are learned and judged")
     parser.add_argument("--seeds", type=int, default=10, help="for each unseen day; a fifth as many at 1 s")
     parser.add_argument("--unseen", type=int, help="test on only so many days")
     args = parser.parse_args()
-    learned, unseen = learned_and_unseen(args.folder, args.days)
+    learned, unseen = learned_and_unseen(args.folder, args.days, args.stops)
     began = time.monotonic()
     task, *models = update(TaskSpec(args.days, learned, seconds=args.seconds, options=Options(**args.options)))
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
