@@ -72,6 +72,12 @@ def beside_the_gate(gains, row):
     return f"{gain:.2f} ± {error:.2f} | {distance:.1f}"
 
 
+def print_row(name, gains, dropped, gate_row):
+    """`gate_row` is None for a request that the gate did not judge."""
+    gate = " | " if gate_row is None else beside_the_gate(gains, gate_row)
+    print(f"| {name} | {mean_and_error(gains)} | {dropped} | {gate} |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -97,13 +103,11 @@ def main():
     for name, options in requests.items():
         seeds = max(1, args.seeds // 5) if options.get("time_limit", 0) >= 1 else args.seeds
         before, after = plan_days(models, unseen, options, seeds)
-        gains = percent_shorter(before, after)
-        gate = beside_the_gate(gains, task.gate[0]) if options == args.options else " | "
-        print(f"| {name} | {mean_and_error(gains)} | {before.dropped} → {after.dropped} | {gate} |", flush=True)
+        gate_row = task.gate[0] if options == args.options else None
+        print_row(name, percent_shorter(before, after), f"{before.dropped} → {after.dropped}", gate_row)
         if args.variations and "time_limit" not in options:
             gains = gains_on_variations(models, unseen, options, args.variations)
-            gate = beside_the_gate(gains, task.gate[0]) if options == args.options else " | "
-            print(f"| {name}, on variations | {mean_and_error(gains)} | | {gate} |", flush=True)
+            print_row(f"{name}, on variations", gains, "", gate_row)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,11 @@ import pytest
 import torch
 
 from tests.support.plain import NEEDS_GPU, random_instance
+from tests.support.rollouts import assert_native
 from tests.support.service import WELLWORN, service_environment
 from wellworn.errors import InputError
 from wellworn.policies import cuda_graphs, decoding, gpu
 from wellworn.policies.merge import batching
-from wellworn.policies.merge import decoder as merge_decoder
 from wellworn.policies.merge import torch_decoder as merge_torch_decoder
 from wellworn.policies.model import shipped_model
 from wellworn.policies.steps import RolloutInput
@@ -24,12 +24,6 @@ def random_inputs(count, size=30):
     model, rng = shipped_model("cvrp"), np.random.default_rng(0)
     days = [random_instance("cvrp", size=size, seed=seed) for seed in range(count)]
     return [RolloutInput(day, decoding.draw_noise(model, day, 8, rng)) for day in days]
-
-
-def assert_native(batch, found):
-    for asked, rollouts in zip(batch, found, strict=True):
-        native = merge_decoder.rollouts_native(shipped_model("cvrp"), *asked, "cpu")
-        np.testing.assert_array_equal(rollouts.decisions, native.decisions)
 
 
 @pytest.mark.parametrize("arguments", [("serve", "--port", "0"), ("worker",)])
@@ -64,8 +58,8 @@ def test_training_goes_on_when_a_capture_runs_out_of_memory(monkeypatch):
     monkeypatch.setattr(merge_torch_decoder, "roll_out", Mock(side_effect=failure))
     monkeypatch.setattr(decoding, "_DECISIONS_FOR_A_GPU", 1)
     monkeypatch.setattr(torch.cuda, "empty_cache", Mock())
-    batch = random_inputs(2)
-    assert_native(batch, decoding.roll_out_for_training(shipped_model("cvrp"), batch, "cuda"))
+    model, batch = shipped_model("cvrp"), random_inputs(2)
+    assert_native(model, batch, decoding.roll_out_for_training(model, batch, "cuda"))
     torch.cuda.empty_cache.assert_called_once()
 
 
@@ -120,8 +114,8 @@ def test_a_gpu_that_was_full_is_used_again(monkeypatch, caplog):
     cuda_graphs.release_memory()
     torch.cuda.set_per_process_memory_fraction(1e-6)
     try:
-        assert_native(batch, decoding.roll_out_for_training(model, batch, "cuda"))
+        assert_native(model, batch, decoding.roll_out_for_training(model, batch, "cuda"))
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
     assert "decoded on the CPU" in caplog.text
-    assert_native(batch[:2], batching.roll_out_together(model, batch[:2], "cuda"))
+    assert_native(model, batch[:2], batching.roll_out_together(model, batch[:2], "cuda"))

@@ -9,31 +9,18 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 
 from tests.support.plain import NEEDS_GPU, noisy_model, random_instance
+from tests.support.rollouts import assert_native, rollout_inputs
 from tests.support.servers import wait_for
-from wellworn.policies.decoding import GREEDY, draw_noise
 from wellworn.policies.merge import batching
-from wellworn.policies.merge import decoder as merge_decoder
 from wellworn.policies.merge import torch_decoder as merge_torch_decoder
 from wellworn.policies.model import shipped_model
-from wellworn.policies.steps import RolloutInput
 
 DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
 
 
 def inputs_for(model, shapes, plans=3):
     instances = [random_instance(model.problem, kind, size, seed) for seed, (kind, size) in enumerate(shapes)]
-    rng = np.random.default_rng(0)
-    inputs = [RolloutInput(each, draw_noise(model, each, plans + at % 2, rng)) for at, each in enumerate(instances)]
-    for asked in inputs:
-        asked.noise[0] = GREEDY
-    return inputs
-
-
-def assert_native(model, inputs, found):
-    for asked, rollouts in zip(inputs, found, strict=True):
-        native = merge_decoder.rollouts_native(model, *asked, "cpu")
-        np.testing.assert_array_equal(rollouts.decisions, native.decisions)
-        np.testing.assert_allclose(rollouts.lengths, native.lengths, rtol=1e-5)
+    return rollout_inputs(model, instances, plans)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from tests.support.plain import NEEDS_GPU, assert_valid, noisy_model
+from tests.support.rollouts import assert_native, rollout_inputs
 from wellworn.learning.divergence import cloning_loss
 from wellworn.learning.experience import collect, recall
-from wellworn.policies.decoding import GREEDY, decode, draw_noise
+from wellworn.policies.decoding import decode
 from wellworn.policies.merge import batching, graph
 from wellworn.policies.merge import decoder as merge_decoder
 from wellworn.policies.merge.process import observe
 from wellworn.policies.model import shipped_model
 from wellworn.policies.networks import load_policy, untrained_model
-from wellworn.policies.steps import NO_ACTION, RolloutInput, Steps
+from wellworn.policies.steps import NO_ACTION, Steps
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance
 from wellworn.sources.days import ResampledDays
@@ -55,41 +56,29 @@ def test_two_far_vans_become_one_before_either_fills_up_near_the_depot():
     assert sorted(map(towns_of, routes), key=min) == [{0, 1}, {2, 3}]
 
 
-def days_with_passing_routes(problem):
+def days_with_passing_routes(problem, with_roads):
     """The last has more passing ends than a step looks at, and the first is too small to have any."""
     capacities = [None] * 4 if problem == "tsp" else [23, 37, 150, 7]
     small = towns([[30, 0], [10, 0]], capacities[0], stops=50)
     in_a_row = towns([[30, 0], [10, 0]], capacities[1], stops=55)
     side_by_side = towns([[20, 4], [20, -4], [2, 0]], capacities[2], stops=50)
     many_vans = towns([[30, 0], [0, 20], [5, 0]], capacities[3])
-    return [small, in_a_row, side_by_side, many_vans]
-
-
-def rollout_inputs(model, days):
-    rng = np.random.default_rng(0)
-    inputs = [RolloutInput(day, draw_noise(model, day, 3, rng)) for day in days]
-    for each in inputs:
-        each.noise[0] = GREEDY
-    return inputs
+    days = [small, in_a_row, side_by_side, many_vans]
+    return [on_roads(day) for day in days] if with_roads else days
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_GPU)])
 @pytest.mark.parametrize(("problem", "with_roads"), [("cvrp", False), ("cvrp", True), ("tsp", False)])
 def test_the_native_decoder_makes_the_plans_of_the_torch_decoder(problem, with_roads, device):
     model = noisy_model("merge", problem)
-    days = [on_roads(day) if with_roads else day for day in days_with_passing_routes(problem)]
-    inputs = rollout_inputs(model, days)
-    for asked, in_torch in zip(inputs, batching.roll_out_together(model, inputs, device), strict=True):
-        native = merge_decoder.rollouts_native(model, *asked, "cpu")
-        np.testing.assert_array_equal(native.decisions, in_torch.decisions)
-        np.testing.assert_allclose(native.doubts, in_torch.doubts, atol=5e-3)
+    inputs = rollout_inputs(model, days_with_passing_routes(problem, with_roads))
+    assert_native(model, inputs, batching.roll_out_together(model, inputs, device))
 
 
 @pytest.mark.parametrize("with_roads", [False, True])
 def test_a_replayed_step_offers_each_merge_once_and_with_the_probability_of_the_rollout(with_roads):
     model = noisy_model("merge", "cvrp")
-    days = [on_roads(day) if with_roads else day for day in days_with_passing_routes("cvrp")]
-    for asked in rollout_inputs(model, days):
+    for asked in rollout_inputs(model, days_with_passing_routes("cvrp", with_roads)):
         rollouts = merge_decoder.rollouts_native(model, *asked, "cpu")
         plans, times = (axis.astype(np.int32) for axis in np.nonzero(rollouts.doubts))
         steps = Steps(asked.instance, rollouts.decisions, plans, times)
