@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.support.rollouts import choices
 from wellworn.errors import CorruptError
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.evaluation.trials import run_trial
@@ -21,7 +22,6 @@ from wellworn.policies.registry import SEARCH_PARTS
 from wellworn.policies.scoring import score
 from wellworn.policies.start import decoder as start_decoder
 from wellworn.policies.steering import process as steering_process
-from wellworn.policies.steps import Steps
 from wellworn.policies.surveyed import surveyed
 from wellworn.problem.schema import Options
 from wellworn.solver.solve import solve
@@ -73,8 +73,8 @@ def mean_objective(model, days, effort):
 
 
 def assert_torch_agrees(rollouts):
-    plans, times = np.nonzero(rollouts.doubts > 0)
-    steps = Steps(rollouts.instance, rollouts.decisions, plans.astype(np.int32), times.astype(np.int32))
+    steps = choices(rollouts)
+    plans, times = steps.plans, steps.times
     scores = score(load_policy(SHIPPED), [steps])
     is_taken = scores.actions.numpy() == rollouts.decisions[plans, times][:, None]
     assert len(plans) > 20

@@ -1,10 +1,10 @@
-"""What the merge policy's decoders are asked for, and the check that another one agrees with the native one."""
+"""What decoders are asked for, the steps that they took, and the check against the native merge decoder."""
 
 import numpy as np
 
 from wellworn.policies.decoding import GREEDY, draw_noise
 from wellworn.policies.merge import decoder as merge_decoder
-from wellworn.policies.steps import RolloutInput
+from wellworn.policies.steps import RolloutInput, Steps
 
 
 def rollout_inputs(model, days, plans=3):
@@ -14,6 +14,12 @@ def rollout_inputs(model, days, plans=3):
     for asked in inputs:
         asked.noise[0] = GREEDY
     return inputs
+
+
+def choices(rollouts):
+    """The steps at which the policy could have done something else."""
+    plans, times = (axis.astype(np.int32) for axis in np.nonzero(rollouts.doubts))
+    return Steps(rollouts.instance, rollouts.decisions, plans, times)
 
 
 def assert_native(model, inputs, found):

@@ -7,12 +7,13 @@ import torch
 from tests.policies.test_decoding import AWKWARD
 from tests.support.backbones import BACKBONES, small_model
 from tests.support.plain import assert_valid, random_instance
+from tests.support.rollouts import choices
 from wellworn.errors import TooLargeError
 from wellworn.policies.backbones import decoder as backbones_decoder
 from wellworn.policies.backbones.features import MAX_STOPS, unit_square
 from wellworn.policies.decoding import GREEDY, decode, draw_noise, roll_out
 from wellworn.policies.networks import load_policy, untrained_model
-from wellworn.policies.steps import NO_ACTION, Steps
+from wellworn.policies.steps import NO_ACTION
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PROBLEMS, PlainInstance
 
@@ -32,9 +33,10 @@ def test_plans_are_valid_and_scored_again_as_they_were_taken(architecture, probl
         assert_valid(instance, routes := backbones_decoder.routes(instance, decisions))
         assert instance.length(routes) in (np.inf, pytest.approx(length))
 
-    plans, times = (axis.astype(np.int32) for axis in np.nonzero(rollouts.doubts))
+    steps = choices(rollouts)
+    plans, times = steps.plans, steps.times
     with torch.no_grad():
-        scores = load_policy(model).score([Steps(instance, rollouts.decisions, plans, times)])
+        scores = load_policy(model).score([steps])
     probs = scores.log_probs.exp().numpy()
     taken = probs[scores.actions.numpy() == rollouts.decisions[plans, times, None]]
     np.testing.assert_allclose(taken, 1 - rollouts.doubts[plans, times], atol=1e-4)

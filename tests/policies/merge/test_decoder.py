@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from tests.support.plain import KINDS, NEEDS_GPU, assert_valid, noisy_model, random_instance
+from tests.support.rollouts import choices
 from tests.support.stores import noisy
 from wellworn import cores
 from wellworn.policies.decoding import GREEDY, draw_noise
@@ -22,11 +23,6 @@ def native_rollouts(problem, kind):
     noise = draw_noise(model, instance, 4, np.random.default_rng(0))
     noise[0] = GREEDY
     return model, noise, merge_decoder.rollouts_native(model, instance, noise, "cpu")
-
-
-def choices(rollouts):
-    plans, times = (axis.astype(np.int32) for axis in np.nonzero(rollouts.doubts))
-    return Steps(rollouts.instance, rollouts.decisions, plans, times)
 
 
 def observed_in_torch(steps, shape):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.plain import NEEDS_GPU, assert_valid, noisy_model
-from tests.support.rollouts import assert_native, rollout_inputs
+from tests.support.rollouts import assert_native, choices, rollout_inputs
 from wellworn.learning.divergence import cloning_loss
 from wellworn.learning.experience import collect, recall
 from wellworn.policies.decoding import decode
@@ -15,7 +15,7 @@ from wellworn.policies.merge import decoder as merge_decoder
 from wellworn.policies.merge.process import observe
 from wellworn.policies.model import shipped_model
 from wellworn.policies.networks import load_policy, untrained_model
-from wellworn.policies.steps import NO_ACTION, Steps
+from wellworn.policies.steps import NO_ACTION
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance
 from wellworn.sources.days import ResampledDays
@@ -80,8 +80,8 @@ def test_a_replayed_step_offers_each_merge_once_and_with_the_probability_of_the_
     model = noisy_model("merge", "cvrp")
     for asked in rollout_inputs(model, days_with_passing_routes("cvrp", with_roads)):
         rollouts = merge_decoder.rollouts_native(model, *asked, "cpu")
-        plans, times = (axis.astype(np.int32) for axis in np.nonzero(rollouts.doubts))
-        steps = Steps(asked.instance, rollouts.decisions, plans, times)
+        steps = choices(rollouts)
+        plans, times = steps.plans, steps.times
         actions = np.sort(observe(steps, model.config["shape"])[0], axis=1)
         assert not ((np.diff(actions, axis=1) == 0) & (actions[:, 1:] != NO_ACTION)).any()
         scores = load_policy(model).score([steps])
