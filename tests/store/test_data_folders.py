@@ -1,15 +1,24 @@
+"""Each folder was written by a release. `0.1.0` is from commit fc0c96c, which had no days with rules and no jobs."""
+
 import json
+import logging
 import shutil
-from importlib.metadata import version
+import time
 
 import pytest
 
-from tests.store.make_data_folder import DATA_FOLDERS, contents
-from tests.support.stores import days, quick_settings
-from wellworn.policies.decoding import decode
+from tests.store.make_data_folder import DATA_FOLDERS, RELEASE, contents
+from tests.support.stores import days, quick_settings, task_row
+from wellworn.jobs.stored_solve import read_stored, solve_stored
+from wellworn.problem.day import day_of, instance_of
+from wellworn.problem.request import parse_request
+from wellworn.solver.solve import solve
 from wellworn.store.spec import TaskSpec
 from wellworn.store.store import Store
 from wellworn.updates.update import run_update
+
+FOLDERS = sorted(folder.name for folder in DATA_FOLDERS.iterdir())
+FIRST, *LATER = FOLDERS
 
 
 def assert_includes(found, expected):
@@ -24,27 +33,64 @@ def assert_includes(found, expected):
         assert found == pytest.approx(expected)
 
 
-def test_this_release_has_left_a_data_folder():
-    assert (DATA_FOLDERS / version("wellworn")).is_dir(), "run python -m tests.store.make_data_folder"
-
-
-@pytest.mark.parametrize("folder", sorted(DATA_FOLDERS.iterdir()), ids=lambda folder: folder.name)
-def test_a_releases_data_folder_opens_serves_and_goes_on_learning(folder, tmp_path):
+@pytest.fixture
+def released(folder, tmp_path):
     settings = quick_settings(tmp_path)
-    shutil.copytree(folder, settings.data_dir)
+    shutil.copytree(DATA_FOLDERS / folder, settings.data_dir)
     with Store.open(settings) as store:
-        assert_includes(contents(store), json.loads((folder / "contents.json").read_text()))
-        north, south = store.tasks.all()
-        assert {pattern.knows_rules for pattern in store.patterns("cvrp")} == {folder.name != "0.1.0"}
-        for each in store.versions.all():
-            (day,) = days(1, problem=each.problem)
-            routes = decode(store.versions.model(each.version), day)
-            assert sorted(stop for route in routes for stop in route) == list(range(1, day.size + 1))
-        again = TaskSpec("north", store.tasks.instances(north.id), seconds=5)
-        assert store.tasks.create(again, idempotency_key="first") == north
+        yield store
 
-        run_update(store, store.leases.claim("cvrp"))
-        south = store.tasks.get(south.id)
-        assert [row["task"] for row in south.gate or []] == ["south", "base-uniform", "base-ring", "north"], (
-            south.reason
-        )
+
+def note(folder, name):
+    return json.loads((DATA_FOLDERS / folder / f"{name}.json").read_text())
+
+
+def test_this_release_has_left_a_data_folder():
+    assert RELEASE in FOLDERS, "run python -m tests.store.make_data_folder"
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_releases_data_folder_opens_whole(released, folder):
+    assert_includes(contents(released), note(folder, "contents"))
+    assert {pattern.knows_rules for pattern in released.patterns("cvrp")} == {folder != FIRST}
+    north, _ = released.tasks.all()
+    again = TaskSpec("north", released.tasks.instances(north.id), seconds=5, method=north.method)
+    assert released.tasks.create(again, idempotency_key="first") == north
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_each_of_its_versions_serves(released, folder):
+    for each in released.versions.all():
+        (day,) = days(1, problem=each.problem)
+        plan = solve(instance_of(day), released.versions.model(each.version), model_version=each.version)
+        assert sorted(stop for route in plan.routes for stop in route.stops) == list(range(1, day.size + 1))
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_it_goes_on_learning(released, folder, caplog):
+    _, south = released.tasks.all()
+    assert (task_row(released, south.id).checkpoint_file is not None) == (folder != FIRST)
+    with caplog.at_level(logging.INFO, "wellworn"):
+        run_update(released, released.leases.claim("cvrp"))
+    assert ("resumes after epoch 1" in caplog.text) == (folder != FIRST)
+    south = released.tasks.get(south.id)
+    assert [row["task"] for row in south.gate or []] == ["south", "base-uniform", "base-ring", "north"], south.reason
+
+
+@pytest.mark.parametrize("folder", LATER)
+def test_its_days_keep_every_rule_and_their_keys(released, folder):
+    for upload in note(folder, "sent")["uploads"]:
+        (stored,) = released.instances.resolve([upload["id"]])
+        assert stored.key == upload["id"]
+        if "request" in upload:
+            assert day_of(parse_request(upload["request"])).key == upload["id"]
+
+
+@pytest.mark.parametrize("folder", LATER)
+def test_its_queued_job_is_solved(released, folder):
+    lease = released.solves.claim()
+    assert lease.solve_id == note(folder, "sent")["job"]
+    instance = read_stored(released.solves.request(lease))
+    plan = solve_stored(instance, released, time.monotonic(), lambda: False)
+    assert sum(len(route.stops) for route in plan.routes) + len(plan.unassigned) == 6
+    assert plan.routes
