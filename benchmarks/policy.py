@@ -11,7 +11,8 @@ from statistics import fmean, median
 from benchmarks import published
 from benchmarks.savings import savings_routes
 from wellworn.policies.model import shipped_model
-from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.policies.networks import untrained_model
+from wellworn.policies.registry import ARCHITECTURES
 from wellworn.problem.request import parse_request
 from wellworn.solver.solve import solve
 
@@ -51,7 +52,7 @@ def row(cases, architecture):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--policy", choices=POLICIES, default="merge")
+    parser.add_argument("--policy", choices=ARCHITECTURES, default="merge")
     args = parser.parse_args()
     print(
         "| set | savings | greedy, untrained | greedy | sampled, untrained | sampled | median time |\n"

@@ -14,7 +14,8 @@ from wellworn.experiment.run import Record, Run
 from wellworn.experiment.scoring import plan_length
 from wellworn.experiment.summary import Comparison, comparisons, estimate
 from wellworn.policies.decoding import decode
-from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.policies.networks import untrained_model
+from wellworn.policies.registry import ARCHITECTURES
 from wellworn.sources.generators import GeneratedDays
 
 CHECKOUT = Path(__file__).parents[2]
@@ -60,7 +61,7 @@ def test_the_curves_by_hand():
     assert forgetting(record) == [0, 1, 4]
 
 
-@pytest.mark.parametrize("architecture", POLICIES)
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_plan_is_measured_in_the_instances_own_units(architecture):
     model, instance = untrained_model(architecture, "cvrp"), random_instance("cvrp", size=6)
     assert plan_length(model, instance, 1, 0, "cpu") == instance.length(decode(model, instance, mode="greedy"))

@@ -11,7 +11,7 @@ from wellworn.learning.experience import INSTANCES, STEPS_AN_INSTANCE, collect, 
 from wellworn.learning.methods.llr_bc import confidence_weights, consolidation_loss
 from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.base import MASKED
-from wellworn.policies.networks import POLICIES, load_policy
+from wellworn.policies.networks import load_policy, policy_class
 from wellworn.sources.generators import GeneratedDays
 
 
@@ -76,7 +76,7 @@ def test_actions_that_are_no_longer_offered_are_left_out(remembered):
 
 def test_consolidation_keeps_old_behaviour_better_than_fine_tuning(remembered):
     model, buffer = remembered
-    recipe = replace(POLICIES[model.architecture].recipe, batch_stops=30, samples=16, best_of=1, alpha=100)
+    recipe = replace(policy_class(model.architecture).recipe, batch_stops=30, samples=16, best_of=1, alpha=100)
 
     def divergence(method):
         task, budget = GeneratedDays(model.problem, "grid", 30), TrainingBudget(steps=30, epochs=1)

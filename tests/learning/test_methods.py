@@ -11,18 +11,18 @@ import torch
 from tests.support.backbones import BACKBONES, small_model
 from tests.support.plain import noisy_model
 from wellworn.errors import InputError
+from wellworn.experiment.learner import Learner
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.divergence import cloning_loss
 from wellworn.learning.experience import collect, recall
 from wellworn.learning.importance import weights
-from wellworn.learning.learner import Learner
 from wellworn.learning.methods.a_gem import projected
 from wellworn.learning.methods.der import dark_loss
 from wellworn.learning.methods.llr_bc import confidence_weights, consolidation_loss
 from wellworn.learning.names import METHOD_NAMES, METHODS
 from wellworn.learning.options import LearningOptions, read_options
 from wellworn.learning.trainer import Trainer, TrainingBudget, method_class
-from wellworn.policies.networks import POLICIES, load_policy
+from wellworn.policies.networks import load_policy, policy_class
 from wellworn.sources.fitted import FittedDays
 from wellworn.sources.generators import GeneratedDays
 
@@ -41,7 +41,7 @@ def taught():
 
 def trainer_of(method, steps=8, state=None, **options):
     model, buffer = taught()
-    options, recipe = read_options(QUICK | {"soap": False} | options, POLICIES["merge"].recipe)
+    options, recipe = read_options(QUICK | {"soap": False} | options, policy_class("merge").recipe)
     return Trainer(
         model,
         NEW,

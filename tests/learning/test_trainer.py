@@ -9,7 +9,7 @@ from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.decoding import draw_noise, roll_out
 from wellworn.policies.model import shipped_model
-from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.policies.networks import policy_class, untrained_model
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance
 from wellworn.sources.days import ResampledDays
@@ -25,7 +25,7 @@ def make_trainer(model, steps, task=None, device="cpu", **recipe):
         buffer=MemoryBuffer(),
         budget=TrainingBudget(steps=steps, epochs=4),
         device=device,
-        recipe=replace(POLICIES[model.architecture].recipe, batch_stops=120, samples=16, **recipe),
+        recipe=replace(policy_class(model.architecture).recipe, batch_stops=120, samples=16, **recipe),
     )
 
 

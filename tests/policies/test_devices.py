@@ -7,10 +7,10 @@ from torch.overrides import TorchFunctionMode
 
 from tests.support.plain import random_instance
 from wellworn import cores
+from wellworn.experiment.policies.next_node import decoder as next_node_decoder
 from wellworn.policies.decoding import decode, draw_noise
 from wellworn.policies.merge import decoder as merge_decoder
 from wellworn.policies.model import shipped_model
-from wellworn.policies.next_node import decoder as next_node_decoder
 
 
 class Reads(TorchFunctionMode):

@@ -10,12 +10,12 @@ from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.evaluation.sets import gaps, shipped_gaps, shipped_sets
 from wellworn.learning.experience import recall
 from wellworn.policies.model import Model, shipped_file, shipped_model
-from wellworn.policies.networks import POLICIES, load_policy, torch_device, untrained_model
+from wellworn.policies.networks import load_policy, torch_device, untrained_model
 from wellworn.policies.registry import ARCHITECTURES
 from wellworn.problem.plain import PROBLEMS
 
 
-@pytest.mark.parametrize("architecture", POLICIES)
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_checkpoint_survives_storage_and_torch(architecture):
     data = untrained_model(architecture, "tsp").to_bytes()
     assert load_policy(Model.from_bytes(data)).to_model().to_bytes() == data

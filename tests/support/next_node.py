@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from wellworn.policies.next_node.decoder import draws
-from wellworn.policies.next_node.network import NextNodePolicy
+from wellworn.experiment.policies.next_node.decoder import draws
+from wellworn.experiment.policies.next_node.network import NextNodePolicy
 from wellworn.policies.steps import NO_ACTION, Steps
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from wellworn.cli.models import read_model
 from wellworn.errors import InputError
-from wellworn.experiment.cache import write
+from wellworn.files import write
 from wellworn.policies.model import SERVED_ARCHITECTURE, Model
 from wellworn.policies.parts import Part
 from wellworn.policies.registry import ARCHITECTURES

@@ -1,1 +1,4 @@
-"""Lifelong experiments: methods side by side on sequences of generated tasks."""
+"""Lifelong experiments, and all that only they use.
+
+The product imports nothing from here. `policies/registry.py` and `learning/names.py` name the policies and methods.
+"""

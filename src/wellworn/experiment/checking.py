@@ -4,10 +4,11 @@ import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.experiment import steering
+from wellworn.experiment.learner import Learner
 from wellworn.experiment.run import Run
-from wellworn.learning.learner import Learner
 from wellworn.policies.decoding import decode
-from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.policies.networks import untrained_model
+from wellworn.policies.registry import ARCHITECTURES
 from wellworn.sources.generators import GeneratedDays
 
 
@@ -16,8 +17,8 @@ def check(run: Run) -> None:
     if run.policy == steering.POLICY:
         _check_steering(run)
         return
-    if run.policy not in POLICIES:
-        raise InputError(f"policy: must be one of {', '.join(POLICIES)}, {steering.POLICY}")
+    if run.policy not in ARCHITECTURES:
+        raise InputError(f"policy: must be one of {', '.join(ARCHITECTURES)}, {steering.POLICY}")
     if run.network and run.base_steps:
         raise InputError("network: a base model has its policy's own size")
     try:

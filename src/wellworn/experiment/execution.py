@@ -10,16 +10,17 @@ import numpy as np
 
 from wellworn.archive import as_array, pack, unpack
 from wellworn.experiment import steering
-from wellworn.experiment.cache import Cache, write
+from wellworn.experiment.cache import Cache
 from wellworn.experiment.detection import pick_tasks
+from wellworn.experiment.learner import Learner
 from wellworn.experiment.lessons import Lesson, Stretch, lessons
 from wellworn.experiment.run import Conditions, OptionValues, Record, Run, ScoredSource
 from wellworn.experiment.scoring import Scorer, Share
+from wellworn.files import write
 from wellworn.learning.base_model import base_trainer
-from wellworn.learning.learner import Learner
 from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.model import SERVED_ARCHITECTURE, Model
-from wellworn.policies.networks import POLICIES, untrained_model
+from wellworn.policies.networks import policy_class, untrained_model
 from wellworn.problem.plain import Problem
 from wellworn.sources.generators import GeneratedDays
 
@@ -41,7 +42,7 @@ class FinishedRun(NamedTuple):
 
 
 def default_recipe(policy: str) -> OptionValues:
-    return asdict(POLICIES[SERVED_ARCHITECTURE if policy == steering.POLICY else policy].recipe)
+    return asdict(policy_class(SERVED_ARCHITECTURE if policy == steering.POLICY else policy).recipe)
 
 
 def execute(run: Run, cache: Cache, device: str, on_progress: Callable[[float], object] | None = None) -> FinishedRun:

@@ -7,8 +7,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from wellworn.errors import InputError
-from wellworn.experiment.cache import Cache, write
+from wellworn.experiment.cache import Cache
 from wellworn.experiment.run import OptionValues, Record, Run
+from wellworn.files import write
 
 
 class ResultsFolder:

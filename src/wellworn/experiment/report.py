@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from wellworn.experiment import curves
-from wellworn.experiment.cache import write
 from wellworn.experiment.markdown import section
 from wellworn.experiment.run import Record
 from wellworn.experiment.summary import CONFIDENCE, Comparison, Estimate
+from wellworn.files import write
 from wellworn.learning.evaluation.forgetting import sequence_metrics
 
 

@@ -3,18 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 
 import numpy as np
 
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.evaluation.sets import build_set, gaps, pack_sets
 from wellworn.learning.experience import collect
-from wellworn.learning.meta import SIZES, MetaTrainer
 from wellworn.learning.trainer import Trainer, TrainingBudget
-from wellworn.policies.backbones.base import Backbone
 from wellworn.policies.model import Model
-from wellworn.policies.networks import POLICIES, load_policy, recipe_of
+from wellworn.policies.networks import load_policy, policy_class, recipe_of
 from wellworn.policies.parts import Part
+from wellworn.policies.registry import ARCHITECTURES
 from wellworn.problem.day import Day, RuledDay, instance_of
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance, Problem
@@ -52,10 +52,10 @@ def base_trainer(
     The start policy goes on learning beside the steering.
     """
     architecture = start.architecture
-    recipe = POLICIES[architecture].recipe
+    recipe = policy_class(architecture).recipe
     own = recipe_of(part, recipe)
     rate = own.update_learning_rate if is_trained else own.learning_rate
-    trainer_class = MetaTrainer if architecture == "omni" and part == "plain" else Trainer
+    trainer_class: type[Trainer] = resolve_name(ARCHITECTURES[architecture].trainer) if part == "plain" else Trainer
     return trainer_class(
         start,
         _training_task(start, part),
@@ -76,8 +76,7 @@ def _training_task(model: Model, part: Part) -> Source:
         return DaysUnderOptions(VariedRuledDays(sizes=(40, 500), further_share=0.1), Options(effort=0))
     if part == "steering":
         return _UnderVariedEffort(model.problem)
-    is_backbone = issubclass(POLICIES[model.architecture], Backbone)  # They learn on small instances of coordinates.
-    return VariedDays(model.problem, sizes=SIZES, road_share=0) if is_backbone else VariedDays(model.problem)
+    return policy_class(model.architecture).base_days(model.problem)
 
 
 def base_tasks(problem: Problem) -> dict[str, Source]:

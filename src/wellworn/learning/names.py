@@ -29,7 +29,10 @@ _FOR_EXPERIMENTS = {
     "joint": "joint:Joint",
 }
 
-METHODS = {name: f"wellworn.learning.methods.{place}" for name, place in (_SERVED | _FOR_EXPERIMENTS).items()}
+METHODS = {
+    **{name: f"wellworn.learning.methods.{place}" for name, place in _SERVED.items()},
+    **{name: f"wellworn.experiment.methods.{place}" for name, place in _FOR_EXPERIMENTS.items()},
+}
 
 METHOD_NAMES = tuple(_SERVED)
 """Those that the service takes: each carries one policy of fixed shape on, and needs no generator of old tasks."""

@@ -18,7 +18,6 @@ from wellworn.learning.methods.base import Method
 from wellworn.learning.names import METHODS
 from wellworn.learning.optimiser import Soap
 from wellworn.learning.options import LearningOptions
-from wellworn.learning.plan_buffer import PlanBuffer
 from wellworn.learning.reinforce import reinforce_loss
 from wellworn.learning.ruled_rollouts import has_ruled_days, roll_out_ruled
 from wellworn.learning.state import read_state, write_state
@@ -138,7 +137,8 @@ class Trainer:
     def offer(self, into: Buffer, instances: int, draw: int = 0) -> list[Experience]:
         """Offers decision steps of the policy as it is now to the reservoir. Each `draw` has other instances."""
         rng = np.random.default_rng([self._seed, _MEMORY, draw])
-        steps = collect(self._policy, self._task, self._name, rng, instances, whole_plans=isinstance(into, PlanBuffer))
+        whole_plans = self._method.options.buffer_level == "instance"
+        steps = collect(self._policy, self._task, self._name, rng, instances, whole_plans=whole_plans)
         into.offer(steps, rng)
         return steps
 

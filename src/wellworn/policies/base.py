@@ -14,6 +14,8 @@ from torch.nn.functional import pad
 from wellworn.policies.model import Model
 from wellworn.policies.steps import NO_ACTION, Steps
 from wellworn.problem.plain import Problem
+from wellworn.sources.base import Source
+from wellworn.sources.varied import VariedDays
 
 MASKED = -1e9
 """The logit of an action that is not there: finite, so that products with its probability are 0, not NaN."""
@@ -79,6 +81,11 @@ class Policy(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    @classmethod
+    def base_days(cls, problem: Problem) -> Source:
+        """What a base model of this architecture is trained on."""
+        return VariedDays(problem)
 
     @abstractmethod
     def score(self, batch: Sequence[Steps]) -> Scores:

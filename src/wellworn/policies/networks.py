@@ -18,12 +18,16 @@ from wellworn.policies.start.network import StartPolicy
 from wellworn.policies.steering.network import SteeringPolicy
 from wellworn.problem.plain import Problem
 
-POLICIES: dict[str, type[Policy]] = {name: resolve_name(entry.network) for name, entry in ARCHITECTURES.items()}
 PARTS: dict[str, type[StartPolicy | SteeringPolicy]] = {
     name: resolve_name(entry.network) for name, entry in SEARCH_PARTS.items()
 }
 
 _loaded: WeakKeyDictionary[Model, dict[str, Policy]] = WeakKeyDictionary()
+
+
+def policy_class(architecture: str) -> type[Policy]:
+    found: type[Policy] = resolve_name(ARCHITECTURES[architecture].network)
+    return found
 
 
 def recipe_of(part: Part, plain: Recipe) -> Recipe:
@@ -34,7 +38,7 @@ def recipe_of(part: Part, plain: Recipe) -> Recipe:
 def untrained_model(architecture: str, problem: Problem, seed: int = 0, **config: Any) -> Model:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        return POLICIES[architecture](problem, **config).to_model()
+        return policy_class(architecture)(problem, **config).to_model()
 
 
 def with_parts(model: Model) -> Model:
@@ -59,7 +63,7 @@ def widened(model: Model, hidden: Sequence[int], seed: int) -> Model:
 
 
 def load_policy(model: Model, device: str = "cpu") -> Policy:
-    policy = POLICIES[model.architecture](model.problem, **model.config)
+    policy = policy_class(model.architecture)(model.problem, **model.config)
     policy.parts = torch.nn.ModuleDict({part: PARTS[part]() for part in PARTS if part in model.parts})
     policy.load_state_dict({name: torch.tensor(value) for name, value in model.weights.items()})
     return policy.to(torch_device(device))

@@ -9,15 +9,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from wellworn.experiment.policies.next_node.layout import Singles, lay_out
 from wellworn.policies.model import Model
-from wellworn.policies.next_node.layout import Singles, lay_out
 from wellworn.policies.steps import NO_ACTION, Actions, Rollouts
 from wellworn.problem.geometry import Floats
 from wellworn.problem.plain import PlainInstance, Routes
 
 if TYPE_CHECKING:
     from wellworn._native import NextNodeNetwork
-    from wellworn.policies.next_node.network import NextNodePolicy
+    from wellworn.experiment.policies.next_node.network import NextNodePolicy
 
 _networks: "WeakKeyDictionary[Model, NextNodeNetwork]" = WeakKeyDictionary()
 

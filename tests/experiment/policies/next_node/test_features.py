@@ -4,9 +4,9 @@ import torch
 
 from tests.support.next_node import KINDS, all_steps, instance_of, noise_for, opinionated_policy, random_instance
 from wellworn import _native
-from wellworn.policies.next_node.decoder import rollouts_native
-from wellworn.policies.next_node.features import NextNodeEnv, NextNodeObservation
-from wellworn.policies.next_node.layout import lay_out
+from wellworn.experiment.policies.next_node.decoder import rollouts_native
+from wellworn.experiment.policies.next_node.features import NextNodeEnv, NextNodeObservation
+from wellworn.experiment.policies.next_node.layout import lay_out
 from wellworn.policies.steps import Steps
 
 LINE = [[x, 0] for x in range(31)]

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from tests.support.next_node import KINDS, instance_of, noise_for, opinionated_policy, random_instance
-from wellworn.policies.next_node.decoder import draws, rollouts_native, rollouts_torch, routes
-from wellworn.policies.next_node.network import NextNodePolicy
+from wellworn.experiment.policies.next_node.decoder import draws, rollouts_native, rollouts_torch, routes
+from wellworn.experiment.policies.next_node.network import NextNodePolicy
 from wellworn.problem.plain import PROBLEMS
 
 MODELS = {problem: opinionated_policy(problem).to_model() for problem in PROBLEMS}
@@ -127,7 +127,7 @@ def test_the_native_decoder_needs_no_torch(tmp_path):
     (tmp_path / "instance").write_bytes(random_instance("tsp", 5).to_bytes())
     script = """
 import sys, numpy
-from wellworn.policies.next_node.decoder import Model, PlainInstance, rollouts_native
+from wellworn.experiment.policies.next_node.decoder import Model, PlainInstance, rollouts_native
 model, instance = Model.from_bytes(open("model", "rb").read()), PlainInstance.from_bytes(open("instance", "rb").read())
 rollouts_native(model, instance, numpy.zeros((1, 5), "float32"), "cpu")
 assert "torch" not in sys.modules

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from wellworn.archive import as_array, pack, unpack
+from wellworn.experiment.plan_buffer import PlanBuffer
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.experience import TYPICAL_SIZE
 from wellworn.learning.options import read_options
-from wellworn.learning.plan_buffer import PlanBuffer
 from wellworn.learning.state import read_state
 from wellworn.learning.trainer import Trainer, TrainingBudget, method_class
 from wellworn.policies.model import Model
-from wellworn.policies.networks import POLICIES
+from wellworn.policies.networks import policy_class
 from wellworn.policies.parts import Part
 from wellworn.sources.base import Source
 
@@ -39,7 +39,7 @@ class Learner:
     ) -> None:
         self._method = method
         self._class = method_class(method)
-        self._options, self._recipe = read_options(options or {}, POLICIES[model.architecture].recipe)
+        self._options, self._recipe = read_options(options or {}, policy_class(model.architecture).recipe)
         self._buffer = MemoryBuffer(self._options.capacity)
         if self._options.buffer_level == "instance":
             self._buffer = PlanBuffer(self._options.capacity)

@@ -7,15 +7,18 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from wellworn.policies.backbones.features import PlaneEnv, PlaneObservation
+from wellworn.experiment.policies.backbones.features import PlaneEnv, PlaneObservation
+from wellworn.experiment.policies.next_node.layout import Singles
+from wellworn.experiment.policies.next_node.torch_decoder import build_plans
 from wellworn.policies.base import Policy, Scores, stacked
-from wellworn.policies.next_node.layout import Singles
-from wellworn.policies.next_node.torch_decoder import build_plans
 from wellworn.policies.steps import Actions, Steps
 from wellworn.problem.geometry import Ints
-from wellworn.problem.plain import PlainInstance
+from wellworn.problem.plain import PlainInstance, Problem
+from wellworn.sources.base import Source
+from wellworn.sources.varied import VariedDays
 
 SYMMETRIES = 8
+BASE_SIZES = 20, 100
 
 Reader = Callable[[PlaneObservation], Scores]
 
@@ -25,6 +28,11 @@ class Backbone(Policy):
 
     multi_start: ClassVar[bool]
     """Whether an instance's plans each begin at another stop. Tours always do."""
+
+    @classmethod
+    def base_days(cls, problem: Problem) -> Source:
+        """Small days of coordinates."""
+        return VariedDays(problem, sizes=BASE_SIZES, road_share=0)
 
     @abstractmethod
     def reader(self, env: PlaneEnv, symmetries: list[int]) -> Reader:

@@ -9,8 +9,8 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from wellworn.archive import Arrays
+from wellworn.experiment.methods.generated_weights import GeneratedWeights
 from wellworn.learning.buffer import Experience
-from wellworn.learning.methods.generated_weights import GeneratedWeights
 from wellworn.policies.model import Model
 
 RANK = 2

@@ -5,9 +5,9 @@ from typing import ClassVar, cast
 import torch
 from torch import Tensor, nn
 
-from wellworn.policies.backbones.attention import EncoderLayer, Pointer
-from wellworn.policies.backbones.base import Backbone, Reader, mirrored
-from wellworn.policies.backbones.features import PlaneEnv, PlaneObservation
+from wellworn.experiment.policies.backbones.attention import EncoderLayer, Pointer
+from wellworn.experiment.policies.backbones.base import Backbone, Reader, mirrored
+from wellworn.experiment.policies.backbones.features import PlaneEnv, PlaneObservation
 from wellworn.policies.base import Recipe, Scores
 from wellworn.policies.steps import NO_ACTION
 from wellworn.problem.plain import Problem

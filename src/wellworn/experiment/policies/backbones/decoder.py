@@ -11,11 +11,11 @@ from typing import cast
 
 import numpy as np
 
-from wellworn.policies.backbones.base import SYMMETRIES, Backbone
+from wellworn.experiment.policies.backbones.base import SYMMETRIES, Backbone
+from wellworn.experiment.policies.next_node import decoder as next_node_decoder
+from wellworn.experiment.policies.next_node.layout import Singles
 from wellworn.policies.model import Model
-from wellworn.policies.networks import POLICIES, decoding_policy
-from wellworn.policies.next_node import decoder as next_node_decoder
-from wellworn.policies.next_node.layout import Singles
+from wellworn.policies.networks import decoding_policy, policy_class
 from wellworn.policies.steps import NO_ACTION, Actions, Rollouts
 from wellworn.problem.geometry import Ints
 from wellworn.problem.plain import PlainInstance, Routes
@@ -37,7 +37,7 @@ def default_samples(instance: PlainInstance) -> int:
 
 def sweep(model: Model, instance: PlainInstance, noise: Singles) -> Singles:
     """Greedy plans in place of samples: one in each symmetry, then with multi-start eight more from each first stop."""
-    backbone = cast(type[Backbone], POLICIES[model.architecture])
+    backbone = cast(type[Backbone], policy_class(model.architecture))
     plans = len(noise) if backbone.multi_start else SYMMETRIES
     noise = np.full_like(noise[:plans], -1)
     rounds, symmetries = np.divmod(np.arange(len(noise)), SYMMETRIES)

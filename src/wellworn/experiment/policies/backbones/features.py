@@ -13,7 +13,7 @@ from scipy.linalg import eigh
 from torch import Tensor
 
 from wellworn.errors import Fault, TooLargeError
-from wellworn.policies.next_node.partial_plans import PartialPlans, State
+from wellworn.experiment.policies.next_node.partial_plans import PartialPlans, State
 from wellworn.policies.steps import Steps
 from wellworn.problem.geometry import Floats, Geometry
 from wellworn.problem.plain import PlainInstance

@@ -12,8 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wellworn import _native
-from wellworn.policies.base import MASKED, Policy, Recipe, Scores, joined
-from wellworn.policies.next_node.features import (
+from wellworn.experiment.policies.next_node.features import (
     ACTION_FEATURES,
     FREE,
     IS_DEPOT,
@@ -21,7 +20,7 @@ from wellworn.policies.next_node.features import (
     NextNodeEnv,
     NextNodeObservation,
 )
-from wellworn.policies.next_node.layout import (
+from wellworn.experiment.policies.next_node.layout import (
     EDGE_FEATURES,
     NEIGHBOURS,
     NODE_FEATURES,
@@ -29,8 +28,9 @@ from wellworn.policies.next_node.layout import (
     Singles,
     lay_out,
 )
-from wellworn.policies.next_node.partial_plans import State
-from wellworn.policies.next_node.torch_decoder import build_plans
+from wellworn.experiment.policies.next_node.partial_plans import State
+from wellworn.experiment.policies.next_node.torch_decoder import build_plans
+from wellworn.policies.base import MASKED, Policy, Recipe, Scores, joined
 from wellworn.policies.steps import NO_ACTION, Actions, Steps
 from wellworn.problem.plain import Problem
 

@@ -9,8 +9,8 @@ from tests.support.backbones import BACKBONES, small_model
 from tests.support.plain import assert_valid, random_instance
 from tests.support.rollouts import choices
 from wellworn.errors import TooLargeError
-from wellworn.policies.backbones import decoder as backbones_decoder
-from wellworn.policies.backbones.features import MAX_STOPS, unit_square
+from wellworn.experiment.policies.backbones import decoder as backbones_decoder
+from wellworn.experiment.policies.backbones.features import MAX_STOPS, unit_square
 from wellworn.policies.decoding import GREEDY, decode, draw_noise, roll_out
 from wellworn.policies.networks import load_policy, untrained_model
 from wellworn.policies.steps import NO_ACTION

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 
 from tests.support.next_node import instance_of, random_instance
-from wellworn.policies.next_node.layout import lay_out
+from wellworn.experiment.policies.next_node.layout import lay_out
 
 
 def test_nearest_stops_follow_the_direction_of_travel_and_break_ties_by_number():

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from tests.support.next_node import KINDS, all_steps, noise_for, opinionated_policy, random_instance
-from wellworn.policies.next_node.decoder import rollouts_native
-from wellworn.policies.next_node.network import NextNodePolicy
+from wellworn.experiment.policies.next_node.decoder import rollouts_native
+from wellworn.experiment.policies.next_node.network import NextNodePolicy
 from wellworn.problem.plain import PROBLEMS
 
 

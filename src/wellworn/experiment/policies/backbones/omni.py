@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from torch import Tensor, nn
 
-from wellworn.policies.backbones.base import SYMMETRIES
-from wellworn.policies.backbones.features import PlaneEnv
-from wellworn.policies.backbones.pomo import PomoPolicy
+from wellworn.experiment.policies.backbones.base import SYMMETRIES
+from wellworn.experiment.policies.backbones.features import PlaneEnv
+from wellworn.experiment.policies.backbones.pomo import PomoPolicy
 
 
 class _BatchNorm(nn.BatchNorm1d):

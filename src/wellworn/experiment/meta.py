@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from wellworn.experiment.policies.backbones.base import BASE_SIZES
 from wellworn.learning.trainer import Trainer
 from wellworn.sources.generators import DISTRIBUTIONS, GeneratedDays
 
-SIZES = 20, 100
 INNER_STEPS = 4
 KEPT = 0.75  # the share of a round's change that stays
 
@@ -30,7 +30,7 @@ class MetaTrainer(Trainer):
         origin = self._origin
         rng = np.random.default_rng([self._seed, _ROUNDS, self.steps // INNER_STEPS])
         distribution = str(rng.choice(list(DISTRIBUTIONS)))
-        size = int(rng.integers(*SIZES, endpoint=True))
+        size = int(rng.integers(*BASE_SIZES, endpoint=True))
         self._method.task = GeneratedDays(self._policy.problem, distribution, size)
         super()._step()
         if (self.steps + 1) % INNER_STEPS == 0:

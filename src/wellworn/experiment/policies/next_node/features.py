@@ -9,8 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from wellworn.policies.next_node.layout import FLOOR, NEIGHBOURS, NextNodeLayout, contrast
-from wellworn.policies.next_node.partial_plans import PartialPlans, State
+from wellworn.experiment.policies.next_node.layout import FLOOR, NEIGHBOURS, NextNodeLayout, contrast
+from wellworn.experiment.policies.next_node.partial_plans import PartialPlans, State
 from wellworn.policies.steps import NO_ACTION
 
 CANDIDATES = 16  # the nearest feasible stops, to which the depot is added

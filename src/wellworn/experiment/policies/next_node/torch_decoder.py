@@ -5,9 +5,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from wellworn.experiment.policies.next_node.layout import Singles
+from wellworn.experiment.policies.next_node.partial_plans import PartialPlans, State
 from wellworn.policies.base import Scores
-from wellworn.policies.next_node.layout import Singles
-from wellworn.policies.next_node.partial_plans import PartialPlans, State
 from wellworn.policies.steps import NO_ACTION, Actions
 
 _LEAST_DRAW = 1e-12  # so that a draw of 0 does not take a missing road

@@ -1,0 +1,1 @@
+"""The lifelong methods that the service does not take."""

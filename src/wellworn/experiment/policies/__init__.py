@@ -1,0 +1,1 @@
+"""The policies that only experiments train: the next-node policy, and the paper's backbones."""
