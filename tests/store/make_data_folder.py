@@ -76,7 +76,7 @@ def _upload_days(store):
         {"id": store.instances.add(day_of(parse_request(request))), "request": request}
         for request in requests_with_rules()
     ]
-    in_vrooms_format = translate(read_problem(random_vroom_request(1, 8, chance=1))).instance
+    in_vrooms_format = translate(read_problem(random_vroom_request(3, 30, chance=1))).instance
     return [*uploads, {"id": store.instances.add(day_of(in_vrooms_format))}]
 
 

@@ -1,5 +1,8 @@
+import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -7,6 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 import wellworn_migrations
+from tests.store.make_data_folder import DATA_FOLDERS
 from tests.support.stores import environment, quick_settings
 from wellworn.errors import CorruptError
 from wellworn.store.schema import REVISION
@@ -43,3 +47,18 @@ def test_replicas_that_start_together_migrate_and_seed_once(tmp_path, database_u
     assert [replica.communicate()[0] for replica in replicas] == [f"The database has schema {REVISION}.\n".encode()] * 3
     with Store(settings) as store:
         assert [(each.version, each.problem) for each in store.versions.all()] == [(1, "cvrp"), (2, "tsp")]
+
+
+def test_a_sqlite_file_is_copied_before_it_is_migrated(tmp_path):
+    settings = quick_settings(tmp_path)
+    shutil.copytree(DATA_FOLDERS / "0.1.0", settings.data_dir)
+    before = dump(settings.sqlite_file)
+    Store.open(settings).close()
+    (copy,) = settings.data_dir.glob("wellworn.db.*")
+    assert copy.name == "wellworn.db.schema-0001"
+    assert dump(copy) == before != dump(settings.sqlite_file)
+
+
+def dump(file):
+    with closing(sqlite3.connect(file)) as connection:
+        return list(connection.iterdump())

@@ -1,10 +1,17 @@
 """Brings a database to the schema of this release."""
 
+import logging
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 from sqlalchemy import inspect, text
 from sqlalchemy.orm import Session
 
-from wellworn.errors import CorruptError
+from wellworn.errors import CorruptError, UnavailableError
 from wellworn.store.database import Database, is_postgres
+
+log = logging.getLogger(__name__)
 
 REVISION = "0003"
 """The newest migration. Knowing it saves importing Alembic at each start."""
@@ -39,4 +46,19 @@ def _upgrade(session: Session) -> None:
             "upgrade Wellworn, or restore a backup from before the upgrade",
             code="newer_database",
         )
+    if found not in (None, REVISION) and not is_postgres(session):
+        _copy_sqlite_file(session, f"schema-{found}")
     wellworn_migrations.upgrade(session.connection())
+
+
+def _copy_sqlite_file(session: Session, suffix: str) -> None:
+    """The way back from an upgrade. The caller has kept other writers out, and has written nothing yet."""
+    file = Path(str(session.get_bind().engine.url.database))
+    copy = file.with_name(f"{file.name}.{suffix}")
+    try:
+        copy.touch(mode=0o600)
+        with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(copy)) as target:
+            source.backup(target)
+    except (OSError, sqlite3.Error) as error:
+        raise UnavailableError(f"the database cannot be copied to {copy} before its migration: {error}") from error
+    log.warning("the database is migrated; %s is a copy from before, to delete once you keep this release", copy)
