@@ -1,6 +1,7 @@
 """Who makes a plan. The search itself is tested in tests/search."""
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 import wellworn
 from benchmarks.generated import plain_day
+from tests.support.built_days import day_around_a_plan
 from tests.support.solving import solved
 from wellworn.policies.model import shipped_model
 from wellworn.problem.request import parse_request
@@ -47,3 +49,18 @@ def test_rounding_leaves_no_wait():
     checked = wellworn.check(request, plan.routes)
     waits = [wait for route in [*plan.routes, *checked.routes] for wait in route.waits]
     assert min(wait for wait in waits if wait) > 1
+
+
+@pytest.mark.parametrize("options", [{"effort": 1e6}, {"effort": 1e6, "time_limit": 200}])
+def test_no_search_goes_past_the_most_seconds(options):
+    instance = parse_request(plain_day(60, 3) | {"options": options})
+    solution = solve(instance, shipped_model("cvrp"), model_version=1, most_seconds=0.05)
+    assert [warning.code for warning in solution.warnings] == ["search_cut_short"]
+    assert solution.unassigned == []
+
+
+@pytest.mark.parametrize("options", [{}, {"effort": 40}])
+def test_the_most_seconds_do_not_change_a_search_that_fits(options):
+    instance = parse_request(day_around_a_plan(1, 60, 0.1) | {"options": options})
+    bounded, free = (solve(instance, None, model_version=None, most_seconds=most) for most in (60, math.inf))
+    assert (bounded.routes, bounded.warnings) == (free.routes, free.warnings)

@@ -33,7 +33,7 @@ async def execute(
     or a `partial` of one, and return what can be pickled.
 
     `compute` runs in the long lane, unless `is_quick` says that it takes only milliseconds. Its searches end when the
-    caller hangs up or the service shuts down.
+    caller hangs up, the service shuts down, or the longest time limit is reached.
     """
     service = service_of(request)
     pool = service.pool
@@ -49,6 +49,7 @@ async def execute(
 
         The list holds the result, or is empty if the work is not quick.
         """
+        solver.start_clock()
         parsed = read(body, settings)
         if is_quick(parsed, solver):
             return parsed, [compute(parsed, solver)]
@@ -68,12 +69,14 @@ async def execute(
 async def _until_stopped(request: Request, pool: Pool, solver: RequestSolver, work: Callable[[], Result]) -> Result:
     """The work keeps its place in the lane until it has really ended, so hanging up is no way past the limit."""
     hanging_up = asyncio.ensure_future(request.receive())  # After the body, only a disconnection can come.
-    solver.is_cancelled = lambda: hanging_up.done() or pool.stopping.is_set()
+    solver.is_unwanted = lambda: hanging_up.done() or pool.stopping.is_set()
     try:
         return await pool.run(work)
     except CancelledError:
         if hanging_up.done():
             raise AbandonedError from None
-        raise ShuttingDownError from None
+        if pool.stopping.is_set():
+            raise ShuttingDownError from None
+        raise solver.overdue() from None
     finally:
         hanging_up.cancel()

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
-from wellworn.errors import CancelledError, UnavailableError
+from wellworn.errors import CancelledError, TooLargeError, UnavailableError
 from wellworn.jobs.solve_summary import SolveSummary
 from wellworn.problem.instance import Instance
 from wellworn.problem.solution import Solution
@@ -11,9 +12,13 @@ from wellworn.solver.roads import with_roads
 from wellworn.solver.solve import solve
 from wellworn_service.context import Service
 from wellworn_service.drift.sampling import sample_of
+from wellworn_service.execution.crowding import solve_in_a_crowd
 from wellworn_service.live_models import Served
 
 _QUICK_STOPS = 1_000
+_SECONDS_TO_ANSWER = 10
+"""A search ends at the longest time limit. Work that cannot end early with a plan, such as fetching roads, fails so
+much later."""
 
 
 class RequestSolver:
@@ -28,8 +33,24 @@ class RequestSolver:
         self._service = service
         self._started = time.monotonic()
         self._live = service.models.served
-        self.is_cancelled: Callable[[], bool] = lambda: False
+        self.is_unwanted: Callable[[], bool] = lambda: False
+
+    def start_clock(self) -> None:
+        """The time that the request has waited for a thread is not taken from its search."""
+        self._started = time.monotonic()
+
+    @property
+    def seconds_left(self) -> float:
+        """Of the longest time limit, which holds for all that one request does."""
+        return self._started + self.settings.max_time_limit - time.monotonic()
+
+    def is_cancelled(self) -> bool:
         """Once it is true, `solve` and `with_roads` raise `CancelledError`."""
+        return self.is_unwanted() or self.seconds_left < -_SECONDS_TO_ANSWER
+
+    def overdue(self) -> TooLargeError:
+        message = f"the request needs more than the limit of {self.settings.max_time_limit:g} seconds"
+        return TooLargeError(message, code="too_slow")
 
     def is_quick(self, instance: Instance) -> bool:
         """Whether the live policy plans it alone, in milliseconds."""
@@ -45,7 +66,7 @@ class RequestSolver:
         return with_roads(instance, self.settings.osrm_url, self.is_cancelled)
 
     def solve(self, instance: Instance, *, watched: bool = True, started: float | None = None) -> Solution:
-        """`time_limit` counts from `started`, a `time.monotonic()`; by default, from when the body had arrived.
+        """`time_limit` counts from `started`, a `time.monotonic()`; by default, from when the request's turn came.
 
         Unless `watched`, the drift watcher does not see the instance.
         """
@@ -54,14 +75,15 @@ class RequestSolver:
         started = self._started if started is None else started
         served = self._live_model(instance) or self._stored_model(instance)
         instance = self.with_roads(instance)
-        solution = solve(
-            instance,
-            served.model,
+        solve_with_model = partial(
+            solve,
+            model=served.model,
             model_version=served.version,
             device=self.settings.device,
-            started=started,
             is_cancelled=self.is_cancelled,
         )
+        most_seconds = self.settings.max_time_limit - (started - self._started)
+        solution = solve_in_a_crowd(solve_with_model, instance, started, most_seconds)
         summary = SolveSummary.of(solution, instance.size)
         self.summaries.append(summary)
         self._service.metrics.count_solve(summary)

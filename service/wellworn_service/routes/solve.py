@@ -90,15 +90,19 @@ def _parse_or_refuse(request: Any, settings: ServiceSettings) -> Instance | Well
 
 
 def _plan_batch(entries: list[Instance | WellwornError], solver: RequestSolver) -> list[bytes | WellwornError]:
-    """One request a core. Each time limit counts from that request's turn."""
+    """One request a core. Each time limit counts from that request's turn, and the longest holds for all together."""
 
     def plan_entry(entry: Instance | WellwornError) -> bytes | WellwornError:
         if isinstance(entry, WellwornError):
             return entry
+        if solver.seconds_left <= 0:
+            return solver.overdue()
         try:
             return _plan(entry, solver, started=time.monotonic())
         except CancelledError:
-            raise
+            if solver.is_unwanted():
+                raise
+            return solver.overdue()
         except Exception as error:
             return as_known(error)
 

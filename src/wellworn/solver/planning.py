@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -49,18 +49,25 @@ class _Candidate:
 
 
 class Planning:
-    """The planning of one day. Its `time_limit` counts from `started`, a `time.monotonic()`; None lifts the limit."""
+    """The planning of one day. Its `time_limit` and `most_seconds` count from `started`, a `time.monotonic()`.
 
-    def __init__(self, search: Search, model: Model | None, device: str, started: float | None) -> None:
+    None lifts both limits. A search that ends before `most_seconds` is not changed by it.
+    """
+
+    def __init__(
+        self, search: Search, model: Model | None, device: str, started: float | None, most_seconds: float = math.inf
+    ) -> None:
         instance = search.instance
         self._search = search
         self._model = model
         self._device = device
         self._instance = instance
         self._options = instance.options
+        self._most_seconds = most_seconds
+        self._time_limit = instance.options.time_limit or math.inf
         self._deadline = math.inf
-        if started is not None and instance.options.time_limit is not None:
-            self._deadline = started + instance.options.time_limit - _ANSWER_S_A_STOP * instance.size
+        if started is not None:
+            self._deadline = started + min(self._time_limit, most_seconds) - _ANSWER_S_A_STOP * instance.size
         self._warnings: list[PlanWarning] = []
 
     def run(self) -> Planned:
@@ -94,7 +101,7 @@ class Planning:
             return None
         else:
             stops = likely_served(instance, self._hopeful_stops())
-        has_deadline = self._deadline < math.inf and self._options.effort is None
+        has_deadline = max(self._deadline, self._time_limit) < math.inf and self._options.effort is None
         deadline = time.monotonic() + _DECODING_SHARE * self._seconds_left() if has_deadline else None
         return MergeStart(instance, stops, self._model, self._device, deadline)
 
@@ -143,6 +150,7 @@ class Planning:
         budget = SearchBudget.of(
             search.movable, effort=options.effort, seconds=seconds, is_greedy=options.decode == "greedy"
         )
+        budget = replace(budget, seconds=self._seconds_left())
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
         is_steered = False
         with cores.claim(search.parts_wanted(start, budget)) as threads:
@@ -154,6 +162,9 @@ class Planning:
                 stages = steered(stages, levels)
                 is_steered = bool(levels.any())
             result = search.improve(start, stages, budget, options.seed, threads)
+        if self._most_seconds < self._time_limit and self._seconds_left() <= 0:
+            message = f"the search was ended after {self._most_seconds:.3g} s, to keep within the longest time limit"
+            self._warnings.append(PlanWarning("search_cut_short", message))
 
         solver: Solver = "policy" if candidate.is_learned else "search"
         if result.iterations and (candidate.is_learned or is_steered):

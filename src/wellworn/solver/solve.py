@@ -8,6 +8,7 @@ from importlib import import_module
 
 from wellworn.policies.model import Model
 from wellworn.problem.instance import Instance
+from wellworn.problem.limits import default_limits
 from wellworn.problem.solution import Solution
 from wellworn.problem.validation import refusal
 from wellworn.search.search import Itinerary, Search
@@ -31,9 +32,13 @@ def solve(
     model_version: int | None,
     device: str = "auto",
     started: float | None = None,
+    most_seconds: float | None = None,
     is_cancelled: Callable[[], bool] | None = None,
 ) -> Solution:
     """With no model, the search works alone. `time_limit` counts from `started`, a `time.monotonic()`.
+
+    So does `most_seconds`, which ends the search whatever the options ask for. By default it is the `time_limit`, or
+    without one the longest that a request may have.
 
     `is_cancelled`, such as an event's `is_set`, is asked twenty times a second. Once it is true, the search ends
     with `CancelledError`.
@@ -44,8 +49,10 @@ def solve(
     if model is not None and model.problem != instance.problem:
         message = f"is a {model.problem.upper()} model, but this request is a {instance.problem.upper()}"
         raise refusal("options.model_version", message)
+    if most_seconds is None:
+        most_seconds = instance.options.time_limit or default_limits().max_time_limit
     search = Search(instance, is_cancelled)
-    planned = Planning(search, model, device, started).run()
+    planned = Planning(search, model, device, started, most_seconds).run()
     search.check()
     routes = report_routes(search, assign(search, planned.routes))
     solution = Solution(

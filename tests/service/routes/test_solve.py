@@ -7,6 +7,7 @@ import pytest
 from tests.support.cases import CASES, body, surprises
 from tests.support.plans import faults
 from tests.support.service import problem, solve_request
+from tests.support.vroom_requests import small_vroom_request
 from wellworn_service.execution.pool import HUGE_BODY_BYTES
 from wellworn_service.http.body_limits import LARGE_BODY_BYTES
 
@@ -88,3 +89,17 @@ def test_serving_does_not_load_torch(service):
     libraries = [mapping.path for mapping in psutil.Process(service.process.pid).memory_maps()]
     assert any("numpy" in path for path in libraries)
     assert not any("libtorch" in path for path in libraries)
+
+
+def test_an_effort_ends_at_the_longest_time_limit_on_every_route(idle_service):
+    endless = solve_request(50, effort=1e6)
+    plan = idle_service.http.post("/solve", json=endless).json()
+    assert [warning["code"] for warning in plan["warnings"]] == ["search_cut_short"]
+    assert idle_service.http.post("/console/solve", json=endless).is_success
+    assert idle_service.http.post("/vroom", json=small_vroom_request(options={"effort": 1e6})).is_success
+
+
+def test_the_longest_time_limit_holds_for_a_batch_as_a_whole(idle_service):
+    batch = {"requests": [solve_request(time_limit=0.2)] * 300}
+    results = idle_service.http.post("/solve/batch", json=batch).json()["results"]
+    assert (results[-1]["status"], results[-1]["code"]) == (413, "too_slow")
