@@ -95,6 +95,7 @@ class TaskRow(SqlRow):
 
     # What was asked for
     generator: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    site: Mapped[str | None]  # Whose habits it learns.
     seconds: Mapped[float] = mapped_column(default=0)
     method: Mapped[str] = mapped_column(default="")
     offered_file: Mapped[str | None]  # A model to begin from in place of the live one, until the task ends.

@@ -1,0 +1,203 @@
+"""Sites and their driven days."""
+
+import datetime
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from wellworn.errors import ConflictError, NotFoundError
+from wellworn.sites.day_archive import digest_of, unpack_driven
+from wellworn.sites.driven import DrivenDay
+from wellworn.sites.history import History
+from wellworn.sites.nearness import Nearness
+from wellworn.store import site_days
+from wellworn.store.database import Database, now
+from wellworn.store.instances import is_id
+from wellworn.store.site_days import PackedDay, new_token
+from wellworn.store.site_histories import LATEST_FIRST, Histories, bodies, day_ids, whole_history
+from wellworn.store.site_tables import DrivenDayRow, SiteRow
+
+log = logging.getLogger(__name__)
+
+MAX_SITES = 1_000
+_DAYS_AT_ONCE = 20
+"""Deleting from years of days takes many transactions, so that no other writer waits for long."""
+
+
+@dataclass(frozen=True)
+class SiteRecord:
+    site: str
+    days: int
+    stops: int
+    first_date: datetime.date | None
+    last_date: datetime.date | None
+
+
+@dataclass(frozen=True)
+class DayRecord:
+    """`nearness` is that of the plan that the service had made for the day, if any."""
+
+    id: str
+    date: datetime.date
+    stops: int
+    routes: int
+    recorded_at: datetime.datetime
+    nearness: Nearness | None
+
+
+class Sites:
+    """After a deletion, `Store.forget_site` removes what updates have taken from the days."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._histories = Histories()
+
+    def record(self, site: str, day: DrivenDay) -> tuple[str, bool]:
+        """The day's id, and whether it is new. A site begins with its first day."""
+        day_id = digest_of(day)
+        packed = PackedDay.of(day)
+        with self._database.write() as session:
+            row = session.get(SiteRow, site) or _begin(session, site)
+            if session.get(DrivenDayRow, (site, day_id)) is not None:
+                return day_id, False
+            nearness = site_days.nearness_of_plans(session, site, day)
+            entry = DrivenDayRow(site=site, id=day_id, date=day.date, recorded_at=now(session), nearness=nearness)
+            site_days.write_day(session, entry, packed)
+            site_days.apply_retention(session, site)
+            row.revision = new_token()
+        return day_id, True
+
+    def history(self, site: str, before: datetime.date | None = None) -> History:
+        """The days that a plan for this date draws on, without their problems. An unknown site has none."""
+        with self._database.read() as session:
+            row = session.get(SiteRow, site)
+            return History(site) if row is None else self._histories.before(session, row, before)
+
+    def whole_history(self, site: str, problems: int = 0) -> History:
+        """Every stored day. So many of the latest come with their `problem`, where it is kept."""
+        with self._database.read() as session:
+            return whole_history(session, site, problems)
+
+    def all(self) -> list[SiteRecord]:
+        with self._database.read() as session:
+            return _records(session, session.scalars(select(SiteRow.name).order_by(SiteRow.name)).all())
+
+    def get(self, site: str) -> SiteRecord:
+        with self._database.read() as session:
+            return _records(session, [_find(session, site).name])[0]
+
+    def days(self, site: str, latest: int | None = None) -> list[DayRecord]:
+        """All of them or the `latest` so many, in the order of their dates."""
+        with self._database.read() as session:
+            _find(session, site)
+            rows = session.scalars(select(DrivenDayRow).filter_by(site=site).order_by(*LATEST_FIRST).limit(latest))
+            return [_day_record(row) for row in rows][::-1]
+
+    def revision(self, site: str) -> str | None:
+        """It changes whenever the site's days do. None for an unknown site."""
+        with self._database.read() as session:
+            return session.scalar(select(SiteRow.revision).filter_by(name=site))
+
+    def erasures(self, site: str) -> str | None:
+        """It changes whenever something of the site's days is deleted. None for an unknown site."""
+        with self._database.read() as session:
+            return session.scalar(select(SiteRow.erasures).filter_by(name=site))
+
+    def unreviewed(self) -> dict[str, str]:
+        """The revision of each site that has changed since its last review."""
+        with self._database.read() as session:
+            changed = select(SiteRow.name, SiteRow.revision).where(SiteRow.revision.is_distinct_from(SiteRow.reviewed))
+            return {row.name: row.revision for row in session.execute(changed)}
+
+    def save_review(self, site: str, revision: str, review: dict[str, Any]) -> None:
+        with self._database.write() as session:
+            if row := session.get(SiteRow, site):
+                row.reviewed = revision
+                row.review = review
+
+    def reviews(self) -> dict[str, dict[str, Any]]:
+        with self._database.read() as session:
+            return {row.name: row.review for row in session.execute(select(SiteRow.name, SiteRow.review)) if row.review}
+
+    def delete_day(self, site: str, day_id: str) -> None:
+        with self._database.write() as session:
+            row = _find(session, site)
+            if not is_id(day_id) or session.get(DrivenDayRow, (site, day_id)) is None:
+                raise NotFoundError(f"the site {site!r} has no such day", code="unknown_day")
+            site_days.remove_days(session, site, [day_id])
+            site_days.note_erasure(session, row)
+        self._histories.clear()
+
+    def delete_customer(self, site: str, customer: str) -> int:
+        """Erases the customer's stops from every day, and returns how many days had one."""
+        with self._database.write() as session:
+            site_days.note_erasure(session, _find(session, site))  # A plan may have a customer whom no day has.
+            ids = day_ids(session, site)
+        erased = 0
+        for begin in range(0, len(ids), _DAYS_AT_ONCE):
+            with self._database.read() as session:
+                stored = bodies(session, site, ids[begin : begin + _DAYS_AT_ONCE], "day")
+            for day_id, data in stored.items():
+                if customer and customer in unpack_driven(data).customers:
+                    self._erase(site, day_id, customer)
+                    erased += 1
+        self._histories.clear()
+        return erased
+
+    def delete(self, site: str) -> None:
+        while True:
+            with self._database.write() as session:
+                row = _find(session, site)
+                site_days.note_erasure(session, row)
+                ids = session.scalars(select(DrivenDayRow.id).filter_by(site=site).limit(_DAYS_AT_ONCE)).all()
+                site_days.remove_days(session, site, ids)
+                if not ids:
+                    session.delete(row)
+                    break
+        self._histories.clear()
+
+    def _erase(self, site: str, day_id: str, customer: str) -> None:
+        with self._database.write() as session:
+            row = session.get(DrivenDayRow, (site, day_id))
+            if row is None:
+                return
+            data = bodies(session, site, [day_id], "day")[day_id]
+            problem = bodies(session, site, [day_id], "problem").get(day_id)
+            day = unpack_driven(data, problem).without(customer)
+            if day.routes:
+                site_days.write_day(session, row, PackedDay.of(day))
+            else:
+                site_days.remove_days(session, site, [day_id])
+            site_days.note_erasure(session, _find(session, site))
+
+
+def _find(session: Session, site: str) -> SiteRow:
+    row = session.get(SiteRow, site) if site.isprintable() else None
+    if row is None:
+        raise NotFoundError(f"there is no site {site[:100]!r}: a site begins with its first day", code="unknown_site")
+    return row
+
+
+def _begin(session: Session, site: str) -> SiteRow:
+    if session.scalars(select(func.count()).select_from(SiteRow)).one() >= MAX_SITES:
+        raise ConflictError(f"there are {MAX_SITES:,} sites already, which is the limit", code="too_many_sites")
+    row = SiteRow(name=site, revision=new_token(), erasures=new_token())
+    session.add(row)
+    session.flush()
+    return row
+
+
+def _records(session: Session, sites: Sequence[str]) -> list[SiteRecord]:
+    day = DrivenDayRow
+    totals = select(day.site, func.count(), func.sum(day.stops), func.min(day.date), func.max(day.date))
+    found = {row[0]: SiteRecord(*row) for row in session.execute(totals.where(day.site.in_(sites)).group_by(day.site))}
+    return [found.get(site) or SiteRecord(site, 0, 0, None, None) for site in sites]
+
+
+def _day_record(row: DrivenDayRow) -> DayRecord:
+    nearness = Nearness(**row.nearness) if row.nearness else None
+    return DayRecord(row.id, row.date, row.stops, row.routes, row.recorded_at, nearness)
