@@ -11,6 +11,7 @@ from typing import NoReturn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 
 from wellworn.solver.solve import warm_up
 from wellworn_service import console
@@ -57,6 +58,14 @@ def create_app(service: Service) -> FastAPI:
     # The last one added is the outermost. `BodyLimits` raises from `receive`, so `RequestLog` still sees its errors.
     app.add_middleware(RequestLog, metrics=service.metrics)
     app.add_middleware(BodyLimits, max_body_bytes=service.settings.max_body_bytes, counts=service.counts)
+    if service.settings.allowed_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=sorted(service.settings.allowed_origins),
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Location", "Preference-Applied", "Retry-After", "X-Request-ID"],
+        )
     return app
 
 

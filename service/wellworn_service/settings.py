@@ -24,6 +24,7 @@ _MOST_PROCESSES_BY_DEFAULT = 8
 _Key = Annotated[str, BeforeValidator(str.strip), Field(pattern=r"^[!-~]+$")]
 """Stripped, because a secret that was read from a file often ends in a newline."""
 
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/*?#]+")
 _TILE_SERVER = re.compile(r"https?://(\{s\}\.)?[A-Za-z0-9.-]+(:[0-9]+)?/\S*")
 
 
@@ -33,6 +34,17 @@ def _entries(text: str) -> list[str]:
 
 
 _Names = Annotated[frozenset[str], NoDecode, BeforeValidator(lambda text: _entries(text.lower()))]
+
+
+def _read_origins(text: str) -> list[str]:
+    """As a browser writes them: with no slash at the end, and no port that is the scheme's own."""
+    origins = [entry.removesuffix("/") for entry in _entries(text.lower())]
+    if not all(origin == "*" or _ORIGIN.fullmatch(origin) for origin in origins):
+        raise ValueError("must be like https://app.example.com,http://localhost:5173, or * for any")
+    return [origin.removesuffix(":443" if origin.startswith("https:") else ":80") for origin in origins]
+
+
+_Origins = Annotated[frozenset[str], NoDecode, BeforeValidator(_read_origins)]
 
 
 def _check_tile_url(url: str) -> str:
@@ -69,6 +81,8 @@ class ServiceSettings(StoreSettings, Limits):
     """Listen beyond loopback although no key is set."""
     allowed_hosts: _Names = Field(default=frozenset(), validate_default=False)
     """The host names by which a service without keys may be reached, besides `localhost` and addresses."""
+    allowed_origins: _Origins = Field(default=frozenset(), validate_default=False)
+    """The web pages from elsewhere that may call the service. Without keys, they may only solve and read."""
 
     osrm_profiles: _NamedUrls = Field(default=(), validate_default=False)
     """An OSRM server for each profile of VROOM requests. `osrm_url` is the one for `car`."""

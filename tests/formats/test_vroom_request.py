@@ -89,6 +89,33 @@ def test_steps_that_break_a_rule_are_refused(rule, message):
         translate(read_problem(request))
 
 
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        ("vehicles.0.max_distance", 9000, "vehicles[0].max_distance needs matrices.car.distances"),
+        ("jobs.0.amount", [3], "jobs[0].amount (stop 7): has no effect beside delivery"),
+        ("matrix", [[0, 1, 1]] * 3, "matrix: has no effect beside matrices"),
+    ],
+)
+def test_what_vroom_would_ignore_in_silence_is_refused(path, value, message):
+    with pytest.raises(InputError) as refused:
+        read_problem(changed(path, value))
+    assert message in refused.value.detail
+
+
+@pytest.mark.parametrize(
+    "nulls",
+    [
+        {"options": None},
+        {"options": []},
+        {"options": dict.fromkeys(["g", "c", "x", "l", "t", "time_limit", "effort", "seed", "model_version"])},
+        {"shipments": None, "matrix": None},
+    ],
+)
+def test_null_is_as_good_as_left_out(nulls):
+    assert read_problem(small_vroom_request(**nulls)).options == read_problem(small_vroom_request()).options
+
+
 def test_a_vroom_request_sent_as_one_of_ours_is_told_where_to_go():
     with pytest.raises(InputError, match="VROOM's format goes to POST /vroom"):
         parse_request(small_vroom_request())
@@ -142,6 +169,11 @@ def test_a_request_past_a_limit_is_too_large(limits, message):
     request["vehicles"] = request["vehicles"][:1] * 2
     with pytest.raises(TooLargeError, match=message):
         read_problem(request, Limits(**limits))
+
+
+def test_a_field_past_its_limit_is_too_large():
+    with pytest.raises(TooLargeError, match=r"jobs\[0\].service_per_type \(stop 7\): must have at most 3,000"):
+        read_problem(changed("jobs.0.service_per_type", dict.fromkeys(map(str, range(3001)), 1)))
 
 
 def test_a_short_request_cannot_ask_for_huge_tables():

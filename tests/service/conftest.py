@@ -7,7 +7,11 @@ from tests.support.service import running_service
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
     """A first start with no keys, as after `./run`. Tests that share it leave its live models as they are."""
-    settings = {"allowed_hosts": "Routes.test, other.test", "header_seconds": 1}
+    settings = {
+        "allowed_hosts": "Routes.test, other.test",
+        "allowed_origins": "https://App.test:443/",
+        "header_seconds": 1,
+    }
     with running_service(tmp_path_factory.mktemp("service"), **settings) as started:
         yield started
 

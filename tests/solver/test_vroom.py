@@ -79,3 +79,14 @@ def test_max_travel_time_counts_only_the_driving(most, unassigned):
     request = small_vroom_request()
     request["vehicles"][0]["max_travel_time"] = most
     assert judged(request)["summary"]["unassigned"] == unassigned
+
+
+def test_entries_with_one_id_are_the_shifts_of_one_vehicle():
+    van = {"id": 4, "start_index": 0, "end_index": 0}
+    morning, evening = [0, 5000], [9000, 14000]
+    jobs = [{"id": 7, "location_index": 1, "time_windows": [evening]}]
+    jobs += [{"id": 8, "location_index": 2, "time_windows": [morning]}]
+    request = small_vroom_request(vehicles=[van | {"time_window": shift} for shift in (morning, evening)], jobs=jobs)
+    answer = solved_by_wellworn(request)
+    assert [(route["vehicle"], ids(route)) for route in answer["routes"]] == [(4, [8]), (4, [7])]
+    assert answer["routes"] == solved_by_vroom(request)["routes"]

@@ -69,6 +69,24 @@ def test_each_profile_needs_a_server_of_its_own(osrm_url):
     assert solved_by_wellworn(request, {"bike": osrm_url})["unassigned"] == []
 
 
+@pytest.mark.parametrize(("most", "unassigned"), [(1100, 0), (900, 1)])
+def test_max_distance_beside_own_durations_is_held_to_the_distances_of_osrm(osrm_url, most, unassigned):
+    request = small_vroom_request()
+    request["vehicles"][0] = {"id": 1, "start_index": 0, "start": lon_lat(corner(5, 0)), "capacity": [4]}
+    request["vehicles"][0]["max_distance"] = most
+    for job, column in zip(request["jobs"], (5, 10), strict=True):
+        job["location"] = lon_lat(corner(5, column))
+    assert solved_by_wellworn(request, {"car": osrm_url})["summary"]["unassigned"] == unassigned
+    with pytest.raises(InputError, match=r"vehicles\[0\].max_distance asks for"):
+        solved_by_wellworn(request)
+
+
+def test_the_profiles_of_openrouteservice_use_the_servers_of_their_kind(osrm_url):
+    request = town_request(options={"g": True})
+    request["vehicles"][0]["profile"] = "driving-car"
+    assert solved_by_wellworn(request, {"car": osrm_url})["routes"][0]["geometry"]
+
+
 def test_an_outage_of_osrm_is_a_routing_error():
     with pytest.raises(RoutingError, match="cannot be reached"):
         solved_by_wellworn(town_request(), {"car": f"http://127.0.0.1:{free_port()}"})

@@ -25,12 +25,11 @@ async def execute(
     compute: Callable[[Parsed, RequestSolver], Result],
     *,
     is_quick: Callable[[Parsed, RequestSolver], bool] = lambda _parsed, _solver: False,
-    read_in_process: bool = False,
 ) -> Result:
     """`compute(read(body, settings), solver)`, within the load limits.
 
-    `read` runs in another process if the body is huge, or with `read_in_process`. So it must be a module's function,
-    or a `partial` of one, and return what can be pickled.
+    `read` runs in another process if the body is huge. So it must be a module's function, or a `partial` of one,
+    and return what can be pickled.
 
     `compute` runs in the long lane, unless `is_quick` says that it takes only milliseconds. Its searches end when the
     caller hangs up, the service shuts down, or the longest time limit is reached.
@@ -55,9 +54,7 @@ async def execute(
             return parsed, [compute(parsed, solver)]
         return parsed, []
 
-    if read_in_process:
-        parsed = await pool.run_in_process(read, body, settings)
-    elif len(body) > LARGE_BODY_BYTES:
+    if len(body) > LARGE_BODY_BYTES:
         parsed = await pool.read(read, body, settings)
     else:
         parsed, quick_results = await pool.quick.run(read_and_compute_if_quick)

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from wellworn.errors import WellwornError
 from wellworn_service.context import service_of
 from wellworn_service.http.problems import ForbiddenError, UnauthorizedError
 from wellworn_service.settings import ServiceSettings
@@ -25,18 +26,29 @@ async def _admit(request: Request, bearer: Annotated[HTTPAuthorizationCredential
     settings = service_of(request).settings
     if not settings.has_keys:
         _refuse_foreign_page(request, settings)
-        request.state.is_admin = True
+        request.state.is_admin = _foreign_origin(request) is None
         return
-    if bearer is None:
+    # The clients of openrouteservice send the key alone.
+    key = request.headers.get("authorization") if bearer is None else bearer.credentials
+    if not key:
         raise UnauthorizedError("send a key as the header 'Authorization: Bearer KEY'")
-    is_admin = _matches(bearer.credentials, settings.admin_key)
-    is_reader = _matches(bearer.credentials, settings.api_key)
+    is_admin = _matches(key, settings.admin_key)
+    is_reader = _matches(key, settings.api_key)
     request.state.is_admin = is_admin
     if not (is_reader or is_admin):
         raise UnauthorizedError("the key is wrong")
 
 
 READER = Depends(_admit)
+
+
+async def is_reader(request: Request) -> bool:
+    """For a route that anyone may call, but that tells more to those whom `READER` admits."""
+    try:
+        await _admit(request, await _BEARER(request))
+    except WellwornError:
+        return False
+    return True
 
 
 async def _admin(request: Request, _: Annotated[None, READER]) -> None:
@@ -56,16 +68,28 @@ def _refuse_foreign_page(request: Request, settings: ServiceSettings) -> None:
     A page that has pointed its own DNS name at the service is of the same origin, but gives itself away in `Host`.
     Where the operator has opened the service to a network, programs may use any name for it.
     """
-    host = request.headers.get("host", "localhost").lower()
-    origin = request.headers.get("origin")
-    if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-        raise ForbiddenError("a page from another origin may not use this service", code="foreign_origin")
-    if origin is None and settings.allow_anonymous:
+    origin = _foreign_origin(request)
+    if origin is not None and settings.allowed_origins.isdisjoint({origin, "*"}):
+        message = "a page from another origin may use this service only if it is in WELLWORN_ALLOWED_ORIGINS"
+        raise ForbiddenError(message, code="foreign_origin")
+    is_own_page = origin is None and "origin" in request.headers
+    if settings.allow_anonymous and not is_own_page:
         return
-    name = _without_port(host)
+    name = _without_port(_host(request))
     if name not in settings.allowed_hosts and not _is_address(name):
         message = "to reach the service by this name, set a key, or add the name to WELLWORN_ALLOWED_HOSTS"
         raise ForbiddenError(message, code="foreign_host")
+
+
+def _foreign_origin(request: Request) -> str | None:
+    """That of the page that sent the request, unless the page is the service's own."""
+    origin = request.headers.get("origin")
+    own_origins = (f"http://{_host(request)}", f"https://{_host(request)}")
+    return None if origin is None or origin.lower() in own_origins else origin.lower()
+
+
+def _host(request: Request) -> str:
+    return request.headers.get("host", "localhost").lower()
 
 
 def _without_port(host: str) -> str:

@@ -8,17 +8,13 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
 from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import ErrorDetails
 from starlette.requests import ClientDisconnect
 
 from wellworn.errors import Fault, InputError, WellwornError
 from wellworn.formats.json_body import load_json
-from wellworn.problem.request import Limits
+from wellworn.problem.limits import Limits
+from wellworn.problem.schema_faults import fault_of, findings
 from wellworn_service.http.problems import AbandonedError
-
-_MAX_FAULTS = 20
-_LONGEST_FIELD_NAME = 100
-_MESSAGES = {"missing": "is required", "extra_forbidden": "is not a known field", "model_type": "must be an object"}
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -47,8 +43,7 @@ def validated(schema: type[M], body: bytes, limits: Limits | None = None) -> M:
     try:
         return schema.model_validate(load_json(body, limits, many=True))
     except ValidationError as error:
-        found = error.errors(include_url=False, include_context=False, include_input=False)
-        raise InputError(faults=[_fault(details) for details in found[:_MAX_FAULTS]]) from None
+        raise InputError(faults=[fault_of(finding) for finding in findings(error)]) from None
 
 
 @contextmanager
@@ -60,12 +55,3 @@ def within(field: str) -> Iterator[None]:
         faults = error.faults or [Fault("", error.detail)]
         nested = [replace(fault, field=f"{field}.{fault.field}".rstrip(".")) for fault in faults]
         raise type(error)(faults=nested, code=error.code) from None
-
-
-def _fault(error: ErrorDetails) -> Fault:
-    field = ""
-    for step in error["loc"]:
-        field += f"[{step}]" if isinstance(step, int) else f".{step[:_LONGEST_FIELD_NAME]}"
-    pydantics_message = error["msg"].replace("Input should", "must")
-    message = _MESSAGES.get(error["type"], pydantics_message)
-    return Fault(field.removeprefix("."), message)

@@ -1,4 +1,4 @@
-"""Middleware that holds request bodies to their limits as they arrive."""
+"""Middleware that holds request bodies to their limits as they arrive, and inflates those that are compressed."""
 
 import asyncio
 from contextlib import suppress
@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wellworn.errors import TooLargeError
 from wellworn_service.execution.counts import Counts
+from wellworn_service.http.inflating import ENCODINGS, Inflater
 from wellworn_service.http.problems import BusyError, StalledError
 
 LARGE_BODY_BYTES = 512 * 1024
@@ -46,7 +47,9 @@ class _Upload:
         self._counts = counts
         self._announced_bytes = int(headers.get("content-length", 0))
         self._is_unread = self._announced_bytes > 0 or "transfer-encoding" in headers
+        self._inflater = Inflater() if headers.get("content-encoding", "").lower() in ENCODINGS else None
         self._received_bytes = 0
+        self._inflated_bytes = 0
         self._held_bytes = 0
         """This body's share of the replica's count of `body_bytes`."""
 
@@ -60,9 +63,16 @@ class _Upload:
         except TimeoutError:
             raise StalledError(f"no more of the body came for {_STALL_SECONDS} seconds") from None
         self._received_bytes += len(message.get("body", b""))
-        self._check(self._received_bytes)
-        self._hold()
-        return message
+        self._hold(self._received_bytes)
+        if self._inflater is None or message["type"] != "http.request":
+            return message
+        inflated = bytearray()
+        for piece in self._inflater.pieces(message.get("body", b""), is_last=not self._is_unread):
+            self._inflated_bytes += len(piece)
+            self._hold(self._inflated_bytes)
+            inflated += piece
+            await asyncio.sleep(0)  # Other requests have their turn.
+        return {**message, "body": inflated}
 
     async def send(self, message: Message) -> None:
         """Sends an early answer at once, but ends it only when the caller has finished writing.
@@ -94,12 +104,13 @@ class _Upload:
         if size > self._limit:
             raise TooLargeError(f"the body is larger than the limit of {self._limit:,} bytes")
 
-    def _hold(self) -> None:
+    def _hold(self, size: int) -> None:
         """Small bodies take no room, so that large ones cannot keep them out."""
-        if self._received_bytes <= LARGE_BODY_BYTES:
+        self._check(size)
+        if size <= max(LARGE_BODY_BYTES, self._held_bytes):
             return
-        growth = self._received_bytes - self._held_bytes
+        growth = size - self._held_bytes
         if self._counts.total("body_bytes") + growth > _FULL_BODIES_AT_ONCE * self._limit:
             raise BusyError("the service is holding as many large bodies as it can")
         self._counts.add("body_bytes", growth)
-        self._held_bytes = self._received_bytes
+        self._held_bytes = size

@@ -70,7 +70,7 @@ def problem_response(error: Exception, path: str = "") -> tuple[str, Response]:
     else:
         details = as_known(error).to_dict()
         headers = _HEADERS.get(details["status"])
-    if path == "/vroom" or path.startswith("/vroom/"):
+    if path in ("/vroom", "/optimization") or path.startswith("/vroom/"):
         status_code, body = write_error(details)
         return details["code"], JsonResponse(body, status_code, headers)
     return details["code"], JsonResponse(details, details["status"], headers, MEDIA_TYPE)

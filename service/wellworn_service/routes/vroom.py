@@ -1,4 +1,4 @@
-"""`/vroom`: what vroom-express serves at its root. `problems.problem_response` words the errors under this path."""
+"""`/vroom`: what vroom-express serves at its root. `problems.problem_response` words the errors under its paths."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ from wellworn_service.http.responses import JsonResponse
 from wellworn_service.routes.probes import ready
 from wellworn_service.settings import ServiceSettings
 
-router = APIRouter(prefix="/vroom", tags=["solving"])
+router = APIRouter(tags=["solving"])
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": VroomError, "description": "400 for a wrong request; otherwise as at `/solve`."},
@@ -29,14 +29,16 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 _BODY = documented(VroomRequest)["openapi_extra"]
 
 
-@router.post("/", dependencies=[READER], include_in_schema=False)
-@router.post("", dependencies=[READER], response_model=VroomAnswer, responses=_ERRORS, openapi_extra=_BODY)
+@router.post("/optimization", dependencies=[READER], include_in_schema=False)  # Where openrouteservice has it,
+@router.post("/vroom/v0", dependencies=[READER], include_in_schema=False)  # and where its newer clients look.
+@router.post("/vroom/", dependencies=[READER], include_in_schema=False)
+@router.post("/vroom", dependencies=[READER], response_model=VroomAnswer, responses=_ERRORS, openapi_extra=_BODY)
 async def solve_vroom(request: Request) -> JsonResponse:
     """A request in VROOM's format, answered as vroom-express answers it, errors too."""
     return JsonResponse(await execute(request, _read, _answer))
 
 
-@router.get("/health", include_in_schema=False)
+@router.get("/vroom/health", include_in_schema=False)
 async def vroom_health(service: Context) -> Response:
     """`/readyz`, where vroom-express has its own."""
     await ready(service)

@@ -10,7 +10,7 @@ from wellworn.errors import InputError, UnavailableError
 from wellworn.formats.vroom.errors import NO_OSRM, RoutingError
 from wellworn.formats.vroom.matrices import Matrices, Table
 from wellworn.formats.vroom.problem import VroomProblem
-from wellworn.formats.vroom.schema import DEFAULT_PROFILE
+from wellworn.formats.vroom.schema import DEFAULT_PROFILE, OSRM_NAMES
 from wellworn.formats.vroom.trip import Trip
 from wellworn.problem.geometry import Floats
 from wellworn.problem.validation import refusal
@@ -41,18 +41,23 @@ class VroomRoads:
         locations = [trip.van.start, *(task.location for task in trip.tasks), trip.van.end]
         places = [location.coordinates[::-1] for location in locations if location and location.coordinates]
         with _as_routing_errors():
-            return encoded_road_line(places, self.urls[trip.van.profile], off_map_metres=_OFF_MAP_METRES)
+            return encoded_road_line(places, self._url(trip.van.profile), off_map_metres=_OFF_MAP_METRES)
+
+    def _url(self, profile: str) -> str:
+        """Empty if the profile has no server."""
+        return self.urls.get(profile) or self.urls.get(OSRM_NAMES.get(profile, profile), "")
 
     def _require_server(self, problem: VroomProblem, profile: str) -> None:
-        if profile in self.urls:
+        if self._url(profile):
             return
         if not problem.matrices[profile].needs_roads:
             need = "geometry"
         elif problem.matrices[profile].durations is None:
             need = "durations, which matrices does not give"
         else:
-            need = "distances, which matrices does not give"
-        if profile == DEFAULT_PROFILE:
+            fields = (van.field_for_distances for van in problem.vans if van.profile == profile)
+            need = f"distances, which {next(filter(None, fields), 'options.g')} asks for and matrices does not give"
+        if OSRM_NAMES.get(profile, profile) == DEFAULT_PROFILE:
             raise InputError(f"WELLWORN_OSRM_URL is not set, and an OSRM server is needed for {need}", code=NO_OSRM)
         van = next(van for van in problem.vans if van.profile == profile)
         message = f"{profile!r} is not in WELLWORN_OSRM_PROFILES, and an OSRM server is needed for its {need}"
@@ -62,7 +67,7 @@ class VroomRoads:
         assert problem.coordinates is not None
         places = [(lat, lon) for lon, lat in problem.coordinates]
         with _as_routing_errors():
-            roads = road_tables(places, self.urls[profile], self.is_cancelled, off_map_metres=_OFF_MAP_METRES)
+            roads = road_tables(places, self._url(profile), self.is_cancelled, off_map_metres=_OFF_MAP_METRES)
         is_closed = np.isinf(roads.durations) | np.isinf(roads.distances)
         if is_closed.any():
             worst = int(np.argmax(is_closed.sum(axis=0) + is_closed.sum(axis=1)))

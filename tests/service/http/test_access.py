@@ -1,6 +1,8 @@
 import subprocess
 
+import openrouteservice
 import pytest
+from openrouteservice.optimization import Job, Shipment, ShipmentStep, Vehicle
 
 from tests.support.service import WELLWORN, problem, running_service, service_environment, solve_request
 from wellworn.errors import InputError
@@ -76,6 +78,40 @@ def test_the_admin_key_may_do_everything_by_any_name(locked):
 def test_without_keys_a_foreign_page_gets_only_the_probes(service, headers):
     found, routes = refused(service, 403, headers)
     assert {path for _, path in routes - found} == KEYLESS
+
+
+def test_a_page_that_the_operator_allows_may_solve_and_read(service):
+    page = {"origin": "https://app.test"}
+    assert refused(service, 403, page)[0] == ADMIN_ONLY
+    asking = {"access-control-request-method": "POST", "access-control-request-headers": "authorization,content-type"}
+    preflight = service.http.options("/vroom", headers=page | asking)
+    plan = service.http.post("/solve", json=solve_request(), headers=page)
+    error = service.http.post("/vroom", content="{", headers=page)
+    assert [answer.status_code for answer in (preflight, plan, error)] == [200, 200, 400]
+    assert {answer.headers["access-control-allow-origin"] for answer in (preflight, plan, error)} == {page["origin"]}
+    other_page = service.http.options("/vroom", headers={"origin": "https://app.test.elsewhere.test"} | asking)
+    assert "access-control-allow-origin" not in other_page.headers
+
+
+def test_an_origin_is_not_a_host_or_an_address_with_a_path():
+    for wrong in "app.test", "https://app.test/planning", "null", "https://*.app.test":
+        with pytest.raises(InputError, match="WELLWORN_ALLOWED_ORIGINS"):
+            ServiceSettings.load(allowed_origins=wrong)
+
+
+def test_the_client_of_openrouteservice_needs_only_the_url_and_the_key(locked):
+    day = {
+        "vehicles": [Vehicle(1, start_index=0, end_index=0, capacity=[4])],
+        "jobs": [Job(7, location_index=1, amount=[1])],
+        "shipments": [Shipment(ShipmentStep(1, location_index=1), ShipmentStep(2, location_index=2), [2], [], 0)],
+        "matrix": [[0, 600, 900], [620, 0, 400], [880, 420, 0]],
+    }
+    client = openrouteservice.Client("reader", base_url=locked.url)
+    assert client.optimization(**day)["summary"]["cost"] == 1880
+    with pytest.raises(openrouteservice.exceptions.ApiError, match="401"):
+        openrouteservice.Client("wrong", base_url=locked.url).optimization(**day)
+    with pytest.raises(openrouteservice.exceptions.ApiError, match="'code': 2"):
+        client.request("/optimization", post_json={})  # The path of its releases before 2.4.
 
 
 @pytest.mark.parametrize("host", ["localhost:8000", "127.0.0.1", "[::1]:8000", "routes.test:8000", "OTHER.test"])

@@ -1,6 +1,6 @@
 """The matrices of a VROOM request, cut down to the locations that it uses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from wellworn.formats.vroom.schema import (
     DEFAULT_PROFILE,
     LARGEST,
     MAX_PROFILES,
+    OSRM_NAMES,
     VroomMatrices,
     VroomRequest,
 )
@@ -42,13 +43,30 @@ class Matrices:
     needs_roads: bool
 
 
-def check_table_size(request: VroomRequest, tasks: Sequence[VroomStop], vans: Sequence[Van], limits: Limits) -> None:
+def given_matrices(request: VroomRequest) -> dict[str, VroomMatrices]:
+    """The request's tables by profile. The older `matrix` names no profile: it is for the only one, or for cars."""
+    if request.matrix is None:
+        return request.matrices or {}
+    if request.matrices:
+        if all(tables.durations != request.matrix for tables in request.matrices.values()):
+            raise refusal("matrix", "has no effect beside matrices: give it there, as the durations of a profile")
+        return request.matrices
+    profiles = {vehicle.profile or DEFAULT_PROFILE for vehicle in request.vehicles}
+    if len(profiles) > 1:
+        profiles = {profile for profile in profiles if OSRM_NAMES.get(profile, profile) == DEFAULT_PROFILE}
+    if not profiles:
+        raise refusal("matrix", "does not say which of the vehicles' profiles it is for: give it in matrices")
+    return dict.fromkeys(profiles, VroomMatrices(durations=request.matrix))
+
+
+def check_table_size(
+    given: Mapping[str, VroomMatrices], tasks: Sequence[VroomStop], vans: Sequence[Van], limits: Limits
+) -> None:
     """A short request can ask for large tables: each task gets a row of its own in those of each profile."""
     profiles = {van.profile for van in vans}
     if len(profiles) > MAX_PROFILES:
         raise TooLargeError(f"the vehicles have {len(profiles):,} profiles; the limit is {MAX_PROFILES}")
     places = len(tasks) + len({side.site for van in vans for side in (van.start, van.end) if side})
-    given = request.matrices or {}
     tables = sum(3 if name in given and given[name].costs is not None else 2 for name in profiles)
     most_cells = MAX_FULL_TABLES * (limits.max_matrix_stops + 1) ** 2
     cells = tables * places**2
@@ -59,11 +77,10 @@ def check_table_size(request: VroomRequest, tasks: Sequence[VroomStop], vans: Se
         )
 
 
-def read_matrices(request: VroomRequest, vans: Sequence[Van], sites: Sites) -> dict[str, Matrices]:
+def read_matrices(
+    request: VroomRequest, given: Mapping[str, VroomMatrices], vans: Sequence[Van], sites: Sites
+) -> dict[str, Matrices]:
     """The tables of each profile that a vehicle uses."""
-    given = request.matrices
-    if given is None:
-        given = {DEFAULT_PROFILE: VroomMatrices(durations=request.matrix)}
     any_has_distances = any(tables.distances is not None for tables in given.values())
     matrices = {}
     for profile in dict.fromkeys(van.profile for van in vans):
@@ -77,9 +94,9 @@ def read_matrices(request: VroomRequest, vans: Sequence[Van], sites: Sites) -> d
         for van in users:
             if tables.costs is not None and van.entry.costs.per_hour != DEFAULT_PER_HOUR:
                 raise refusal(f"{van.field}.costs.per_hour", f"cannot be used with {field}.costs")
-        needs_distances = request.options.geometry or any(van.entry.costs.per_km for van in users)
+        needs_distances = request.options.geometry or any(van.field_for_distances for van in users)
         matrices[profile] = Matrices(
-            durations=_table("matrix" if request.matrices is None else f"{field}.durations", tables.durations, sites),
+            durations=_table(f"{field}.durations" if request.matrices else "matrix", tables.durations, sites),
             distances=_table(f"{field}.distances", tables.distances, sites),
             costs=_table(f"{field}.costs", tables.costs, sites),
             needs_roads=tables.durations is None or (tables.distances is None and needs_distances),
@@ -102,14 +119,13 @@ def _table(field: str, rows: Any, sites: Sites) -> Table | None:
 
 def read_matrix(field: str, rows: Any) -> Table:
     """A square of whole numbers. Its diagonal counts: it is the leg between two tasks at one index."""
-    if not isinstance(rows, list | np.ndarray) or not len(rows):
+    if not isinstance(rows, list) or not rows:
         raise refusal(field, "must be a list of rows, and not empty")
     for number, row in enumerate(rows):
-        if not isinstance(row, list | np.ndarray) or len(row) != len(rows):
+        if not isinstance(row, list) or len(row) != len(rows):
             raise refusal(f"{field}[{number}]", f"must be a list of {len(rows)} cells, one for each row")
     table = np.empty((len(rows), len(rows)), dtype=np.uint32)
-    for number, row in enumerate(rows):
-        cells = row.tolist() if isinstance(row, np.ndarray) else row
+    for number, cells in enumerate(rows):
         is_plain = set(map(type, cells)) == {int} and min(cells) >= 0 and max(cells) <= LARGEST
         if not is_plain:
             for column, cell in enumerate(cells):

@@ -63,9 +63,13 @@ class Rest:
 
 @dataclass(frozen=True, eq=False)
 class Van:
-    """One of the request's vehicles. `field` is its path there, and `rests` are in the order that they are taken."""
+    """One of the request's vehicles. `field` is its path there, and `rests` are in the order that they are taken.
+
+    Entries with one id are the shifts of one vehicle. Each is planned as a van of its own, and has its own `name`.
+    """
 
     field: str
+    name: str | int
     entry: VroomVehicle
     start: Location | None
     end: Location | None
@@ -75,6 +79,13 @@ class Van:
     @property
     def profile(self) -> str:
         return self.entry.profile or DEFAULT_PROFILE
+
+    @property
+    def field_for_distances(self) -> str | None:
+        """The field, if it has one, that cannot be honoured without the legs' distances."""
+        if self.entry.max_distance is not None and self.entry.max_distance < LARGEST:
+            return f"{self.field}.max_distance"
+        return f"{self.field}.costs.per_km" if self.entry.costs.per_km else None
 
     @property
     def pace(self) -> int:

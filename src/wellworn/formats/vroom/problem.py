@@ -1,12 +1,13 @@
 """From a VROOM request, as JSON data, to a validated `VroomProblem`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from wellworn.formats.vroom.locations import Sites
-from wellworn.formats.vroom.matrices import Matrices, check_table_size, read_matrices
+from wellworn.formats.vroom.matrices import Matrices, check_table_size, given_matrices, read_matrices
 from wellworn.formats.vroom.parts import ANY_TIME, TICKS, Kind, Load, Rest, Van, VroomStop, Window
 from wellworn.formats.vroom.schedule import end_of_rests
 from wellworn.formats.vroom.schema import VroomJob, VroomOptions, VroomRequest, VroomShipment, VroomTask, VroomVehicle
@@ -44,21 +45,21 @@ def read_problem(data: Any, limits: Limits | None = None) -> VroomProblem:
     """Raises `TooLargeError` past a limit, and `InputError` for anything else that is wrong."""
     limits = limits or default_limits()
     request = validate(data, limits)
-    given = [request.matrix] if request.matrices is None else _each_matrix(request)
-    sites = Sites(is_indexed=any(matrix is not None for matrix in given))
+    given = given_matrices(request)
+    sites = Sites(is_indexed=any(matrix is not None for tables in given.values() for _, matrix in tables))
     dimensions = len(request.vehicles[0].capacity)
 
-    _refuse_repeats((f"vehicles[{k}]", entry.id) for k, entry in enumerate(request.vehicles))
-    vans = [_van(f"vehicles[{k}]", entry, sites, dimensions) for k, entry in enumerate(request.vehicles)]
+    named = zip(_vehicle_names(request.vehicles), request.vehicles, strict=True)
+    vans = [_van(f"vehicles[{k}]", name, entry, sites, dimensions) for k, (name, entry) in enumerate(named)]
     tasks = _tasks(request, sites, dimensions)
-    check_table_size(request, tasks, vans, limits)
-    matrices = read_matrices(request, vans, sites)
+    check_table_size(given, tasks, vans, limits)
+    matrices = read_matrices(request, given, vans, sites)
 
     if any(tables.needs_roads for tables in matrices.values()):
-        sites.require_coordinates("durations or distances that matrices does not give come from OSRM")
+        sites.require_coordinates(_why_roads(vans, matrices))
     if request.options.geometry:
         sites.require_coordinates("options.g asks for geometry")
-    has_distances = any(tables.distances is not None for tables in (request.matrices or {}).values())
+    has_distances = any(tables.distances is not None for tables in given.values())
     return VroomProblem(
         tasks=tasks,
         vans=vans,
@@ -70,9 +71,12 @@ def read_problem(data: Any, limits: Limits | None = None) -> VroomProblem:
     )
 
 
-def _each_matrix(request: VroomRequest) -> list[Any]:
-    profiles = (request.matrices or {}).values()
-    return [matrix for tables in profiles for matrix in (tables.durations, tables.distances, tables.costs)]
+def _why_roads(vans: list[Van], matrices: dict[str, Matrices]) -> str:
+    for van in vans:
+        tables = matrices[van.profile]
+        if van.field_for_distances and tables.durations is not None and tables.distances is None:
+            return f"{van.field_for_distances} needs matrices.{van.profile}.distances, or else distances from OSRM"
+    return "durations or distances that matrices does not give come from OSRM"
 
 
 def _options(given: VroomOptions, limits: Limits) -> Options:
@@ -88,7 +92,14 @@ def _options(given: VroomOptions, limits: Limits) -> Options:
     )
 
 
-def _van(field: str, entry: VroomVehicle, sites: Sites, dimensions: int) -> Van:
+def _vehicle_names(entries: list[VroomVehicle]) -> Iterator[str | int]:
+    shifts: Counter[int] = Counter()
+    for entry in entries:
+        shifts[entry.id] += 1
+        yield entry.id if shifts[entry.id] == 1 else f"{entry.id} (shift {shifts[entry.id]})"
+
+
+def _van(field: str, name: str | int, entry: VroomVehicle, sites: Sites, dimensions: int) -> Van:
     start = sites.locate(f"{field}.start", entry.start_index, entry.start)
     end = sites.locate(f"{field}.end", entry.end_index, entry.end)
     if start is None and end is None:
@@ -105,7 +116,7 @@ def _van(field: str, entry: VroomVehicle, sites: Sites, dimensions: int) -> Van:
     opens, closes = shift
     if end_of_rests(rests, opens * TICKS) > closes * TICKS:
         raise refusal(f"{field}.breaks", "cannot all be taken, in the order of their windows, within time_window")
-    return Van(field, entry, start, end, shift, tuple(rests))
+    return Van(field, name, entry, start, end, shift, tuple(rests))
 
 
 def _tasks(request: VroomRequest, sites: Sites, dimensions: int) -> list[VroomStop]:
@@ -132,6 +143,8 @@ def _task_entries(
         field = f"jobs[{position}]"
         if job.delivery is None and job.pickup is None:
             unloads = _load(f"{field}.amount", job.amount, dimensions, job.id)
+        elif any(job.amount or ()) and job.amount not in (job.delivery, job.pickup):
+            raise refusal(f"{field}.amount", "has no effect beside delivery or pickup: give it as one of them", job.id)
         else:
             unloads = _load(f"{field}.delivery", job.delivery, dimensions, job.id)
         yield field, "job", job, job, unloads, _load(f"{field}.pickup", job.pickup, dimensions, job.id)

@@ -1,8 +1,8 @@
 """The fields of a VROOM request, and what each may hold. `problem.read_problem` checks how they go together."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation, model_validator
 
 from wellworn.problem.schema import (
     MAX_BREAKS,
@@ -20,6 +20,8 @@ LARGEST = 2**32 - 1
 """VROOM keeps times, amounts and costs in 32 bits."""
 
 DEFAULT_PROFILE = "car"
+OSRM_NAMES = {"driving-car": DEFAULT_PROFILE, "cycling-regular": "bike", "foot-walking": "foot"}
+"""Of the profiles of openrouteservice that OSRM has too."""
 DEFAULT_PER_HOUR = 3600
 MAX_PROFILES = 32
 MAX_TYPES = 3000
@@ -33,6 +35,11 @@ def _whole(value: Any) -> Any:
 def _first_two(value: Any) -> Any:
     """VROOM reads no further, so a location may carry an altitude."""
     return value[:2] if isinstance(value, list) else value
+
+
+def _or_no_options(value: Any) -> Any:
+    """Null is no options, and so is the empty list that PHP writes for an empty object."""
+    return value or {}
 
 
 VroomInteger = Annotated[int, Field(strict=True, ge=0, le=LARGEST), BeforeValidator(_whole)]
@@ -54,6 +61,16 @@ class _Fields(BaseModel):
     """Unknown fields are ignored, as VROOM ignores them."""
 
     model_config = ConfigDict(extra="ignore", frozen=True)
+
+    nullable: ClassVar[tuple[str, ...]] = ()
+    """The fields, besides those whose default is None, that clients send as null when they have no value."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, data: Any) -> Any:
+        if not cls.nullable or not isinstance(data, dict):
+            return data
+        return {field: value for field, value in data.items() if value is not None or field not in cls.nullable}
 
 
 class VroomTask(_Fields):
@@ -148,6 +165,8 @@ class VroomMatrices(_Fields):
 class VroomOptions(_Fields):
     """The options of vroom-express, and Wellworn's own."""
 
+    nullable = ("g", "c", "x", "seed")
+
     geometry: bool = Field(default=False, alias="g", description="Add each route's `geometry`, and distances.")
     plan_mode: bool = Field(default=False, alias="c", description="Plan mode, which is refused.")
     exploration: float = Field(default=5, alias="x", ge=0, description="How hard to search, from 0 to 5.")
@@ -169,10 +188,11 @@ class VroomRequest(_Fields):
     """A problem in the format of VROOM's solving mode."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+    nullable = ("jobs", "shipments")
 
     vehicles: Annotated[list[VroomVehicle], Field(min_length=1, fail_fast=True)]
     jobs: Annotated[list[VroomJob], Field(fail_fast=True)] = []
     shipments: Annotated[list[VroomShipment], Field(fail_fast=True)] = []
     matrices: Annotated[dict[Name, VroomMatrices], Field(max_length=MAX_PROFILES)] | None = None
-    matrix: Matrix = Field(default=None, description="An older name of `matrices.car.durations`.")
-    options: VroomOptions = VroomOptions()
+    matrix: Matrix = Field(default=None, description="The durations of the only profile, or else of `car`.")
+    options: Annotated[VroomOptions, BeforeValidator(_or_no_options)] = VroomOptions()

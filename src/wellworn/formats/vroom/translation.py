@@ -27,14 +27,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Translation:
-    """Equal vans are one of the instance's vehicles, with the id of the first. `fleets` has them by that id."""
+    """Equal vans are one of the instance's vehicles, with the name of the first. `fleets` has them by that name."""
 
     problem: VroomProblem
     instance: Instance
-    fleets: dict[int, list[Van]]
+    fleets: dict[str | int, list[Van]]
 
     def van_of(self, route: Route) -> Van:
-        assert isinstance(route.vehicle, int) and route.unit is not None
+        assert route.vehicle is not None and route.unit is not None
         return self.fleets[route.vehicle][route.unit - 1]
 
     def trips(self, solution: Solution) -> list[Trip]:
@@ -56,7 +56,7 @@ def translate(problem: VroomProblem) -> Translation:
     for van in problem.vans:
         vehicle = _vehicle(van, problem, places, profiles.number_for(van))
         fleets.setdefault((vehicle, tuple(van.entry.capacity)), []).append(van)
-    vehicles = [replace(vehicle, id=vans[0].entry.id, count=len(vans)) for (vehicle, _), vans in fleets.items()]
+    vehicles = [replace(vehicle, id=vans[0].name, count=len(vans)) for (vehicle, _), vans in fleets.items()]
     hints = [
         Hint(position, [task.place for task in routes[van]], unit)
         for position, vans in enumerate(fleets.values())
@@ -90,7 +90,7 @@ def translate(problem: VroomProblem) -> Translation:
         sites=places.sites,
         sums_priorities=True,
     )
-    return Translation(problem, instance, {vans[0].entry.id: vans for vans in fleets.values()})
+    return Translation(problem, instance, {vans[0].name: vans for vans in fleets.values()})
 
 
 class _Places:
@@ -154,11 +154,8 @@ def _vehicle(van: Van, problem: VroomProblem, places: _Places, profile: int) -> 
     """Without its id, so that equal vans give equal vehicles."""
     entry = van.entry
     costs = entry.costs
-    matrices = problem.matrices[van.profile]
-    has_own_costs = matrices.costs is not None
-    # VROOM takes every leg to be 0 m long where it has no distances, so that `max_distance` holds nothing back.
-    max_distance = None if matrices.distances is None else entry.max_distance
-    # It also counts breaks as service, and a vehicle that is used takes them all.
+    has_own_costs = problem.matrices[van.profile].costs is not None
+    # VROOM counts breaks as service, and a vehicle that is used takes them all.
     cost_of_rests = costs.per_task_hour * sum(rest.entry.service for rest in van.rests) / HOUR
     return Vehicle(
         id=None,
@@ -170,7 +167,7 @@ def _vehicle(van: Van, problem: VroomProblem, places: _Places, profile: int) -> 
         skills=frozenset(entry.skills),
         speed_factor=TICKS / van.pace,
         max_stops=None if entry.max_tasks is None else min(entry.max_tasks, len(problem.tasks)),
-        max_distance=math.inf if max_distance is None else max_distance,
+        max_distance=math.inf if entry.max_distance is None else entry.max_distance,
         max_driving=math.inf if entry.max_travel_time is None else entry.max_travel_time,
         breaks=tuple(_breaks(van)),
         fixed_cost=costs.fixed + cost_of_rests,

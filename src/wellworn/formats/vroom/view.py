@@ -29,7 +29,7 @@ def shown_request(problem: VroomProblem, trips: Sequence[Trip] = ()) -> Json:
         start = place(van.start or first_visits.get(van) or van.end)
         end = {"return_to_depot": False} if van.end is None else {"end": place(van.end)}
         breaks = [{"id": rest.entry.id, "duration": rest.entry.service} for rest in van.rests]
-        return {"id": van.entry.id, "start": start, "breaks": breaks} | end
+        return {"id": van.name, "start": start, "breaks": breaks} | end
 
     vehicles = [vehicle(van) for van in problem.vans]
     stops = [_stop(task, problem.tasks) | place(task.location) for task in problem.tasks]
@@ -42,7 +42,7 @@ def shown_plan(translation: Translation, solution: Solution) -> Json:
     for route in solution.routes:
         van = translation.van_of(route)
         breaks = [replace(taken, id=van.rests[int(taken.id) - 1].entry.id) for taken in route.breaks or ()]
-        routes.append(replace(route, vehicle=van.entry.id, unit=1, breaks=breaks or None))
+        routes.append(replace(route, vehicle=van.name, unit=1, breaks=breaks or None))
     return replace(solution, routes=routes).to_dict()
 
 
