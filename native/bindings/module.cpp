@@ -1,11 +1,9 @@
-// The one extension module. The search is compiled apart from the decoders, so that two cores can share the work.
+// The one extension module. The search is compiled apart from the decoder, so that two cores can share the work.
 #include "bindings/merge_binding.hpp"
-#include "bindings/next_node_binding.hpp"
 
 void bind_search(py::module_& module);
 
 PYBIND11_MODULE(_native, module) {
     bind_merge(module);
-    bind_next_node(module);
     bind_search(module);
 }

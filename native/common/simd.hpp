@@ -29,14 +29,6 @@ inline Lanes splat(float value) {
     return value - Lanes{};
 }
 
-inline Lanes load_lanes(const float* from) {
-    return *reinterpret_cast<const Lanes*>(from);
-}
-
-inline void store_lanes(float* to, Lanes lanes) {
-    *reinterpret_cast<Lanes*>(to) = lanes;
-}
-
 inline Lanes lanes_max(Lanes a, Lanes b) {
     return a > b ? a : b;
 }
@@ -44,10 +36,6 @@ inline Lanes lanes_max(Lanes a, Lanes b) {
 inline Lanes lanes_clamp(Lanes x, float least, float most) {
     const Lanes raised = lanes_max(x, splat(least));
     return raised < splat(most) ? raised : splat(most);
-}
-
-inline float lanes_sum(Lanes x) {
-    return ((x[0] + x[4]) + (x[1] + x[5])) + ((x[2] + x[6]) + (x[3] + x[7]));
 }
 
 // Maps the real line into (-1, 1).

@@ -1,4 +1,4 @@
-// What the decoders of plain days read and write. Python owns the memory; `policies/steps.py` has the same notions.
+// What the decoder of plain days reads and writes. Python owns the memory; `policies/steps.py` has the same notions.
 #pragma once
 
 #include <algorithm>

@@ -22,14 +22,6 @@ def merge_observe(
     graph: object, shape: float, decisions: NDArray[np.int32], plans: NDArray[np.int32], times: NDArray[np.int32], /
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
 
-class NextNodeNetwork:
-    def __init__(self, weights: dict[str, NDArray[Any]], width: int, layers: int) -> None: ...
-    def roll_out(self, layout: object, noise: NDArray[np.float32]) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
-
-def next_node_observe(
-    layout: object, decisions: NDArray[np.int32], plans: NDArray[np.int32], times: NDArray[np.int32]
-) -> tuple[NDArray[Any], ...]: ...
-
 _Route = tuple[int, Sequence[int], Sequence[int]]
 _Check = Callable[[], None]
 

@@ -15,7 +15,8 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 class JsonFormatter(logging.Formatter):
     """Adds `extra={"fields": {…}}` to the line.
 
-    Of an exception it gives the type and the frames but not the text, which may quote a customer's places.
+    Of an exception it gives the type and the frames but not the text, which may quote a customer's places. CUDA's
+    errors quote none, and only their text tells them apart.
     """
 
     def format(self, record: logging.LogRecord) -> str:
@@ -30,6 +31,8 @@ class JsonFormatter(logging.Formatter):
         error = record.exc_info[1] if record.exc_info else None
         if error is not None:
             line["exception"] = type(error).__name__
+            if str(error).startswith("CUDA "):
+                line["cause"] = str(error).partition("\n")[0]
             frames = traceback.extract_tb(error.__traceback__)
             line["frames"] = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
         return orjson.dumps(line).decode()

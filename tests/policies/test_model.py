@@ -9,8 +9,9 @@ from wellworn.learning.base_model import base_tasks, searched_base_tasks
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.evaluation.sets import gaps, shipped_gaps, shipped_sets
 from wellworn.learning.experience import recall
+from wellworn.policies.devices import torch_device
 from wellworn.policies.model import Model, shipped_file, shipped_model
-from wellworn.policies.networks import load_policy, torch_device, untrained_model
+from wellworn.policies.networks import load_policy, untrained_model
 from wellworn.policies.registry import ARCHITECTURES
 from wellworn.problem.plain import PROBLEMS
 

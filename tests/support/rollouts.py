@@ -24,7 +24,7 @@ def choices(rollouts):
 
 def assert_native(model, inputs, found):
     for asked, rollouts in zip(inputs, found, strict=True):
-        native = merge_decoder.rollouts_native(model, *asked, "cpu")
+        native = merge_decoder.rollouts_native(model, *asked)
         np.testing.assert_array_equal(rollouts.decisions, native.decisions)
         np.testing.assert_allclose(rollouts.lengths, native.lengths, rtol=1e-5)
         np.testing.assert_allclose(native.doubts, rollouts.doubts, atol=5e-3)

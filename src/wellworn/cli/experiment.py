@@ -98,7 +98,7 @@ def _pending(cells: Sequence[Cell], folder: ResultsFolder, device: str) -> list[
     """The runs that are still to be made, once it is sure that they can be, and that they fit those that are there."""
     from wellworn.experiment.checking import check
     from wellworn.experiment.execution import default_recipe
-    from wellworn.policies.networks import torch_device
+    from wellworn.policies.devices import torch_device
 
     torch_device(device)
     for cell in {(cell.table.name, cell.row, cell.run.problem): cell for cell in cells}.values():

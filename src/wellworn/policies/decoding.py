@@ -9,7 +9,6 @@ from typing import Literal, Protocol, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn import cores
 from wellworn.policies.gpu import unless_out_of_memory
 from wellworn.policies.merge.batching import roll_out_together
 from wellworn.policies.model import Model
@@ -30,13 +29,12 @@ _BATCH_GROWTH = 4  # before a deadline, a batch is at most this many times the l
 
 
 class Decoder(Protocol):
-    """An architecture's `decoder` module. From the same noise, its two decoders make the same plans."""
+    """An architecture's `decoder` module."""
 
     def draws(self, instance: PlainInstance) -> int: ...
     def default_samples(self, instance: PlainInstance) -> int: ...
     def routes(self, instance: PlainInstance, decisions: NDArray[np.int32]) -> Routes: ...
-    def rollouts_native(self, model: Model, instance: PlainInstance, noise: Noise, device: str) -> Rollouts: ...
-    def rollouts_torch(self, model: Model, instance: PlainInstance, noise: Noise, device: str) -> Rollouts: ...
+    def rollouts(self, model: Model, instance: PlainInstance, noise: Noise, device: str) -> Rollouts: ...
 
 
 def decode(
@@ -50,7 +48,7 @@ def decode(
 ) -> Routes:
     """The greedy plan, or the best of it and seeded samples. Capacity is kept; a missing road is a last resort.
 
-    With a `deadline` on `time.monotonic()`, only as many samples are drawn as should fit before it.
+    With a `deadline` on `time.monotonic()`, only as many samples are drawn as should fit before it, on the CPU.
     """
     if instance.size < 2:
         return [[1]] if instance.size else []
@@ -64,7 +62,7 @@ def decode(
     if deadline is None:
         batches = [roll_out(model, instance, noise, device)]
     else:
-        batches = _roll_out_until(deadline, model, instance, noise, device)
+        batches = _roll_out_until(deadline, model, instance, noise)
     best_batch = min(batches, key=lambda batch: batch.lengths.min())
     return best_routes(model, best_batch)
 
@@ -88,16 +86,11 @@ def draw_noise(model: Model, instance: PlainInstance, plans: int, rng: np.random
 
 
 def roll_out(model: Model, instance: PlainInstance, noise: Noise, device: str) -> Rollouts:
-    """One plan for each row of noise.
-
-    For one instance native code is quicker than a GPU, which therefore gets it only if it is named and no core is free.
-    What does not fit in the GPU's memory is decoded on the CPU.
-    """
-    decoder = _decoder(model)
-    if not device.startswith("cuda") or cores.any_free():
-        return decoder.rollouts_native(model, instance, noise, device)
-    in_torch = partial(decoder.rollouts_torch, model, instance, noise, device)
-    return unless_out_of_memory(in_torch, partial(roll_out, model, instance, noise, "cpu"))
+    """One plan for each row of noise. What does not fit in the GPU's memory is decoded on the CPU."""
+    on_device = partial(_decoder(model).rollouts, model, instance, noise)
+    if device == "cpu":
+        return on_device("cpu")
+    return unless_out_of_memory(partial(on_device, device), partial(on_device, "cpu"))
 
 
 def roll_out_for_training(model: Model, inputs: Sequence[RolloutInput], device: str) -> list[Rollouts]:
@@ -109,16 +102,14 @@ def roll_out_for_training(model: Model, inputs: Sequence[RolloutInput], device: 
     return [roll_out(model, instance, noise, device) for instance, noise in inputs]
 
 
-def _roll_out_until(
-    deadline: float, model: Model, instance: PlainInstance, noise: Noise, device: str
-) -> list[Rollouts]:
+def _roll_out_until(deadline: float, model: Model, instance: PlainInstance, noise: Noise) -> list[Rollouts]:
     """Begins with one plan. Each batch tells how long a plan takes, and so how large the next one may be."""
     batches = []
     done = 0
     count = 1
     while count > 0:
         began = time.monotonic()
-        batches.append(roll_out(model, instance, noise[done : done + count], device))
+        batches.append(roll_out(model, instance, noise[done : done + count], "cpu"))
         now = time.monotonic()
         done += count
         fitting = int(count * (deadline - now) / (now - began + 1e-9))

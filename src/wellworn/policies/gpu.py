@@ -23,9 +23,9 @@ _Result = TypeVar("_Result")
 def check_device(device: str) -> None:
     """An `InputError` if this `WELLWORN_DEVICE` names a GPU that torch does not see. It starts no GPU."""
     if device.startswith("cuda"):
-        from wellworn.policies.networks import torch_device
+        from wellworn.policies.devices import named_device
 
-        torch_device(device)
+        named_device(device)
 
 
 def warm_up(device: str) -> None:

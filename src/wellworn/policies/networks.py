@@ -1,6 +1,5 @@
 """Each architecture's network, and the way from a checkpoint to one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -9,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 import torch
 
-from wellworn.errors import InputError
 from wellworn.policies.base import Policy, Recipe
+from wellworn.policies.devices import torch_device
 from wellworn.policies.model import PARTS_PREFIX, Model
 from wellworn.policies.parts import Part
 from wellworn.policies.registry import ARCHITECTURES, SEARCH_PARTS
@@ -75,15 +74,3 @@ def decoding_policy(model: Model, device: str) -> Policy:
     if device not in policies:
         policies[device] = load_policy(model, device)
     return policies[device]
-
-
-def torch_device(name: str) -> torch.device:
-    """The device that a `WELLWORN_DEVICE` value names; `auto` is the GPU if there is one."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
-        raise InputError(f"WELLWORN_DEVICE must be auto, cpu, cuda or cuda:N, not {name!r}")
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InputError(f"WELLWORN_DEVICE is {name!r}, but torch sees {torch.cuda.device_count()} GPUs")
-    return device

@@ -19,6 +19,8 @@ class MergeStart:
         self._instance = instance
         self._plain = instance.plain(stops)
         mode = instance.options.decode if instance.is_plain else "greedy"  # Rules undo most of what samples gain.
+        if instance.options.time_limit is not None:
+            device = "cpu"  # Nobody knows how long the wait for a GPU's batch will be.
         self._routes = decode(
             model, self._plain, mode=mode, seed=instance.options.seed, device=device, deadline=deadline
         )

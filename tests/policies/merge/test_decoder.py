@@ -22,7 +22,7 @@ def native_rollouts(problem, kind):
     model, instance = noisy_model("merge", problem), random_instance(problem, kind, 110 if "far" in kind else 40)
     noise = draw_noise(model, instance, 4, np.random.default_rng(0))
     noise[0] = GREEDY
-    return model, noise, merge_decoder.rollouts_native(model, instance, noise, "cpu")
+    return model, noise, merge_decoder.rollouts_native(model, instance, noise)
 
 
 def observed_in_torch(steps, shape):
@@ -114,7 +114,7 @@ def test_threads_make_the_plans_of_one_thread(monkeypatch):
     noise = draw_noise(model, instance, 5, np.random.default_rng(0))
     for count in 1, 3:
         monkeypatch.setattr(cores, "CORES", count)
-        found.append(merge_decoder.rollouts_native(model, instance, noise, "cpu"))
+        found.append(merge_decoder.rollouts_native(model, instance, noise))
     np.testing.assert_array_equal(found[0].decisions, found[1].decisions)
     np.testing.assert_array_equal(found[0].lengths, found[1].lengths)
 
@@ -122,7 +122,7 @@ def test_threads_make_the_plans_of_one_thread(monkeypatch):
 @pytest.mark.parametrize("hidden", [(72, 40), (256, 256)])
 def test_a_widened_model_makes_the_same_plans(hidden):
     model, noise, narrow = native_rollouts("cvrp", "euclidean")
-    wide = merge_decoder.rollouts_native(widened(model, hidden, seed=0), narrow.instance, noise, "cpu")
+    wide = merge_decoder.rollouts_native(widened(model, hidden, seed=0), narrow.instance, noise)
     np.testing.assert_array_equal(wide.decisions, narrow.decisions)
 
 
@@ -131,6 +131,6 @@ def test_the_native_network_is_that_of_torch_at_any_width_and_depth(hidden):
     model, instance = noisy(untrained_model("merge", "cvrp", hidden=hidden), 0.1), random_instance("cvrp", size=20)
     noise = draw_noise(model, instance, 2, np.random.default_rng(0))
     native, reference = (
-        each(model, instance, noise, "cpu") for each in (merge_decoder.rollouts_native, merge_decoder.rollouts_torch)
+        each(model, instance, noise, "cpu") for each in (merge_decoder.rollouts, merge_decoder.rollouts_torch)
     )
     np.testing.assert_allclose(native.doubts, reference.doubts, atol=2e-3)

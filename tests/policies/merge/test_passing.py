@@ -79,7 +79,7 @@ def test_the_native_decoder_makes_the_plans_of_the_torch_decoder(problem, with_r
 def test_a_replayed_step_offers_each_merge_once_and_with_the_probability_of_the_rollout(with_roads):
     model = noisy_model("merge", "cvrp")
     for asked in rollout_inputs(model, days_with_passing_routes("cvrp", with_roads)):
-        rollouts = merge_decoder.rollouts_native(model, *asked, "cpu")
+        rollouts = merge_decoder.rollouts_native(model, *asked)
         steps = choices(rollouts)
         plans, times = steps.plans, steps.times
         actions = np.sort(observe(steps, model.config["shape"])[0], axis=1)

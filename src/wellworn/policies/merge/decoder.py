@@ -1,4 +1,4 @@
-"""The decoders of the merge policy."""
+"""The two decoders of the merge policy. From the same noise, they make the same plans."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,13 @@ from wellworn.policies.model import Model
 from wellworn.policies.steps import RolloutInput, Rollouts
 from wellworn.problem.plain import PlainInstance
 
-__all__ = ["default_samples", "draws", "rollouts_native", "rollouts_torch", "routes"]
+__all__ = ["default_samples", "draws", "rollouts", "routes"]
 
 _DECISIONS_A_THREAD = 1000  # with fewer, a thread saves too little
 _SAMPLES = {"cvrp": 24, "tsp": 64}  # A tour gains half as much again from each doubling.
 _USUAL_SIZES = 100, 1000
 _SAMPLE_LIMITS = 2, 128
+_MOST_STOPS_ON_A_GPU = 200  # It takes about a millisecond for each stop, however few the plans: an estimate.
 
 
 def draws(instance: PlainInstance) -> int:
@@ -30,7 +31,18 @@ def default_samples(instance: PlainInstance) -> int:
     return int(np.clip(samples, *_SAMPLE_LIMITS))
 
 
-def rollouts_native(model: Model, instance: PlainInstance, noise: NDArray[np.float32], device: str) -> Rollouts:
+def rollouts(model: Model, instance: PlainInstance, noise: NDArray[np.float32], device: str) -> Rollouts:
+    """For one day native code is quicker than a GPU. So a GPU that is named only helps out while no core is free.
+
+    It gets no large day, which would hold up its whole batch for seconds, and no single plan, which is next to no work.
+    """
+    suits_a_gpu = len(noise) > 1 and instance.size <= _MOST_STOPS_ON_A_GPU
+    if device.startswith("cuda") and suits_a_gpu and not cores.any_free():
+        return rollouts_torch(model, instance, noise, device)
+    return rollouts_native(model, instance, noise)
+
+
+def rollouts_native(model: Model, instance: PlainInstance, noise: NDArray[np.float32]) -> Rollouts:
     config = model.config
     depths = range(len(config["hidden"]) + 1)
     layers = [(model.weights[f"weights.{depth}"], model.weights[f"biases.{depth}"]) for depth in depths]

@@ -3,14 +3,14 @@ import pytest
 import torch
 
 from tests.support.next_node import KINDS, all_steps, noise_for, opinionated_policy, random_instance
-from wellworn.experiment.policies.next_node.decoder import rollouts_native
+from wellworn.experiment.policies.next_node import decoder
 from wellworn.experiment.policies.next_node.network import NextNodePolicy
 from wellworn.problem.plain import PROBLEMS
 
 
 def roll_out(policy, instances, plans):
     model = policy.to_model()
-    return [rollouts_native(model, instance, noise_for(instance, plans), "cpu") for instance in instances]
+    return [decoder.rollouts(model, instance, noise_for(instance, plans), "cpu") for instance in instances]
 
 
 def log_probs_taken(policy, rollouts):

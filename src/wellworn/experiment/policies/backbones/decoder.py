@@ -1,4 +1,4 @@
-"""Rollouts of the paper's backbones. They have no native decoder.
+"""Rollouts of the paper's backbones, in torch.
 
 `noise` is the next-node decoder's, with two more columns:
 
@@ -54,16 +54,13 @@ def routes(instance: PlainInstance, decisions: Actions) -> Routes:
     return next_node_decoder.routes(instance, decisions)
 
 
-def rollouts_torch(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
+def rollouts(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
     policy = cast(Backbone, decoding_policy(model, device))
     symmetries, rows = _blocks(noise[:, _SYMMETRY].clip(min=0).astype(np.int64))
     starts = _starts(instance, noise[:, _START], policy.multi_start)
     decisions, doubts = policy.roll_out(instance, noise[rows], starts[rows], symmetries)
     _, asked = np.unique(rows, return_index=True)  # each plan once, in the order of the noise
     return next_node_decoder.measured(instance, decisions[asked], doubts[asked], tours=instance.problem == "tsp")
-
-
-rollouts_native = rollouts_torch
 
 
 def _blocks(symmetries: Ints) -> tuple[list[int], Ints]:

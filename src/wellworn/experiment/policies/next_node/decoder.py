@@ -1,25 +1,20 @@
-"""Rollouts of the next-node policy, in native code or in torch. The same noise gives the same plans in both.
+"""Rollouts of the next-node policy, in torch.
 
 `noise` is [plans, draws]: one uniform draw for each decision. A row that starts below zero is decoded greedily.
 """
 
 from itertools import groupby
-from typing import TYPE_CHECKING, cast
-from weakref import WeakKeyDictionary
+from typing import cast
 
 import numpy as np
 
 from wellworn.experiment.policies.next_node.layout import Singles, lay_out
+from wellworn.experiment.policies.next_node.network import NextNodePolicy
 from wellworn.policies.model import Model
+from wellworn.policies.networks import decoding_policy
 from wellworn.policies.steps import NO_ACTION, Actions, Rollouts
 from wellworn.problem.geometry import Floats
 from wellworn.problem.plain import PlainInstance, Routes
-
-if TYPE_CHECKING:
-    from wellworn._native import NextNodeNetwork
-    from wellworn.experiment.policies.next_node.network import NextNodePolicy
-
-_networks: "WeakKeyDictionary[Model, NextNodeNetwork]" = WeakKeyDictionary()
 
 
 def draws(instance: PlainInstance) -> int:
@@ -38,20 +33,8 @@ def routes(instance: PlainInstance, decisions: Actions) -> Routes:
     return [list(places) for are_stops, places in runs if are_stops]
 
 
-def rollouts_native(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
-    """Runs on the CPU, whatever the device, off the GIL and without torch."""
-    from wellworn._native import NextNodeNetwork
-
-    if model not in _networks:
-        _networks[model] = NextNodeNetwork(model.weights, **model.config)
-    decisions, doubts = _networks[model].roll_out(lay_out(instance), noise)
-    return measured(instance, decisions, doubts)
-
-
-def rollouts_torch(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
-    from wellworn.policies.networks import decoding_policy
-
-    policy = cast("NextNodePolicy", decoding_policy(model, device))
+def rollouts(model: Model, instance: PlainInstance, noise: Singles, device: str) -> Rollouts:
+    policy = cast(NextNodePolicy, decoding_policy(model, device))
     decisions, doubts = policy.roll_out(lay_out(instance), noise)
     return measured(instance, decisions, doubts)
 

@@ -1,7 +1,7 @@
 """What the next-node policy sees of a partial plan, and the actions that it is offered.
 
 A plan ends at its last stop: the final leg home is no decision.
-`native/next_node/features.hpp` follows the same rules, and says what each feature means.
+Stored models depend on the features' order and meaning: a change needs a new version in `policies/registry.py`.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from wellworn.experiment.policies.next_node.layout import FLOOR, NEIGHBOURS, NextNodeLayout, contrast
+from wellworn.experiment.policies.next_node.layout import FLOOR, NextNodeLayout, contrast
 from wellworn.experiment.policies.next_node.partial_plans import PartialPlans, State
 from wellworn.policies.steps import NO_ACTION
 
@@ -39,7 +39,7 @@ class NextNodeEnv(PartialPlans):
         self.layout = layout
         self.table = torch.tensor(layout.table, device=device)
         self.points = torch.tensor(layout.points, device=device)
-        self.neighbours = torch.tensor(layout.nearest[:, :NEIGHBOURS], dtype=torch.int64, device=device)
+        self.neighbours = torch.tensor(layout.nearest, dtype=torch.int64, device=device)
         self.neighbour_legs = torch.tensor(layout.neighbour_legs, device=device)
         self.home = self.legs(self.places, self.places[:1])
 
@@ -95,13 +95,13 @@ class NextNodeEnv(PartialPlans):
 
         watched = self.neighbours[:, :_WATCHED][places]  # [plans, slots, _WATCHED]
         waiting = state.waiting.gather(1, watched.flatten(1)).view_as(watched).float()
-        pulls = waiting / self.neighbour_legs[:, :_WATCHED][places]
+        pulls = waiting / self.neighbour_legs[:, :_WATCHED][places]  # how near each waiting neighbour is
         features = {
             "is_depot": (places == 0).float(),
             "load": self.loads[places] / (free[:, None] + 1e-3),
             "leg": contrast(legs, 2),
             "leg_against_nearest": contrast(legs, legs[:, :1]),
-            "leg_against_sidestep": contrast(legs, self.legs(places[:, :1], places)),
+            "leg_against_sidestep": contrast(legs, self.legs(places[:, :1], places)),  # from the nearest candidate
             "away_from_depot": heading(self.home[places], self.home[state.current]),
             "away_from_previous": away_from(state.previous),
             "away_from_first": away_from(state.first),

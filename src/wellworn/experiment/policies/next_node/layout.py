@@ -1,21 +1,19 @@
-"""An instance as the next-node policy sees it: scale-free legs, neighbourhoods and features. Needs no torch."""
+"""An instance as the next-node policy sees it: scale-free legs, neighbourhoods and features."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
+from torch import Tensor
 
 from wellworn.problem.geometry import Floats, Geometry, Ints
 from wellworn.problem.plain import PlainInstance
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
 Singles = NDArray[np.float32]
-Numbers = TypeVar("Numbers", bound="float | NDArray[Any] | Tensor")
+Numbers = TypeVar("Numbers", bound=float | NDArray[Any] | Tensor)
 
 FLOOR = 0.05
 """Added to every leg, so that stops at one point can be compared by ratio."""
@@ -27,7 +25,6 @@ NEIGHBOURS = 16  # the stops that a place attends to
 NODE_FEATURES = 14
 EDGE_FEATURES = 3
 
-_LISTED = 128  # the length of each place's list of nearest stops
 _TABLED = 400  # up to this many places, legs are looked up rather than computed from points
 _BLOCK_CELLS = 1 << 18  # the legs that are held at once while the lists are sorted
 _PADDING_KEY = 0x7FFFFFFF << 32  # sorts after every stop, and names the depot
@@ -45,7 +42,7 @@ class NextNodeLayout:
     demands: Ints  # [places]
     capacity: int  # 1 in a TSP, whose demands are all 0
     reloads: bool  # whether a plan may return to the depot before its end
-    nearest: NDArray[np.int32]  # [places, listed], the other stops by leg, then by number; padded with the depot
+    nearest: NDArray[np.int32]  # [places, NEIGHBOURS], the other stops by leg, then by number; padded with the depot
     neighbour_legs: Singles  # [places, NEIGHBOURS], MISSING where padded
     node_features: Singles  # [places, NODE_FEATURES]
     edge_features: Singles  # [places, NEIGHBOURS, EDGE_FEATURES]
@@ -81,8 +78,7 @@ def _build(instance: PlainInstance) -> NextNodeLayout:
         return _legs(geometry.between(origins, destinations) / unit)
 
     places = np.arange(len(geometry))
-    nearest = _nearest_lists(places, table, points)
-    neighbours = nearest[:, :NEIGHBOURS]
+    neighbours = _nearest_lists(places, table, points)
     there = np.where(neighbours > 0, legs(places[:, None], neighbours), np.float32(MISSING))
     back = legs(neighbours, places[:, None])
     home = legs(places, 0)
@@ -94,7 +90,7 @@ def _build(instance: PlainInstance) -> NextNodeLayout:
         demands=np.ascontiguousarray(instance.demands, dtype=np.int64),
         capacity=capacity,
         reloads=instance.problem == "cvrp",
-        nearest=nearest,
+        nearest=neighbours,
         neighbour_legs=there,
         node_features=_node_features(instance.demands / capacity, home, away, there),
         edge_features=np.stack([contrast(there, 2), contrast(back, there), outwards], axis=-1),
@@ -136,9 +132,8 @@ def _nearest(legs: Singles, origins: Ints) -> NDArray[np.int32]:
     bits = legs[:, 1:].view(np.int32).astype(np.int64)
     keys[:, 1:places] = bits << 32 | np.arange(1, places)
     keys[np.arange(rows), origins] = _PADDING_KEY
-    if places > _LISTED:
-        keys = np.partition(keys, _LISTED, axis=1)[:, :_LISTED]
-    return np.sort(keys, axis=1).astype(np.int32)  # The cast keeps the lower half of a key.
+    lowest = np.partition(keys, NEIGHBOURS - 1, axis=1)[:, :NEIGHBOURS]
+    return np.sort(lowest, axis=1).astype(np.int32)  # The cast keeps the lower half of a key.
 
 
 def _node_features(loads: Floats, home: Singles, away: Singles, neighbour_legs: Singles) -> Singles:

@@ -1,7 +1,4 @@
-"""The next-node policy: an attention encoder over neighbourhoods, and a small head that scores each step.
-
-`native/next_node/network.hpp` computes the same, and reads the weights by the names given here.
-"""
+"""The next-node policy: an attention encoder over neighbourhoods, and a small head that scores each step."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -11,7 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wellworn import _native
 from wellworn.experiment.policies.next_node.features import (
     ACTION_FEATURES,
     FREE,
@@ -22,7 +18,6 @@ from wellworn.experiment.policies.next_node.features import (
 )
 from wellworn.experiment.policies.next_node.layout import (
     EDGE_FEATURES,
-    NEIGHBOURS,
     NODE_FEATURES,
     NextNodeLayout,
     Singles,
@@ -93,7 +88,7 @@ class NextNodePolicy(Policy):
     )
 
     def __init__(self, problem: Problem, width: int = 64, layers: int = 3) -> None:
-        """`width` is a multiple of 32."""
+        """`width` is a multiple of 16."""
         super().__init__(problem, width=width, layers=layers)
         self.embed = nn.Linear(NODE_FEATURES, width)
         self.layers = nn.ModuleList(_Layer(width) for _ in range(layers))
@@ -111,7 +106,7 @@ class NextNodePolicy(Policy):
         """Each place as the origin and as the destination of a leg: twice [places of all instances, HIDDEN]."""
         device = self.device
         offsets = _offsets(layouts)
-        nearest = [layout.nearest[:, :NEIGHBOURS] + offset for layout, offset in zip(layouts, offsets, strict=True)]
+        nearest = [layout.nearest + offset for layout, offset in zip(layouts, offsets, strict=True)]
         neighbours = joined(nearest, device).long()
         legs = joined([layout.neighbour_legs for layout in layouts], device)
         edges = joined([layout.edge_features for layout in layouts], device)
@@ -157,12 +152,11 @@ class NextNodePolicy(Policy):
     def score(self, batch: Sequence[Steps]) -> Scores:
         device = self.device
         layouts = [lay_out(steps.instance) for steps in batch]
-        observed = [
-            _native.next_node_observe(layout, steps.decisions, steps.plans, steps.times)
-            for layout, steps in zip(layouts, batch, strict=True)
-        ]
-        fields = [joined(field, device) for field in zip(*observed, strict=True)]
-        seen = NextNodeObservation(*fields)
+        observed = []
+        for layout, steps in zip(layouts, batch, strict=True):
+            env = NextNodeEnv(layout, device)
+            observed += [env.observe(state) for state in env.replay(steps)]
+        seen = NextNodeObservation(*map(torch.cat, zip(*observed, strict=True)))
         offsets = np.repeat(_offsets(layouts), [len(steps.plans) for steps in batch])
         log_probs = self.log_probs(self.encode(layouts), seen, torch.from_numpy(offsets).to(device)[:, None])
         return Scores(seen.actions, log_probs)
