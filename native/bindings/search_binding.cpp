@@ -114,7 +114,6 @@ void bind_search(py::module_& module) {
     using namespace search;
     bind_results(module);
     module.attr("START_FEATURES") = py::tuple(py::cast(START_FEATURE_NAMES));
-    module.attr("STEERING_FEATURES") = py::tuple(py::cast(STEERING_FEATURE_NAMES));
     py::class_<Day>(module, "Day")
         .def(py::init<const py::object&>())
         .def("prospects", &prospects)
@@ -122,7 +121,6 @@ void bind_search(py::module_& module) {
         .def("sketch", &sketch)
         .def("sample_sketch", &sample_sketch)
         .def("observe_sketch", &observe_sketch)
-        .def("observe_for_steering", &observe_for_steering)
         .def("construct", &construct)
         .def("improve", &improve)
         .def("schedules", &schedules)

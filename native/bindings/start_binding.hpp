@@ -1,4 +1,4 @@
-// The start policy's decoder, and the steering policy's features.
+// The start policy's decoder.
 #pragma once
 
 #include <cstring>
@@ -8,7 +8,6 @@
 #include "bindings/day_binding.hpp"
 #include "search/engine.hpp"
 #include "start/chooser.hpp"
-#include "steering/features.hpp"
 
 namespace search {
 
@@ -69,13 +68,6 @@ inline py::tuple observe_sketch(const Day& day, const Array<int32_t>& decisions,
         }
     }
     return py::make_tuple(ids, values);
-}
-
-inline Array<float> observe_for_steering(const Day& day, double effort) {
-    const SteeringFeatures features = steering_features(day.surveyed(), effort);
-    Array<float> values(STEERING_FEATURE_NAMES.size());
-    std::memcpy(values.mutable_data(), &features, sizeof features);
-    return values;
 }
 
 }  // namespace search

@@ -26,7 +26,6 @@ _Route = tuple[int, Sequence[int], Sequence[int]]
 _Check = Callable[[], None]
 
 START_FEATURES: tuple[str, ...]
-STEERING_FEATURES: tuple[str, ...]
 
 class Outcome:
     routes: list[tuple[int, list[int], list[int]]]
@@ -67,7 +66,6 @@ class Day:
     def observe_sketch(
         self, decisions: NDArray[np.int32], times: NDArray[np.int32], check: _Check, /
     ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
-    def observe_for_steering(self, effort: float, /) -> NDArray[np.float32]: ...
     def construct(self, routes: Sequence[_Route], seed: int, seconds: float, check: _Check, /) -> Start | KeptFault: ...
     def improve(
         self,

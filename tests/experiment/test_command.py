@@ -97,11 +97,12 @@ def test_one_model_learns_both_problems(tiny, tmp_path):
     assert (len(outcome.record.gaps), len(outcome.model) > 0) == (4, True)
 
 
-def test_the_steering_is_learned_and_the_start_stays(tmp_path):
-    run = config.select(config.load("smoke"), names=["steering"])[0].run
+def test_the_start_is_learned_from_its_prior(tmp_path):
+    run = config.select(config.load("smoke"), names=["start"])[0].run
     learned = Model.from_bytes(execution.execute(run, Cache(tmp_path), "cpu").model)
-    np.testing.assert_equal(learned.parts["start"], shipped_model("cvrp").parts["start"])
-    assert learned.parts["steering"]["last_biases"].any()
+    reached, shipped = (np.abs(model.parts["start"]["last"]).max() for model in (learned, shipped_model("cvrp")))
+    assert 0 < reached < 0.1 * shipped
+    np.testing.assert_equal(learned.weights["weights.0"], shipped_model("cvrp").weights["weights.0"])
 
 
 def test_workers_make_the_runs_that_this_process_makes(tiny, tmp_path, redis_server, monkeypatch):
@@ -126,7 +127,7 @@ def test_workers_make_the_runs_that_this_process_makes(tiny, tmp_path, redis_ser
         ('"fine-tuning"', '"finetuning"', "row finetuning: method: must be one of"),
         ('"fine-tuning"', '"llr-bc"', "has the row llr-bc twice"),
         ("samples = 8", "sample = 8", "options.sample: is not one of"),
-        ("tasks = 3", 'policy = "steering"', "the steering has 3 orders of 3 tasks"),
+        ("tasks = 3", 'policy = "start"', "the start has 3 orders of 3 tasks"),
         ("width = 32", "depth = 2", "network: does not fit"),
     ],
 )

@@ -1,28 +1,29 @@
-"""The start and the steering: their decoders against torch, their training, and their protection by LLR-BC."""
+"""The start: its decoder against torch, its training, and its protection by LLR-BC."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from tests.store.make_data_folder import DATA_FOLDERS
 from tests.support.rollouts import choices
+from wellworn.archive import pack, unpack
 from wellworn.errors import CorruptError
-from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.buffer import Experience, MemoryBuffer
 from wellworn.learning.evaluation.trials import run_trial
 from wellworn.learning.experience import collect, recall
 from wellworn.learning.methods.llr_bc import consolidation_loss
 from wellworn.learning.names import METHOD_NAMES
-from wellworn.learning.ruled_rollouts import draw_settings, start_noise
+from wellworn.learning.taught import as_learned
 from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.merge.network import MergePolicy
-from wellworn.policies.model import PARTS_PREFIX, Model, shipped_model
-from wellworn.policies.networks import load_policy, with_parts
+from wellworn.policies.model import PARTS_PREFIX, Model, part_of_weight, shipped_model
+from wellworn.policies.networks import load_policy, with_start
 from wellworn.policies.parts import by_part
 from wellworn.policies.registry import SEARCH_PARTS
 from wellworn.policies.scoring import score
 from wellworn.policies.start import decoder as start_decoder
-from wellworn.policies.steering import process as steering_process
-from wellworn.policies.surveyed import surveyed
+from wellworn.problem.day import RuledDay, instance_of
 from wellworn.problem.schema import Options
 from wellworn.solver.solve import solve
 from wellworn.sources.day_kinds import PATTERNS
@@ -30,6 +31,7 @@ from wellworn.sources.generators import GeneratedDays
 from wellworn.sources.options import DaysUnderOptions
 from wellworn.sources.ruled import PatternDays, VariedRuledDays
 
+STEERED = DATA_FOLDERS / "0.1.0-9f73ff6" / "checkpoints"
 SHIPPED = shipped_model("cvrp")
 WITHOUT_PARTS = replace(
     SHIPPED, weights={name: value for name, value in SHIPPED.weights.items() if not name.startswith(PARTS_PREFIX)}
@@ -55,7 +57,7 @@ def trainer_for(model, task, steps, *, method="fine-tuning", buffer=None, epochs
         budget=TrainingBudget(steps=steps, epochs=epochs),
         device="cpu",
         recipe=replace(MergePolicy.recipe, batch_stops=120),
-        learning_rates={"start": 0.01, "steering": 0.01},
+        learning_rates={"start": 0.01},
         threads=threads,
     )
 
@@ -84,51 +86,31 @@ def assert_torch_agrees(rollouts):
 @pytest.mark.parametrize("name", PATTERNS)
 def test_the_native_start_draws_with_the_probabilities_that_torch_gives(name):
     (day,) = days_of(pattern(name), 1)
-    assert_torch_agrees(start_decoder.roll_out(SHIPPED, day, start_noise(day, 3, np.random.default_rng(0))))
+    assert_torch_agrees(
+        start_decoder.roll_out(SHIPPED, day, start_decoder.draw_noise(day, 3, np.random.default_rng(0)))
+    )
 
 
-@pytest.mark.parametrize("effort", [1, 30, 100, 5000])
-def test_the_steering_draws_with_the_probabilities_that_torch_gives(effort):
-    (day,) = days_of(pattern("slots"), 1)
-    noise = np.random.default_rng(0).random((3, len(steering_process.SETTINGS)))
-    assert_torch_agrees(draw_settings(SHIPPED, day, effort, noise))
-
-
-def test_every_feature_has_a_name_and_a_moderate_value():
-    for day in days_of(VariedRuledDays(sizes=(20, 60), further_share=0.6), 25):
-        features, _ = steering_process.observe(surveyed(day), 30)
-        assert len(features) == len(set(steering_process.FEATURES))
-        assert np.abs(features).max() < 5
-
-
-def test_a_model_without_parts_serves_days_with_rules_and_untrained_parts_change_no_plan():
+def test_a_model_without_parts_serves_days_with_rules_and_an_untrained_start_changes_no_plan():
     for day in days_of(VariedRuledDays(sizes=(20, 50)), 6):
         instance = replace(day.instance, options=day.instance.options.model_copy(update={"effort": 3}))
         before, after = (
-            solve(instance, model, model_version=1) for model in (WITHOUT_PARTS, with_parts(WITHOUT_PARTS))
+            solve(instance, model, model_version=1) for model in (WITHOUT_PARTS, with_start(WITHOUT_PARTS))
         )
         assert (before.routes, before.solver) == (after.routes, after.solver)
 
 
 def test_parts_are_stored_with_the_version_of_their_features(monkeypatch):
-    assert set(Model.from_bytes(SHIPPED.to_bytes()).parts) == {"start", "steering"}
+    assert set(Model.from_bytes(SHIPPED.to_bytes()).parts) == {"start"}
     with monkeypatch.context() as later_release:
-        later_release.setitem(SEARCH_PARTS, "steering", SEARCH_PARTS["steering"]._replace(features=99))
+        later_release.setitem(SEARCH_PARTS, "start", SEARCH_PARTS["start"]._replace(features=99))
         data = SHIPPED.to_bytes()
-    with pytest.raises(CorruptError, match="'steering' policy with features of version 99"):
+    with pytest.raises(CorruptError, match="'start' policy with features of version 99"):
         Model.from_bytes(data)
 
 
-def test_no_steering_can_break_a_rule_or_lose_an_order():
-    rng = np.random.default_rng(0)
-    for day in days_of(VariedRuledDays(sizes=(20, 60), further_share=0.5), 12):
-        biases = rng.choice([-9, 9], SHIPPED.parts["steering"]["last_biases"].shape).astype(np.float32)
-        extreme = replace(SHIPPED, weights=SHIPPED.weights | {f"{PARTS_PREFIX}steering.last_biases": biases})
-        assert solve(day.instance, extreme, model_version=1).unassigned == []  # `solve` checks each plan.
-
-
-@pytest.mark.parametrize(("effort", "share"), [(0, 0.97), (3, 0.995)])
-def test_the_shipped_parts_beat_the_fixed_settings(effort, share):
+@pytest.mark.parametrize(("effort", "share"), [(0, 0.97), (3, 0.998)])
+def test_the_shipped_start_beats_its_prior(effort, share):
     days = days_of(pattern("slots", 150), 16) + days_of(pattern("tight_windows", 150), 16)
     assert mean_objective(SHIPPED, days, effort) < share * mean_objective(WITHOUT_PARTS, days, effort)
 
@@ -139,17 +121,42 @@ def test_training_shortens_the_start_of_unseen_days():
     assert mean_objective(trained, days, effort=0) < 0.97 * mean_objective(WITHOUT_PARTS, days, effort=0)
 
 
-def test_training_mends_a_steering_that_tears_down_too_much():
-    """The days are plain, so the start stays as it is."""
-    task, model = (
-        DaysUnderOptions(GeneratedDays("cvrp", "uniform", 60), Options(effort=3, decode="greedy")),
-        with_parts(WITHOUT_PARTS),
+def changed_parts(model):
+    return {part_of_weight(name) for name, value in model.weights.items() if (value != SHIPPED.weights[name]).any()}
+
+
+def test_plain_days_teach_the_plain_part_though_a_search_follows():
+    task = DaysUnderOptions(GeneratedDays("cvrp", "uniform", 30), Options(effort=3))
+    assert changed_parts(train(trainer_for(SHIPPED, task, 2))) == {"plain"}
+    (day,) = days_of(task, 1)
+    assert as_learned(RuledDay(instance_of(day))).key == day.key
+
+
+def test_days_that_no_part_plans_end_training_at_once():
+    with_pairs = replace(PATTERNS["tight_windows"], further_rules=frozenset({"pairs"}), windows="loose")
+    trainer = trainer_for(SHIPPED, PatternDays(with_pairs, 40), 1000)
+    assert (changed_parts(train(trainer)), trainer.steps) == (set(), 0)
+
+
+@pytest.mark.parametrize("method", METHOD_NAMES)
+def test_what_was_stored_with_a_steering_opens_and_learns(method):
+    """The files are those of a released version, and the checkpoint is that of a model with more weights."""
+    models = [path.read_bytes() for path in STEERED.glob("*/*.model.*")]
+    stored = next(
+        data for data in models if b"parts.steering" in data and unpack("model", data)[0]["problem"] == "cvrp"
     )
-    biases = np.zeros_like(model.parts["steering"]["last_biases"])
-    biases[:, [name.startswith(("removed", "blink")) for name in steering_process.SETTINGS]] = 0.4
-    wasteful = replace(model, weights=model.weights | {f"{PARTS_PREFIX}steering.last_biases": biases})
-    trained, days = train(trainer_for(wasteful, task, 60)), days_of(task, 60)
-    assert mean_objective(trained, days, effort=3) < 0.999 * mean_objective(wasteful, days, effort=3)
+    model = Model.from_bytes(stored)
+    assert set(model.parts) == {"start"}
+
+    (day,) = days_of(pattern("slots"), 1)
+    settings_step = Experience("old", day, np.int32([2**30 + 317, 4]), np.arange(9, dtype=np.int32), np.ones(9) / 9)
+    buffer = MemoryBuffer.from_bytes(MemoryBuffer(experiences=[settings_step] * 8).to_bytes())
+    trainer = trainer_for(model, pattern("slots"), 2, method=method, buffer=buffer)
+    header, arrays = unpack("training state", trainer.state_bytes())
+    longer = {name: np.append(value, 0) if name == "method/gained" else value for name, value in arrays.items()}
+    trainer.restore(pack("training state", header, longer | {"parts.steering.biases": np.zeros(24)}))
+    assert (train(trainer).parts["start"]["last"] != model.parts["start"]["last"]).any()
+    assert trainer.steps == 2
 
 
 def test_a_run_is_the_same_when_resumed_and_on_more_threads():
@@ -174,11 +181,11 @@ def divergences(model, buffer):
     return {part: consolidation_loss(*recall(policy, steps[part])).item() for part in steps}
 
 
-def test_both_parts_recall_their_own_steps(remembered):
-    assert divergences(SHIPPED, remembered) == pytest.approx({"start": 0, "steering": 0}, abs=1e-5)
+def test_the_start_recalls_its_own_steps(remembered):
+    assert divergences(SHIPPED, remembered) == pytest.approx({"start": 0}, abs=1e-5)
 
 
-def test_consolidation_holds_both_parts_better_than_fine_tuning(remembered):
+def test_consolidation_holds_the_start_better_than_fine_tuning(remembered):
     held, free = (
         divergences(
             train(trainer_for(SHIPPED, pattern("tight_windows"), 60, method=method, buffer=remembered)), remembered
@@ -186,7 +193,6 @@ def test_consolidation_holds_both_parts_better_than_fine_tuning(remembered):
         for method in ("llr-bc", "fine-tuning")
     )
     assert held["start"] < 0.5 * free["start"]
-    assert held["steering"] < 0.5 * free["steering"]
 
 
 @pytest.mark.parametrize("method", METHOD_NAMES)
@@ -195,4 +201,4 @@ def test_every_served_method_learns_days_with_rules(remembered, method):
     trained, kept = train(trainer), MemoryBuffer()
     trainer.remember(kept)
     assert (trained.parts["start"]["last"] != SHIPPED.parts["start"]["last"]).any()
-    assert set(by_part(kept.experiences())) == {"start", "steering"}
+    assert set(by_part(kept.experiences())) == {"start"}

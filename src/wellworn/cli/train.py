@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     type=click.Choice(get_args(Part)),
     default="plain",
     show_default=True,
-    help="What to train: the policy for plain days, the start of days with rules, or the steering with the start.",
+    help="What to train: the policy for plain days, or the start of days with rules.",
 )
 @click.option(
     "--hidden",

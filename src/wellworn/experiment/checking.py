@@ -3,7 +3,7 @@
 import numpy as np
 
 from wellworn.errors import InputError
-from wellworn.experiment import steering
+from wellworn.experiment import start as start_policy
 from wellworn.experiment.learner import Learner
 from wellworn.experiment.run import Run
 from wellworn.policies.decoding import decode
@@ -14,11 +14,11 @@ from wellworn.sources.generators import GeneratedDays
 
 def check(run: Run) -> None:
     """Raises `InputError` if the run cannot be made."""
-    if run.policy == steering.POLICY:
-        _check_steering(run)
+    if run.policy == start_policy.POLICY:
+        _check_start(run)
         return
     if run.policy not in ARCHITECTURES:
-        raise InputError(f"policy: must be one of {', '.join(ARCHITECTURES)}, {steering.POLICY}")
+        raise InputError(f"policy: must be one of {', '.join(ARCHITECTURES)}, {start_policy.POLICY}")
     if run.network and run.base_steps:
         raise InputError("network: a base model has its policy's own size")
     try:
@@ -37,12 +37,12 @@ def check(run: Run) -> None:
         raise InputError(f"stream: {run.method} needs to know the tasks")
 
 
-def _check_steering(run: Run) -> None:
+def _check_start(run: Run) -> None:
     if run.problem != "cvrp":
-        raise InputError("problems: the steering's patterns have vehicles, so it must be cvrp")
-    if run.order not in steering.ORDERS or run.tasks > len(steering.ORDERS[1]):
-        raise InputError(f"the steering has {len(steering.ORDERS)} orders of {len(steering.ORDERS[1])} tasks")
+        raise InputError("problems: the start's patterns have vehicles, so it must be cvrp")
+    if run.order not in start_policy.ORDERS or run.tasks > len(start_policy.ORDERS[1]):
+        raise InputError(f"the start has {len(start_policy.ORDERS)} orders of {len(start_policy.ORDERS[1])} tasks")
     if run.network or run.base_steps or run.separate:
-        raise InputError("network, base_steps and separate do not apply to the steering")
-    if run.stream or Learner(steering.first_model(), run.method, run.all_options, device="cpu").isolates:
-        raise InputError("the steering's tasks cannot be cut from a stream, or isolated")
+        raise InputError("network, base_steps and separate do not apply to the start")
+    if run.stream or Learner(start_policy.first_model(), run.method, run.all_options, device="cpu").isolates:
+        raise InputError("the start's tasks cannot be cut from a stream, or isolated")

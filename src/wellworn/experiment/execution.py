@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wellworn.archive import as_array, pack, unpack
-from wellworn.experiment import steering
+from wellworn.experiment import start as start_policy
 from wellworn.experiment.cache import Cache
 from wellworn.experiment.detection import pick_tasks
 from wellworn.experiment.learner import Learner
@@ -42,7 +42,7 @@ class FinishedRun(NamedTuple):
 
 
 def default_recipe(policy: str) -> OptionValues:
-    return asdict(policy_class(SERVED_ARCHITECTURE if policy == steering.POLICY else policy).recipe)
+    return asdict(policy_class(SERVED_ARCHITECTURE if policy == start_policy.POLICY else policy).recipe)
 
 
 def execute(run: Run, cache: Cache, device: str, on_progress: Callable[[float], object] | None = None) -> FinishedRun:
@@ -125,13 +125,12 @@ class _Execution:
             run.all_options,
             seed=run.seed,
             device=self._device,
-            learning_rates={"start": 0} if run.policy == steering.POLICY else None,
         )
 
     def _first_model(self, problem: Problem) -> Model:
         run = self._run
-        if run.policy == steering.POLICY:
-            return steering.first_model()
+        if run.policy == start_policy.POLICY:
+            return start_policy.first_model()
         if not run.base_steps:
             return untrained_model(run.policy, problem, run.seed, **run.network)
 

@@ -17,7 +17,6 @@ from wellworn.learning.state import read_state
 from wellworn.learning.trainer import Trainer, TrainingBudget, method_class
 from wellworn.policies.model import Model
 from wellworn.policies.networks import policy_class
-from wellworn.policies.parts import Part
 from wellworn.sources.base import Source
 
 
@@ -35,7 +34,6 @@ class Learner:
         *,
         seed: int = 0,
         device: str = "auto",
-        learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
         self._method = method
         self._class = method_class(method)
@@ -44,7 +42,6 @@ class Learner:
         if self._options.buffer_level == "instance":
             self._buffer = PlanBuffer(self._options.capacity)
             self._recipe = replace(self._recipe, together=1)  # The buffer itself hands out whole plans.
-        self._learning_rates = learning_rates
         self._first = self._model = model
         self._seed = seed
         self._device = device
@@ -88,7 +85,6 @@ class Learner:
             options=self._options,
             state=self._state,
             old_tasks=[old for _, old in self._learned],
-            learning_rates=self._learning_rates,
         )
         instances = self._instances_an_offer(task, budget)
         buffer = type(self._buffer)(self._buffer.capacity, self._buffer.experiences(), self._buffer.seen)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from wellworn.experiment import steering
+from wellworn.experiment import start as start_policy
 from wellworn.experiment.cache import digest
 from wellworn.experiment.paper import ORDERS
 from wellworn.problem.plain import Problem
@@ -58,7 +58,7 @@ class Conditions(StrictFields):
     instances: int = Field(default=100, ge=1, le=10_000)
     test_seed: Seed = 0
     plans: int = Field(default=16, ge=0, le=1000)
-    effort: float = Field(default=10, gt=0, le=1000)  # of the searches that the steering policy steers
+    effort: float = Field(default=10, ge=0, le=1000)  # of the search that follows a start on a test day
     checks: int = Field(default=3, ge=0, le=1000)
 
 
@@ -91,8 +91,8 @@ class Run(Variant, Conditions):
     @property
     def sequence(self) -> Mapping[str, ScoredSource]:
         """Its tasks by name, in order."""
-        if self.policy == steering.POLICY:
-            return dict(islice(steering.sequence(self.order, self.size, self.effort).items(), self.tasks))
+        if self.policy == start_policy.POLICY:
+            return dict(islice(start_policy.sequence(self.order, self.size, self.effort).items(), self.tasks))
         return self.plain_sequence
 
     @property

@@ -15,12 +15,11 @@ from wellworn.policies.model import Model
 from wellworn.policies.networks import load_policy, policy_class, recipe_of
 from wellworn.policies.parts import Part
 from wellworn.policies.registry import ARCHITECTURES
-from wellworn.problem.day import Day, RuledDay, instance_of
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.plain import PlainInstance, Problem
 from wellworn.problem.schema import Options
 from wellworn.sources.base import Source
-from wellworn.sources.day_kinds import PATTERNS, log_uniform
+from wellworn.sources.day_kinds import PATTERNS
 from wellworn.sources.generators import PAPER_SIZES, GeneratedDays
 from wellworn.sources.options import DaysUnderOptions, under_options
 from wellworn.sources.ruled import PatternDays, VariedRuledDays
@@ -29,9 +28,6 @@ from wellworn.sources.varied import VariedDays
 _SEED = 20_260_101
 _GRID = 10_000
 _STEPS_AN_EPOCH = 100
-_SEARCHED_SIZES = 80, 1000
-_SEARCH_SECONDS = 0.005, 0.3
-_PLAIN_SHARE = 0.25
 _SEARCHED_SHARE = 0.4
 _SEARCHED_SEEDS = 3
 
@@ -47,10 +43,7 @@ def base_trainer(
     part: Part = "plain",
     threads: int = 1,
 ) -> Trainer:
-    """A part that `is_trained` already goes on at the gentler learning rate of an update.
-
-    The start policy goes on learning beside the steering.
-    """
+    """A part that `is_trained` already goes on at the gentler learning rate of an update."""
     architecture = start.architecture
     recipe = policy_class(architecture).recipe
     own = recipe_of(part, recipe)
@@ -74,8 +67,6 @@ def base_trainer(
 def _training_task(model: Model, part: Part) -> Source:
     if part == "start":
         return DaysUnderOptions(VariedRuledDays(sizes=(40, 500), further_share=0.1), Options(effort=0))
-    if part == "steering":
-        return _UnderVariedEffort(model.problem)
     return policy_class(model.architecture).base_days(model.problem)
 
 
@@ -144,18 +135,3 @@ class _OnGrid:
         instance = self.source.sample(rng)
         geometry = Geometry("euclidean", np.round(instance.geometry.values * _GRID))
         return PlainInstance(geometry, instance.demands, instance.capacity)
-
-
-@dataclass(frozen=True)
-class _UnderVariedEffort:
-    """Plain days and days with rules, each with a search of another length."""
-
-    problem: Problem
-
-    def sample(self, rng: np.random.Generator) -> Day:
-        task: Source = VariedRuledDays(sizes=_SEARCHED_SIZES, further_share=0.15)
-        if self.problem == "tsp" or rng.random() < _PLAIN_SHARE:
-            task = VariedDays(self.problem, sizes=_SEARCHED_SIZES, paper_share=0)
-        day = RuledDay(instance_of(task.sample(rng)))
-        seconds = log_uniform(*_SEARCH_SECONDS, rng)
-        return under_options(day, Options(time_limit=seconds, decode="greedy"))

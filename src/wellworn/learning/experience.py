@@ -8,7 +8,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.learning.buffer import Experience
-from wellworn.learning.ruled_rollouts import draw_settings, is_started, is_steered, requested_effort, start_noise
+from wellworn.learning.taught import as_learned
 from wellworn.policies.base import MASKED, Policy
 from wellworn.policies.decoding import draw_noise, roll_out
 from wellworn.policies.model import Model
@@ -16,7 +16,6 @@ from wellworn.policies.parts import by_part
 from wellworn.policies.scoring import score
 from wellworn.policies.start import decoder as start_decoder
 from wellworn.policies.start.network import StartPolicy
-from wellworn.policies.steering.process import KNOWN_EFFORTS, SETTINGS
 from wellworn.policies.steps import NO_ACTION, Rollouts, Steps
 from wellworn.problem.day import Day, RuledDay
 from wellworn.sources.base import Source
@@ -46,11 +45,11 @@ def collect(
     experiences = []
     days_left = instances
     while days_left > 0:
-        day = task.sample(rng)
+        day = as_learned(task.sample(rng))
         shares = _SHARES_OF_A_MATRIX_DAY if isinstance(day, RuledDay) and _has_tables(day) else 1
-        all_rollouts = _sampled_plans(policy, model, day, rng, whole_plans=whole_plans)
-        for rollouts in all_rollouts:
-            count = None if whole_plans else shares * STEPS_AN_INSTANCE // len(all_rollouts)
+        rollouts = None if day is None else _sampled_plans(policy, model, day, rng, whole_plans=whole_plans)
+        if rollouts is not None:
+            count = None if whole_plans else shares * STEPS_AN_INSTANCE
             experiences += _experiences(policy, rollouts, name, count, rng)
         days_left -= shares
     return experiences
@@ -60,22 +59,17 @@ def _has_tables(day: RuledDay) -> bool:
     return day.instance.geometry.kind == "matrix" or day.instance.durations is not None
 
 
-def _sampled_plans(policy: Policy, model: Model, day: Day, rng: Generator, *, whole_plans: bool) -> list[Rollouts[Day]]:
-    """Of each part that has a say in the day. The steering is asked about other efforts too, so that those are held."""
+def _sampled_plans(
+    policy: Policy, model: Model, day: Day, rng: Generator, *, whole_plans: bool
+) -> Rollouts[Day] | None:
+    """None if the model lacks the part that plans the day."""
     if not isinstance(day, RuledDay):
         noise = draw_noise(model, day, 1 if whole_plans else policy.recipe.remembered_plans, rng)
-        return [roll_out(model, day, noise, str(policy.device))]
-    found = []
-    if "start" in model.parts and is_started(day):
-        noise = start_noise(day, 1 if whole_plans else StartPolicy.recipe.remembered_plans, rng)
-        found.append(start_decoder.roll_out(model, day, noise))
-    if "steering" in model.parts and is_steered(day):
-        draws = rng.random((1, len(SETTINGS)))
-        runs = [draw_settings(model, day, effort, draws) for effort in (requested_effort(day), *KNOWN_EFFORTS)]
-        decisions = np.vstack([run.decisions for run in runs])
-        doubts = np.vstack([run.doubts for run in runs])
-        found.append(Rollouts(day, decisions, doubts, np.zeros(len(runs))))
-    return found
+        return roll_out(model, day, noise, str(policy.device))
+    if "start" not in model.parts:
+        return None
+    noise = start_decoder.draw_noise(day, 1 if whole_plans else StartPolicy.recipe.remembered_plans, rng)
+    return start_decoder.roll_out(model, day, noise)
 
 
 def _experiences(

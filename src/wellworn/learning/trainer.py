@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pkgutil import resolve_name
 
 import numpy as np
@@ -19,15 +20,18 @@ from wellworn.learning.names import METHODS
 from wellworn.learning.optimiser import Soap
 from wellworn.learning.options import LearningOptions
 from wellworn.learning.reinforce import reinforce_loss
-from wellworn.learning.ruled_rollouts import has_ruled_days, roll_out_ruled
-from wellworn.learning.state import read_state, write_state
+from wellworn.learning.state import read_state, without_steering, write_state
+from wellworn.learning.taught import as_learned, parts_taught
 from wellworn.policies.base import Recipe
 from wellworn.policies.decoding import draw_noise, roll_out_for_training
 from wellworn.policies.model import Model, part_of_weight
-from wellworn.policies.networks import load_policy, recipe_of, with_parts
+from wellworn.policies.networks import load_policy, recipe_of, with_start
 from wellworn.policies.parts import Part, by_part
+from wellworn.policies.start import decoder as start_decoder
+from wellworn.policies.start.network import StartPolicy
 from wellworn.policies.steps import RolloutInput, Rollouts
-from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.day import Day
+from wellworn.problem.plain import PlainInstance
 from wellworn.sources.base import Source
 
 _WARM_UP_STEPS = 20
@@ -67,8 +71,8 @@ def method_class(name: str) -> type[Method]:
 class Trainer:
     """Trains a copy of `model` on `task`. With a budget of steps, a resumed run equals an unbroken one.
 
-    `state` is what `remember` returned for `model`. Starts and searches run on `threads`. `learning_rates` replace
-    those of the parts' recipes, and a rate of 0 for the start leaves it out of training.
+    `state` is what `remember` returned for `model`. Starts are built on `threads`. `learning_rates` replace
+    those of the parts' recipes. If no part learns from the task's days, training is finished at once.
     """
 
     def __init__(
@@ -89,18 +93,20 @@ class Trainer:
         threads: int = 1,
         learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
-        self._policy = load_policy(with_parts(model) if has_ruled_days(task) else model, device)
+        self._parts = parts_taught(task)
+        self._policy = load_policy(with_start(model) if "start" in self._parts else model, device)
         self._threads = threads
         self._learning_rates = learning_rates or {}
-        self._learns_start = self._learning_rates.get("start") != 0
         self._recipe = recipe or self._policy.recipe
         self._task = task
         self._name = name
         self._method_name = method
         self._budget = budget
         self._seed = seed
+        self._weight_count = sum(each.numel() for each in self._policy.parameters())
+        kept = without_steering(read_state(state, method), self._weight_count)
         self._method = method_class(method)(
-            self._policy, task, buffer, read_state(state, method), old_tasks, self._recipe, options or LearningOptions()
+            self._policy, task, buffer, kept, old_tasks, self._recipe, options or LearningOptions()
         )
         self._method.start(np.random.default_rng([seed, _START]))
         self._optimiser = self._new_optimiser()
@@ -110,7 +116,7 @@ class Trainer:
 
     @property
     def progress(self) -> float:
-        return self._budget.share(self.seconds, self.steps)
+        return self._budget.share(self.seconds, self.steps) if self._parts else 1.0
 
     @property
     def finished(self) -> bool:
@@ -148,12 +154,17 @@ class Trainer:
         return pack("training state", header | {"second_phase": self._method.second_phase}, arrays)
 
     def restore(self, data: bytes) -> None:
+        """A checkpoint of a model with other parts leaves training at its beginning."""
         header, arrays = unpack("training state", data)
+        arrays = without_steering(arrays, self._weight_count)
+        tensors = self._tensors()
+        if any(name not in arrays or arrays[name].shape != tensor.shape for name, tensor in tensors.items()):
+            return
         self.epoch = header["epoch"]
         self.steps = header["steps"]
         self.seconds = header["seconds"]
         self._method.second_phase = header["second_phase"]
-        for name, tensor in self._tensors().items():
+        for name, tensor in tensors.items():
             tensor.copy_(torch.tensor(arrays[name]))
 
     def _tensors(self) -> dict[str, torch.Tensor]:
@@ -236,14 +247,15 @@ class Trainer:
         ruled_days = []
         stops = 0
         while stops < self._recipe.batch_stops:
-            day = self._method.source(method_rng).sample(rng)
-            if isinstance(day, RuledDay):
-                ruled_days.append(day)
-            else:
+            drawn = self._method.source(method_rng).sample(rng)
+            stops += drawn.size
+            day = as_learned(drawn)
+            if isinstance(day, PlainInstance):
                 plain_days.append(RolloutInput(day, draw_noise(model, day, self._recipe.samples, rng)))
-            stops += day.size
+            elif day is not None and "start" in model.parts:
+                ruled_days.append(day)
         batch: list[Rollouts[Day]] = [*roll_out_for_training(model, plain_days, str(self._policy.device))]
-        if ruled_days:
-            with ThreadPoolExecutor(self._threads) as pool:
-                batch += roll_out_ruled(model, ruled_days, rng, pool, with_starts=self._learns_start)
+        noises = [start_decoder.draw_noise(day, StartPolicy.recipe.samples, rng) for day in ruled_days]
+        with ThreadPoolExecutor(self._threads) as pool:
+            batch += pool.map(partial(start_decoder.roll_out, model), ruled_days, noises)
         return batch

@@ -16,7 +16,7 @@ from wellworn.policies.registry import ARCHITECTURES
 from wellworn.policies.steps import RolloutInput, Rollouts
 from wellworn.problem.plain import PlainInstance, Routes
 
-DECODER_VERSION = 3
+DECODER_VERSION = 4
 """Rises when a release makes other plans from the same weights, so that stored gaps are measured again."""
 
 GREEDY = -1.0

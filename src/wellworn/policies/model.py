@@ -13,6 +13,7 @@ from wellworn.problem.plain import Problem
 
 PARTS_PREFIX = "parts."
 SERVED_ARCHITECTURE = "merge"
+_STEERING = "steering"  # Stored models may have this part, which chose the search's settings. It is passed over.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,8 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         header, weights = unpack("model", data)
+        header.get("parts", {}).pop(_STEERING, None)
+        weights = {name: value for name, value in weights.items() if part_of_weight(name) != _STEERING}
         known = {policy: entry.features for policy, entry in (ARCHITECTURES | SEARCH_PARTS).items()}
         needed = {header["architecture"]: header["features"], **header.get("parts", {})}
         for policy, features in needed.items():

@@ -14,12 +14,9 @@ from wellworn.policies.model import PARTS_PREFIX, Model
 from wellworn.policies.parts import Part
 from wellworn.policies.registry import ARCHITECTURES, SEARCH_PARTS
 from wellworn.policies.start.network import StartPolicy
-from wellworn.policies.steering.network import SteeringPolicy
 from wellworn.problem.plain import Problem
 
-PARTS: dict[str, type[StartPolicy | SteeringPolicy]] = {
-    name: resolve_name(entry.network) for name, entry in SEARCH_PARTS.items()
-}
+PARTS: dict[str, type[StartPolicy]] = {name: resolve_name(entry.network) for name, entry in SEARCH_PARTS.items()}
 
 _loaded: WeakKeyDictionary[Model, dict[str, Policy]] = WeakKeyDictionary()
 
@@ -40,12 +37,14 @@ def untrained_model(architecture: str, problem: Problem, seed: int = 0, **config
         return policy_class(architecture)(problem, **config).to_model()
 
 
-def with_parts(model: Model) -> Model:
-    """The model with an untrained start and steering where it has none. It makes the same plans as before."""
+def with_start(model: Model) -> Model:
+    """The model with an untrained start, if it has none. It makes the same plans as before."""
+    if "start" in model.parts:
+        return model
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        missing = torch.nn.ModuleDict({part: network() for part, network in PARTS.items() if part not in model.parts})
-    added = {PARTS_PREFIX + name: value.numpy() for name, value in missing.state_dict().items()}
+        start = StartPolicy()
+    added = {f"{PARTS_PREFIX}start.{name}": value.numpy() for name, value in start.state_dict().items()}
     return replace(model, weights=model.weights | added)
 
 

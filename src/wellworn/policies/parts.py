@@ -1,4 +1,4 @@
-"""A model has up to three parts, each with a decision process of its own. This tells which a step belongs to."""
+"""A model has several parts, each with a decision process of its own. This tells which a step belongs to."""
 
 from collections.abc import Iterable
 from typing import Literal, Protocol, TypeVar
@@ -6,11 +6,11 @@ from typing import Literal, Protocol, TypeVar
 from wellworn.policies.steps import Actions
 from wellworn.problem.day import Day, RuledDay
 
-Part = Literal["plain", "start", "steering"]
-"""`plain` plans days without rules, `start` makes the first plan of a day with rules, `steering` sets up a search."""
+Part = Literal["plain", "start"]
+"""`plain` plans days without rules, and `start` makes the first plan of a day with rules."""
 
-FIRST_EFFORT_ACTION = 2**30
-"""Steering begins with a forced action that names the effort. No other action's id is as high as these."""
+_FIRST_STEERING_ACTION = 2**30
+"""Stored buffers may hold steps that chose a search's settings. Only they begin with an action as high as this."""
 
 
 class _HasDecisions(Protocol):
@@ -24,16 +24,15 @@ class _HasDecisions(Protocol):
 Decided = TypeVar("Decided", bound=_HasDecisions)
 
 
-def part_of(day: Day, decisions: Actions) -> Part:
-    """`decisions` are those of one plan or of several, from the first on."""
-    if not isinstance(day, RuledDay):
-        return "plain"
-    is_steering = decisions.size > 0 and decisions.flat[0] >= FIRST_EFFORT_ACTION
-    return "steering" if is_steering else "start"
+def part_of(day: Day) -> Part:
+    return "start" if isinstance(day, RuledDay) else "plain"
 
 
 def by_part(items: Iterable[Decided]) -> dict[Part, list[Decided]]:
+    """Without the steps that no part takes."""
     groups: dict[Part, list[Decided]] = {}
     for item in items:
-        groups.setdefault(part_of(item.instance, item.decisions), []).append(item)
+        is_steering = item.decisions.size > 0 and item.decisions.flat[0] >= _FIRST_STEERING_ACTION
+        if not is_steering:
+            groups.setdefault(part_of(item.instance), []).append(item)
     return groups

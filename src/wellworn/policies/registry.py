@@ -32,6 +32,5 @@ ARCHITECTURES = {
 
 SEARCH_PARTS = {
     "start": _entry("policies.start", "network:StartPolicy", features=1),
-    "steering": _entry("policies.steering", "network:SteeringPolicy", features=1),
 }
 """The policies that serve the search. A model of any architecture may have them, or lack them."""

@@ -12,7 +12,7 @@ from wellworn.problem.day import Day
 
 def score(policy: Policy, batch: Sequence[Steps[Day]]) -> Scores:
     """The action distribution at each of the steps, in the order given, with gradients."""
-    runs = groupby(batch, key=lambda steps: part_of(steps.instance, steps.decisions))
+    runs = groupby(batch, key=lambda steps: part_of(steps.instance))
     blocks = []
     for part, run in runs:
         steps_of_part = cast(list[Steps], list(run))

@@ -1,4 +1,4 @@
-"""How a search goes about its work where no policy steers it, and how much work it does."""
+"""How a search goes about its work, and how much work it does."""
 
 import math
 from dataclasses import dataclass
@@ -15,8 +15,6 @@ GREEDY_EFFORT = 3
 """The same with the greedy decode."""
 
 STAGES = 3
-SORTINGS = ("shuffled", "largest", "farthest", "nearest", "narrowest", "earliest", "latest")
-"""Which of the removed orders is put back first."""
 
 _ITERATIONS_A_SECOND = 150_000  # Of one core, roughly, on a plain day.
 _SMALL_DAY_ITERATIONS = 3000  # A small day's optimum is within reach, and takes more than so many a stop.
@@ -99,15 +97,21 @@ def fixed_stages(effort: float, *, has_windows: bool, has_mixed_fleet: bool, war
     first_heat = warmth * (by_effort(0.05, 0.7, 2, 2.5) if has_windows else by_effort(0.05, 0.4, 1.5, 2.5))
     last_heat = min(first_heat, by_effort(0.005, 0.02, 0.04, 0.05))
     heats = np.geomspace(first_heat, last_heat, STAGES + 1).tolist()
+    # A short search of a new plan gains from early spare routes, and from putting the farthest stops back first.
+    haste = float(np.interp(math.log10(1 + effort), [1.5, 2.5], [1, 0])) if warmth == 1 else 0
+    route_prices = -1.6 * haste, -0.7 * haste, 0
+    farthest = 4.5**haste
+    sorting_weights = (4, 2, 3 * farthest, 1, 2, 0.5, 0.5) if has_windows else (4, 4, 2 * farthest, 1, 0, 0, 0)
     return [
         Stage(
             first_heat=heats[stage],
             last_heat=heats[stage + 1],
             longest_string=by_effort(6, 7, 8, 10),
             neighbours=16 if has_windows else 10,
+            route_price=route_prices[stage],
             tail_swap_chance=0.05,
             new_route_chance=0.03 if has_mixed_fleet else 0.005,
-            sorting_weights=(4, 2, 3, 1, 2, 0.5, 0.5) if has_windows else (4, 4, 2, 1, 0, 0, 0),
+            sorting_weights=sorting_weights,
         )
         for stage in range(STAGES)
     ]

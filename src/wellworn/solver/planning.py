@@ -11,12 +11,10 @@ from wellworn import cores
 from wellworn.policies.model import Model
 from wellworn.policies.start.decoder import has_learned_start, sketch
 from wellworn.policies.start.process import can_start
-from wellworn.policies.steering.decoder import mean_levels
-from wellworn.policies.steering.process import can_steer, steered
 from wellworn.problem.geometry import Ints
 from wellworn.problem.instance import PlanWarning
 from wellworn.problem.solution import SearchSummary, Solver
-from wellworn.search.search import Itinerary, Outcome, Search, Start, itineraries
+from wellworn.search.search import Itinerary, Search, Start, itineraries
 from wellworn.search.settings import SearchBudget, usual_speed
 from wellworn.solver.earlier_plan import repair_earlier_plan
 from wellworn.solver.policy_start import MergeStart, likely_served
@@ -81,10 +79,6 @@ class Planning:
         self._search.survey(None if merged is None else merged.nearby)
         return self._improve(self._best_start(merged))
 
-    def first_plan(self) -> Outcome:
-        """The plan from which the search would begin."""
-        return self._best_start(self._merge_start()).start.outcome
-
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
@@ -143,7 +137,6 @@ class Planning:
 
     def _improve(self, candidate: _Candidate) -> Planned:
         search = self._search
-        model = self._model
         options = self._options
         start = candidate.start.outcome
         seconds = None if options.time_limit is None else self._seconds_left()
@@ -152,22 +145,17 @@ class Planning:
         )
         budget = replace(budget, seconds=self._seconds_left())
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
-        is_steered = False
         with cores.claim(search.parts_wanted(start, budget)) as threads:
             speed = threads * usual_speed(self._instance, search.data.rules)
             effort = budget.effort(max(1, search.movable), speed)
             stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
-            if model is not None and "steering" in model.parts and can_steer(search) and not is_gentle:
-                levels = mean_levels(model, search, effort)
-                stages = steered(stages, levels)
-                is_steered = bool(levels.any())
             result = search.improve(start, stages, budget, options.seed, threads)
         if self._most_seconds < self._time_limit and self._seconds_left() <= 0:
             message = f"the search was ended after {self._most_seconds:.3g} s, to keep within the longest time limit"
             self._warnings.append(PlanWarning("search_cut_short", message))
 
         solver: Solver = "policy" if candidate.is_learned else "search"
-        if result.iterations and (candidate.is_learned or is_steered):
+        if result.iterations and candidate.is_learned:
             solver = "policy+search"
         summary = SearchSummary(math.ceil(result.iterations), search.day.distance(start)) if result.iterations else None
         ran_out_of_time = result.ran_out_of_time or candidate.start.is_cut_short

@@ -62,10 +62,7 @@ def under_options(day: Day, asked: Options) -> Day:
 
 @dataclass(frozen=True)
 class DaysUnderOptions:
-    """Another source's days, under these options.
-
-    A plain day has no options. So where they ask for a search, it becomes a `RuledDay`, which can carry them.
-    """
+    """Another source's days, under these options."""
 
     source: Source
     options: Options
@@ -75,7 +72,4 @@ class DaysUnderOptions:
         return self.source.problem
 
     def sample(self, rng: Generator) -> Day:
-        day = self.source.sample(rng)
-        if is_searched(self.options):
-            day = RuledDay(instance_of(day))
-        return under_options(day, self.options)
+        return under_options(self.source.sample(rng), self.options)

@@ -25,8 +25,8 @@ _OTHER_ROOM = (
     "requests: the shorter the search, the more there is to gain."
 )
 _ROOM_IN_A_SEARCH = (
-    "The policy alone may have little left to learn here. Train for longer, or request and learn these days with a "
-    "time limit: even a tenth of a second of search gives shorter routes, and its steering is learned too."
+    "The policy alone may have little left to learn here. Train for longer, or request these days with a "
+    "time limit: even a tenth of a second of search gives shorter routes."
 )
 _LESS_FORGETTING = "Train with the method llr-bc, or for less time. To accept the loss, promote this version by hand."
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from wellworn.policies.graph import Singles
 from wellworn.policies.model import Model
-from wellworn.policies.start.process import HIDDEN
+from wellworn.policies.start.process import DRAWS_A_STOP, HIDDEN
 from wellworn.policies.steps import NO_ACTION, Rollouts
 from wellworn.policies.surveyed import surveyed
 from wellworn.problem.day import Day
@@ -21,6 +21,10 @@ def sketch(model: Model | None, search: Search) -> list[Itinerary]:
     search.survey()
     layers = _layers(model) if model is not None and has_learned_start(model) else None
     return [Itinerary(*route) for route in search.day.sketch(layers, search.check)]
+
+
+def draw_noise(day: Day, plans: int, rng: np.random.Generator) -> NDArray[np.float32]:
+    return rng.random((plans, DRAWS_A_STOP * day.size), dtype=np.float32)
 
 
 def roll_out(model: Model, day: Day, noise: NDArray[np.float32]) -> Rollouts[Day]:

@@ -1,4 +1,4 @@
-"""Experiments on the steering policy: their patterns with rules, their orders, and the model that they begin with."""
+"""Experiments on the start policy: their patterns with rules, their orders, and the model that they begin with."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from wellworn.sources.day_kinds import PATTERNS
 from wellworn.sources.options import DaysUnderOptions
 from wellworn.sources.ruled import PatternDays
 
-POLICY = "steering"
+POLICY = "start"
 USUAL_SIZE = 100
 
 ORDERS = {
@@ -24,7 +24,7 @@ def sequence(order: int, size: int | None, effort: float) -> dict[str, DaysUnder
 
 
 def first_model() -> Model:
-    """The base model without its steering, so that the search has its fixed settings. Its start is not trained."""
+    """The base model without its start, so that first plans come from the prior."""
     model = shipped_model("cvrp")
-    weights = {name: value for name, value in model.weights.items() if part_of_weight(name) != "steering"}
+    weights = {name: value for name, value in model.weights.items() if part_of_weight(name) != POLICY}
     return replace(model, weights=weights)

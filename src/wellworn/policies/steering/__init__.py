@@ -1,1 +1,0 @@
-"""The steering policy, which chooses the settings of a search."""
