@@ -4,9 +4,6 @@
 such as Antwerp1, is real geography with simulated days of one district. A generator, such as grid, makes days of
 `--stops`. Errors are standard errors over days.
 
-A day's first plan does not vary with the seed, so more seeds cannot average its luck out. `--variations` can: it also
-plans each unseen day so many times with some stops left out, as the gate does.
-
 python -m benchmarks.update DATA_FOLDER [--days grocery] [--seconds 300] [--options '{"time_limit": 1}'] [--seeds 10]
 """
 
@@ -24,7 +21,6 @@ from benchmarks.days import area_days
 from benchmarks.unseen import mean_and_error, percent_shorter, plan_days, read_days
 from wellworn.cli.learn import follow, gate_table
 from wellworn.problem.schema import Options
-from wellworn.sources.days import Variations
 from wellworn.sources.named import GENERATOR_NAMES, named_source
 from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import TaskSpec
@@ -58,13 +54,6 @@ def update(spec):
             return task, live, store.versions.model(task.model_version)
 
 
-def gains_on_variations(models, days, options, count):
-    """For each day, the mean over `count` variations of it."""
-    whole_and_varied = Variations(days, (1 + count) * len(days), np.random.default_rng(0))
-    before, after = plan_days(models, whole_and_varied[len(days) :], options, seeds=1)
-    return percent_shorter(before, after).reshape(count, len(days)).mean(axis=0)
-
-
 def beside_the_gate(gains, row):
     """The gate's figure, and how many standard errors of their difference it lies from the gain on unseen days."""
     gain, error = 100 * row["gain"], 100 * row["gain_error"]
@@ -86,7 +75,6 @@ def main():
     parser.add_argument("--seconds", type=float, default=300, help="training time")
     parser.add_argument("--options", type=json.loads, default={}, help="under which the days are learned and judged")
     parser.add_argument("--seeds", type=int, default=10, help="for each unseen day; a fifth as many at 1 s")
-    parser.add_argument("--variations", type=int, default=0, help="of each unseen day, where there is no time limit")
     parser.add_argument("--unseen", type=int, help="test on only so many days")
     args = parser.parse_args()
     learned, unseen = learned_and_unseen(args.folder, args.days, args.stops)
@@ -105,9 +93,6 @@ def main():
         before, after = plan_days(models, unseen, options, seeds)
         gate_row = task.gate[0] if options == args.options else None
         print_row(name, percent_shorter(before, after), f"{before.dropped} → {after.dropped}", gate_row)
-        if args.variations and "time_limit" not in options:
-            gains = gains_on_variations(models, unseen, options, args.variations)
-            print_row(f"{name}, on variations", gains, "", gate_row)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ from wellworn.sources.generators import GeneratedDays
 
 OLD, NEW = GeneratedDays("cvrp", "ring", 12), GeneratedDays("cvrp", "uniform", 14)
 QUICK = {"batch_stops": 28, "samples": 8, "best_of": 1, "replayed": 0.5, "experiences": 32, "last_pass": 4}
-NEED_A_TASK_OF_THEIR_OWN = {"si", "progressive", "masks", "adapters", "hypernetwork", "policy-consolidation"}
+NEED_A_TASK_OF_THEIR_OWN = {"progressive", "masks", "adapters", "hypernetwork", "policy-consolidation"}
 
 
 @cache
@@ -96,7 +96,7 @@ def test_a_method_is_not_fine_tuning(method):
     assert train(trainer_of(method, state=state_after_a_task(method))).to_bytes() != fine_tuned().to_bytes()
 
 
-@pytest.mark.parametrize("method", ["ewc", "mas", "lwf", "clear"])
+@pytest.mark.parametrize("method", ["ewc", "mas", "lwf", "clear", "si"])
 def test_a_strong_penalty_keeps_old_behaviour(method):
     assert astray(train(trainer_of(method, 30, strength=1e4))) < 0.5 * astray(fine_tuned(30))
 

@@ -15,13 +15,15 @@ SETTINGS = {"gate_instances": 16, "gate_tolerance": 0.05}
 def damaged_base(kind):
     """The prior favours long edges, and the last layer's inputs are so large that one step of training helps.
 
-    The TSP model is on record with plans half as long as the references, so each of its candidates has forgotten.
+    The TSP model is whole, so a moment of training cannot improve it.
     """
     base = small_base(kind)
+    if kind == "tsp":
+        return base
     weights = {name: np.zeros_like(values) for name, values in base.model.weights.items()}
     weights[sorted(name for name in weights if name.startswith("biases"))[-2]] += 200
     model = replace(base.model, weights=weights, config=base.model.config | {"shape": -1.5})
-    recorded = {name: float(gaps(model, each).mean()) if kind == "cvrp" else -0.5 for name, each in base.sets.items()}
+    recorded = {name: float(gaps(model, each).mean()) for name, each in base.sets.items()}
     return replace(base, model=model, gaps=recorded)
 
 
@@ -52,7 +54,7 @@ def test_upload_train_promote_reject_restart_and_roll_back(tmp_path):
         asked = {"name": "south", "generator": generator, "budget": {"seconds": 0.2}}
         bad = service.finished(service.http.post("/tasks", json=asked).json()["id"])
         assert (bad["state"], bad["model_version"]) == ("rejected", 4)
-        assert "Worse on base-uniform" in bad["reason"]
+        assert "better on south" in bad["reason"]
         assert served(service, capacity=None)["model_version"] == 2
 
     with running_service(tmp_path, **SETTINGS) as service:

@@ -6,7 +6,7 @@ import pytest
 from tests.support.plain import random_instance
 from wellworn.errors import InputError
 from wellworn.problem.geometry import Geometry
-from wellworn.sources.days import MIN_DAYS, ResampledDays, Variations, check_days, split_days
+from wellworn.sources.days import MIN_DAYS, ResampledDays, check_days, split_days
 from wellworn.sources.thinning import MAX_STOPS
 
 
@@ -69,17 +69,6 @@ def test_a_matrix_day_is_thinned(rng):
     sample = ResampledDays([day]).sample(rng)
     assert 30 <= sample.size < 40
     assert np.isin(sample.geometry.values, day.geometry.values).all()
-
-
-def test_each_variation_comes_from_one_day(rng):
-    days = month(rng, 6)
-    variations = Variations(days, 30, rng)
-    drawn = list(zip(variations.origins, variations, strict=True))
-    assert variations[:6] == days
-    assert variations[-1].key == drawn[29][1].key
-    assert np.bincount([position for position, _ in drawn]).tolist() == [5] * 6
-    assert all(stops_of(instance) <= stops_of(days[position]) for position, instance in drawn)
-    assert len({instance.key for _, instance in drawn}) == 30
 
 
 def test_a_very_large_day_is_learned_by_districts(rng):

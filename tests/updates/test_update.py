@@ -51,7 +51,8 @@ def test_a_cancelled_update_stops_and_leaves_no_version(store):
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(run_update, store, store.leases.claim("cvrp"))
         try:
-            wait_for(lambda: store.tasks.get(task.id).progress > 0.2)
+            wait_for(lambda: task_row(store, task.id).evaluation_file and store.tasks.get(task.id).stage == "training")
+            assert 6000 < store.tasks.get(task.id).seconds_left < 2 * 3600 + 60
         finally:
             store.tasks.cancel(task.id)
         running.result()

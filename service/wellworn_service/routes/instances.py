@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, SkipValidation
 
 from wellworn.formats.json_body import load_json
-from wellworn.problem.day import Day, day_of
+from wellworn.problem.day import Day, day_with_options
 from wellworn.problem.request import Request, parse_request
 from wellworn.solver.roads import with_roads
 from wellworn_service.context import STORE_OPENED, Context
@@ -48,4 +48,4 @@ def _store(body: bytes, settings: ServiceSettings) -> str:
 
 def _parse(data: Any, settings: ServiceSettings) -> Day:
     instance = parse_request(data, settings)
-    return day_of(with_roads(instance, settings.osrm_url))
+    return day_with_options(with_roads(instance, settings.osrm_url))

@@ -1,11 +1,12 @@
 """`/tasks`: patterns to learn, and how far each has come."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Header, Response
 from pydantic import BaseModel, Field
 
 from wellworn.learning.names import METHOD_NAMES
+from wellworn.problem.day import Day, own_options, without_options
 from wellworn.problem.plain import Problem
 from wellworn.problem.schema import Options
 from wellworn.problem.validation import refusal
@@ -32,7 +33,7 @@ class GeneratorFields(Fields):
 
 class Budget(Fields):
     seconds: float = Field(
-        default=TaskSpec.seconds, description="Training time. Reference plans and the gate come on top."
+        default=TaskSpec.seconds, description="Training time. The whole update takes at most twice that, and a minute."
     )
 
 
@@ -101,27 +102,26 @@ def delete_task(id: str, service: Context) -> None:
 
 def _create(body: bytes, settings: ServiceSettings, idempotency_key: str | None) -> TaskRecord:
     asked = validated(NewTask, body, settings)
+    instances, options = _days_and_options(asked, settings)
     spec = TaskSpec(
         name=asked.name,
-        instances=parse_listed(asked.instances or (), settings),
+        instances=instances,
         generator=GeneratorSpec(**asked.generator.model_dump()) if asked.generator else None,
         seconds=asked.budget.seconds,
         method=asked.method,
         promote=asked.promote,
-        options=_options(asked, settings),
+        options=options,
     )
     return own_store(settings).tasks.create(spec, idempotency_key=idempotency_key)
 
 
-def _options(asked: NewTask, settings: ServiceSettings) -> Options | None:
-    """A plain day is stored without its options, so those of the listed requests are read here."""
-    if asked.options is None:
-        listed: list[Any] = asked.instances or []
-        if any(isinstance(item, str) for item in listed):
-            return None
-        own_options = [Options.model_validate(request.get("options") or {}) for request in listed]
-        return usual_budget(own_options)
-    time_limit = asked.options.time_limit
-    if time_limit is not None and time_limit > settings.max_time_limit:
+def _days_and_options(asked: NewTask, settings: ServiceSettings) -> tuple[list[Day | str], Options | None]:
+    """Where some days are listed by id, the update finds their usual options, for it must read them all anyway."""
+    listed = parse_listed(asked.instances or (), settings)
+    options = asked.options
+    if options is not None and (options.time_limit or 0) > settings.max_time_limit:
         raise refusal("options.time_limit", f"must be at most {settings.max_time_limit:g} seconds")
-    return asked.options
+    days = [day for day in listed if not isinstance(day, str)]
+    if len(days) < len(listed):
+        return listed, options
+    return [without_options(day) for day in days], options or usual_budget(map(own_options, days))

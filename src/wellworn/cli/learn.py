@@ -23,6 +23,7 @@ from wellworn.store.store import Store
 from wellworn_worker.choice import runner_for
 
 _POLL_SECONDS = 0.25
+_SECONDS_BETWEEN_LINES = 30
 _SOLVE_OPTIONS = ("decode", "time_limit", "effort", "objective")
 _COLUMNS = {"gap_before": "before", "gap_after": "after", "gap_best": "best", "limit": "limit"}
 VERDICTS = {
@@ -72,19 +73,29 @@ def command(
 
 
 def follow(store: Store, task: TaskRecord) -> TaskRecord:
-    """Follows the task to its end, whoever runs it. Ctrl-C cancels it."""
-    bar_format = "{desc:<20} {percentage:3.0f}%|{bar}| {elapsed}"
+    """Follows the task to its end, whoever runs it. Ctrl-C cancels it.
+
+    A terminal gets a progress bar. A file or a pipe gets a line for each stage, and then one now and again.
+    """
+    bar_format = "{percentage:3.0f}%|{bar}| {desc:<42}"
+    last_activity = None
+    line_due = 0.0
     with runner_for(store), tqdm(total=1, bar_format=bar_format, leave=False, disable=None) as bar:
         try:
-            while True:
-                task = store.tasks.get(task.id)
-                if task.state not in UNFINISHED:
-                    return task
-                bar.n = task.progress
-                bar.set_description_str(_activity(store, task))
+            while (task := store.tasks.get(task.id)).state in UNFINISHED:
+                activity = _activity(store, task)
+                left = "" if task.seconds_left is None else f", up to {tqdm.format_interval(task.seconds_left)} left"
+                if not bar.disable:
+                    bar.n = task.progress
+                    bar.set_description_str(activity + left)
+                elif activity != last_activity or time.monotonic() > line_due:
+                    click.echo(activity + left, err=True)
+                    last_activity = activity
+                    line_due = time.monotonic() + _SECONDS_BETWEEN_LINES
                 time.sleep(_POLL_SECONDS)
         except KeyboardInterrupt:
             return store.tasks.cancel(task.id)
+    return task
 
 
 def _activity(store: Store, task: TaskRecord) -> str:
@@ -108,13 +119,17 @@ def _in_the_commands_words(error: InputError, files: Sequence[str]) -> InputErro
 
 
 def gate_table(gate: list[dict[str, Any]]) -> str:
-    names = ["task", *(row["task"] for row in gate)]
-    width = max(len(name) for name in names)
+    """The checks under other options stand below the new task."""
+    rows = []
+    for row in gate:
+        rows.append(row)
+        rows += [check | {"task": f"  with {check['task']}"} for check in row.get("checks", ())]
+    width = max(len(name) for name in ["task", *(row["task"] for row in rows)])
     titles = "".join(f"{title:>9}" for title in _COLUMNS.values())
     lines = ["task".ljust(width) + titles]
-    for row in gate:
+    for row in rows:
         name = row["task"].ljust(width)
-        gaps = "".join(f"{row[column]:>9.2%}" for column in _COLUMNS)
+        gaps = "".join(f"{'-':>9}" if row[column] is None else f"{row[column]:>9.2%}" for column in _COLUMNS)
         mark = "ok" if row["passed"] else "FAILED"
         lines.append(f"{name}{gaps}  {mark}")
     return "\n".join(lines)

@@ -7,7 +7,7 @@ import numpy as np
 
 from wellworn.drift.features import FEATURES, FEWEST_STOPS, measure
 from wellworn.drift.rules import RULE_FEATURES, measure_rules
-from wellworn.problem.day import Day, RuledDay, plain_of
+from wellworn.problem.day import Day, RuledDay, plain_of, without_options
 from wellworn.problem.geometry import Floats
 from wellworn.problem.plain import PlainInstance
 
@@ -43,6 +43,7 @@ class Fingerprint:
 
 def observe(day: Day, earlier: Iterable[Fingerprint] = ()) -> Fingerprint | None:
     """The day's fingerprint. None if it is tiny, or is an earlier day again, perhaps with a few stops changed."""
+    day = without_options(day)
     plain = plain_of(day)
     if plain.size < FEWEST_STOPS:
         return None

@@ -11,9 +11,8 @@ from wellworn.problem.day_archive import RULED_DAY, pack_day, unpack_day
 from wellworn.problem.fleet import Skills, Vehicle
 from wellworn.problem.instance import Instance
 from wellworn.problem.plain import PlainInstance, Problem
+from wellworn.problem.schema import Options
 from wellworn.problem.selection import select_stops
-
-__all__ = ["Day", "RuledDay", "day_from_bytes", "day_of", "instance_of", "plain_of"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +66,24 @@ def day_of(instance: Instance) -> Day:
     kept_routes = [hint for hint in instance.hints if hint.is_kept]
     day = replace(instance, hints=kept_routes)
     return day.plain() if day.is_plain else RuledDay(_anonymous(day))
+
+
+def day_with_options(instance: Instance) -> Day:
+    """As `day_of`, but a plain day with options of its own becomes a `RuledDay`, which can carry them."""
+    day = day_of(instance)
+    if isinstance(day, RuledDay):
+        return day
+    carrying = RuledDay(_anonymous(replace(Instance.from_plain(day), options=instance.options)))
+    return carrying if carrying.instance.options.model_dump(exclude_defaults=True) else day
+
+
+def without_options(day: Day) -> Day:
+    """A plain day as `day_of` gives it. A day with rules keeps its options."""
+    return day.plain() if isinstance(day, RuledDay) and day.instance.is_plain else day
+
+
+def own_options(day: Day) -> Options:
+    return day.instance.options if isinstance(day, RuledDay) else Options()
 
 
 def day_from_bytes(data: bytes) -> Day:

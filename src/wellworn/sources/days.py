@@ -1,13 +1,11 @@
 """A user's own days as a source. There are tens of them, not thousands, so new days are resampled from them."""
 
 from collections.abc import Sequence
-from typing import overload
 
-import numpy as np
 from numpy.random import Generator
 
 from wellworn.errors import Fault, InputError
-from wellworn.problem.day import Day, day_of
+from wellworn.problem.day import Day, day_of, without_options
 from wellworn.problem.instance import Instance
 from wellworn.problem.plain import Problem
 from wellworn.sources.pooling import are_alike, pooled
@@ -62,36 +60,6 @@ def split_days(days: Sequence[Day], rng: Generator) -> tuple[list[Day], list[Day
     return shuffled[held_out:], shuffled[:held_out]
 
 
-class Variations(Sequence[Day]):
-    """`count` days: first the given ones, then each in turn with some stops left out.
-
-    `origins` has, for each, the position of the day that it was made from. A variation is made when it is asked for,
-    and is the same each time, so that many large matrices are never held.
-    """
-
-    def __init__(self, days: Sequence[Day], count: int, rng: Generator) -> None:
-        self._days = days
-        self._seed = int(rng.integers(2**63))
-        self.origins = [position % len(days) for position in range(count)]
-
-    def __len__(self) -> int:
-        return len(self.origins)
-
-    @overload
-    def __getitem__(self, index: int) -> Day: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> list[Day]: ...
-
-    def __getitem__(self, index: int | slice) -> Day | list[Day]:
-        chosen = range(len(self))[index]
-        if isinstance(chosen, range):
-            return [self[position] for position in chosen]
-        day = self._days[self.origins[chosen]]
-        rng = np.random.default_rng([self._seed, chosen])
-        return district(day, rng) if chosen < len(self._days) else thinned(day, rng)
-
-
 class ResampledDays:
     """A sample has the depot, fleet and size of one day, and stops from it and from a few days like it.
 
@@ -122,6 +90,6 @@ def _others_like(day: Day, days: Sequence[Day]) -> list[Day]:
 
 
 def _usable(days: Sequence[Day]) -> list[Day]:
-    """The days that are large enough, each once."""
-    by_key = {day.key: day for day in days if day.size >= MIN_STOPS}
+    """The days that are large enough, each once. Plain days lose their options."""
+    by_key = {day.key: day for day in map(without_options, days) if day.size >= MIN_STOPS}
     return list(by_key.values())

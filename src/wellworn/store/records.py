@@ -17,9 +17,17 @@ OFFER = "offer"
 BASE_VERSIONS: dict[Problem, int] = {"cvrp": 1, "tsp": 2}
 
 
+def longest_update(training_seconds: float) -> float:
+    """The seconds that a whole update may take, with its references and its gate."""
+    return 2 * training_seconds + 60
+
+
 @dataclass(frozen=True)
 class TaskRecord:
-    """A task and its update. `progress` runs from 0 to 1; `gate` has a row for this task, then one for each old one."""
+    """A task and its update. `progress` runs from 0 to 1; `gate` has a row for this task, then one for each old one.
+
+    `seconds_left` is about how long a running update may still take. It often ends sooner.
+    """
 
     id: str
     name: str
@@ -34,6 +42,7 @@ class TaskRecord:
     created_at: datetime
     finished_at: datetime | None
     options: dict[str, Any] | None = None
+    seconds_left: int | None = None
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def _gains(session: Session, problem: Problem) -> dict[str, float]:
     """By how much each judged update narrowed the gap on its own task, which is the gate's first row."""
     gains = {}
     for name, gate in session.execute(select(TaskRow.name, TaskRow.gate).filter_by(problem=problem)):
-        if gate:
+        if gate and gate[0]["gap_after"] is not None:
             own_row = gate[0]
             gains[name] = own_row["gap_before"] - own_row["gap_after"]
     return gains

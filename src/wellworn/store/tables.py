@@ -19,7 +19,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from wellworn.problem.plain import Problem
-from wellworn.store.records import SolveState, Stage, State
+from wellworn.store.records import SolveState, Stage, State, longest_update
 
 
 class _UtcTime(TypeDecorator[datetime]):
@@ -122,6 +122,10 @@ class TaskRow(SqlRow):
     reason: Mapped[str | None] = mapped_column(Text)
     gate: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
     finished_at: Mapped[datetime | None]
+
+    @property
+    def seconds_left(self) -> int | None:
+        return round((1 - self.progress) * longest_update(self.seconds)) if self.state == "running" else None
 
 
 class InstanceRow(SqlRow):

@@ -6,12 +6,13 @@ from statistics import mode
 
 import numpy as np
 
-from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.day import Day, own_options
 from wellworn.problem.schema import Options
 from wellworn.sources.base import Source
-from wellworn.sources.days import ResampledDays, Variations, split_days
+from wellworn.sources.days import ResampledDays, split_days
 from wellworn.sources.named import named_source
 from wellworn.sources.options import DaysUnderOptions, under_options, usual_budget
+from wellworn.sources.thinning import district
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
 
@@ -23,14 +24,12 @@ _SEED = 0x5EED_6A7E
 class UpdateDays:
     """The source that an update trains on, and the held-out days that it is judged on.
 
-    `held_out` has the whole days first, and then variations of them. `origins` has, for each, the number of the day
-    that it was drawn from. `options` are those to learn and judge under. Each day with rules carries them already,
-    with its own objective.
+    The held-out days are whole. Training sees thinned days, and a model can gain on those without gaining on real ones.
+    `options` are those to learn and judge under. Each day with rules carries them already, with its own objective.
     """
 
     training: Source
     held_out: Sequence[Day]
-    origins: list[int]
     options: Options
 
 
@@ -48,30 +47,18 @@ def _generated(generator: Source, options: Options, held_out_count: int, rng: np
     return UpdateDays(
         training=DaysUnderOptions(generator, options),
         held_out=held_out,
-        origins=list(range(held_out_count)),
         options=_with_objective(options, held_out),
     )
 
 
 def _uploaded(days: list[Day], asked: Options | None, held_out_count: int, rng: np.random.Generator) -> UpdateDays:
+    options = asked or usual_budget(map(own_options, days)) or Options()
     training_days, held_out_days = split_days(days, rng)
-    own_options = [_own_options(day) for day in training_days + held_out_days]
-    options = asked or usual_budget(own_options) or Options()
     training = DaysUnderOptions(ResampledDays(training_days), options)
-    held_out_days = [under_options(day, options) for day in held_out_days]
-    variations = Variations(held_out_days, held_out_count, rng)
-    return UpdateDays(
-        training=training,
-        held_out=variations,
-        origins=variations.origins,
-        options=_with_objective(options, held_out_days),
-    )
-
-
-def _own_options(day: Day) -> Options:
-    return day.instance.options if isinstance(day, RuledDay) else Options()
+    held_out = [under_options(district(day, rng), options) for day in held_out_days[:held_out_count]]
+    return UpdateDays(training, held_out, _with_objective(options, held_out))
 
 
 def _with_objective(options: Options, days: Sequence[Day]) -> Options:
-    commonest = mode(_own_options(day).objective for day in days)
+    commonest = mode(own_options(day).objective for day in days)
     return options.model_copy(update={"objective": commonest})

@@ -1,17 +1,23 @@
-"""Measures a candidate and its ancestors, and puts the figures before the gate."""
+"""Compares a candidate with the live version for as long as there is time, and puts the figures before the gate.
 
+Whatever the verdict rests on is planned first. A task's stored gaps differ from each other by what was measured side
+by side, so they stay comparable however many trials each comparison had time for.
+"""
+
+import time
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
-
-from wellworn.learning.evaluation.gate import LOSS_CONFIDENCE, NewTaskGaps, OldTaskGaps, judge, noise_margin
-from wellworn.learning.evaluation.sets import EvaluationSet, Measurement, measure
+from wellworn.learning.evaluation.comparison import Comparison, Exam, can_differ, compare, joined, pooled
+from wellworn.learning.evaluation.gate import NewTask, OldTask, is_better, is_beyond_doubt, judge, proven_gain
+from wellworn.learning.evaluation.sets import EvaluationSet
 from wellworn.learning.evaluation.trials import OnProgress
 from wellworn.learning.evaluation.wording import describe_requests, word_for_better
 from wellworn.policies.model import Model
-from wellworn.problem.geometry import Ints
-from wellworn.sources.options import needs_search
+from wellworn.problem.schema import Options
+from wellworn.sources.options import usual_budget
 from wellworn.store.leases import UpdateEnding
 from wellworn.store.lineage import Gaps, Lineage
 from wellworn.store.offers import arriving_sets
@@ -21,174 +27,180 @@ from wellworn.store.tables import TaskRow
 
 TOGETHER = "all tasks together"
 
+# Each is a share of the time that is left when its turn comes. The rest goes to gaps that only the reports need.
+_SHARE_OF_THE_NEW_TASK = 0.35
+_SHARE_OF_THE_OLD_TASKS = 0.55
+_SHARE_OF_THE_CHECKS = 0.9
+
+_FIRST_LOOK = 8
+"""The trials after which a check ends, if it is beyond doubt."""
+
+_ENOUGH_EFFORT = 1000
+"""A small day reaches this in less than a second, and has its best plan by then."""
+
 
 def judge_candidate(
-    store: Store, lineage: Lineage, new: TaskRow, candidate: Model, on_progress: OnProgress
+    store: Store, lineage: Lineage, new: TaskRow, candidate: Model, seconds: float, on_progress: OnProgress
 ) -> UpdateEnding:
-    """Plans only what is not yet known: the candidate on every task, and its ancestors on the new one.
-
-    After a release that changes the solver nothing is known, so every ancestor with weights is measured again.
-    An offered model has no new task, so it must be better on the instances of all tasks together.
-    """
-    judging = _Judging(store, lineage, candidate, on_progress)
+    """An offered model has no new task, so it must be better on the days of all tasks together."""
+    judging = _Judging(store, lineage, candidate, seconds, on_progress)
     return judging.offer(new) if new.offered_file else judging.update(new)
 
 
-@dataclass(frozen=True, eq=False)
-class _Comparison:
-    """The live version and the candidate on one set."""
-
-    before: Measurement
-    after: Measurement
-    origins: Ints
-
-    @property
-    def noise(self) -> float:
-        return noise_margin(self.before.gaps - self.after.gaps, self.origins, LOSS_CONFIDENCE)
-
-
 class _Judging:
-    """The measurements for one verdict. Only one evaluation set is in memory at a time."""
+    """The measurements for one verdict. Only one earlier task's days are in memory at a time."""
 
-    def __init__(self, store: Store, lineage: Lineage, candidate: Model, on_progress: OnProgress) -> None:
+    def __init__(
+        self, store: Store, lineage: Lineage, candidate: Model, seconds: float, on_progress: OnProgress
+    ) -> None:
+        self._began = time.monotonic()
+        self._end = self._began + seconds
         self._store = store
         self._lineage = lineage
         self._candidate = candidate
-        self._ancestors = {row.number: store.versions.model(row.number) for row in lineage.versions if row.model_file}
-        self._live = lineage.head.number
-        self._tolerance = store.settings.gate_tolerance
+        self._head = lineage.head.number
+        self._live = store.versions.model(self._head)
         self._on_progress = on_progress
-        self._measurements_done = 0
-        self._measurements_due = 0
-        self._progress = 0.0  # It never goes back, though more measurements may fall due.
-        self._candidate_gaps: dict[str, float] = {}
-        self._ancestor_gaps: Gaps = defaultdict(dict)
+        self._measured: Gaps = defaultdict(dict)
 
     def update(self, new: TaskRow) -> UpdateEnding:
-        self._measurements_due = self._count_measurements([*self._lineage.tasks, new])
-        old = [self._old_task(task) for task in self._lineage.tasks]
-        evaluation_set = self._set_of(new)
-        comparison = self._compare(evaluation_set)
-        self._record(new, evaluation_set, comparison.after, comparison.before)
-        new_task = NewTaskGaps(
-            new.name,
-            comparison.before.gaps,
-            comparison.after.gaps,
-            comparison.origins,
-            requests=describe_requests(evaluation_set),
-            shorter=word_for_better(evaluation_set),
-            dropped=(comparison.before.dropped, comparison.after.dropped),
-            is_searched=needs_search(evaluation_set.instances, evaluation_set.options),
-        )
-        verdict = judge(new_task, old, self._tolerance)
-        return UpdateEnding(verdict, self._candidate_gaps, self._ancestor_gaps)
+        held_out = self._set_of(new)
+        own = self._compare(held_out, range(held_out.trials), self._after(_SHARE_OF_THE_NEW_TASK))
+        comparisons = self._compare_in_turn(self._old_exams())
+        checks = self._check(held_out, own, learned_under=held_out.options)
+        new_task = NewTask(new.name, own, checks, describe_requests(held_out, own.days), word_for_better(held_out))
+        return self._ending(new_task, dict(zip([*self._lineage.tasks, new], [*comparisons, own], strict=True)), new)
 
     def offer(self, offered: TaskRow) -> UpdateEnding:
-        """The base tasks that come with the model count like old ones, whose best is the live version's gap."""
-        arriving = arriving_sets(self._store.files, offered, self._lineage)
+        """The base tasks that come with the model count like old ones. The checks plan the latest task's days."""
         tasks = self._lineage.tasks
-        # A comparison needs the live version's plans even where its mean gap is known.
-        measured_again = sum(task.id in self._lineage.gaps[self._live] for task in tasks)
-        self._measurements_due = self._count_measurements(tasks) + measured_again + 2 * len(arriving)
+        arriving = arriving_sets(self._store.files, offered, self._lineage)
+        comparisons = self._compare_in_turn([*self._old_exams(), *(partial(arriving.__getitem__, n) for n in arriving)])
+        together = pooled(comparisons)
+        checks = self._check(self._set_of(tasks[-1]), together, learned_under=None)
+        requests = f"the days of {len(comparisons)} tasks, each under its own options"
 
-        comparisons = []
-        old = []
-        for task in tasks:
-            evaluation_set = self._set_of(task)
-            comparison = self._compare(evaluation_set)
-            comparisons.append(comparison)
-            self._record(task, evaluation_set, comparison.after, comparison.before)
-            old.append(replace(self._mean_gaps(task), noise=comparison.noise))
+        on_arriving = dict(zip(arriving, comparisons[len(tasks) :], strict=True))
+        on_tasks = dict(zip(tasks, comparisons, strict=False))
+        ending = self._ending(NewTask(TOGETHER, together, checks, requests), on_tasks, arriving=on_arriving)
+        base_tasks = [
+            BaseTask(name, arriving[name], float(each.after.mean())) for name, each in on_arriving.items() if len(each)
+        ]
+        advice = "" if ending.verdict.passed else "To use this model regardless, promote its version by hand."
+        return replace(ending, verdict=replace(ending.verdict, advice=advice), base_tasks=base_tasks)
 
-        base_tasks = []
-        for name, evaluation_set in arriving.items():
-            comparison = self._compare(evaluation_set)
-            comparisons.append(comparison)
-            before = float(comparison.before.gaps.mean())
-            after = float(comparison.after.gaps.mean())
-            old.append(OldTaskGaps(name, before, after, best=before, noise=comparison.noise))
-            base_tasks.append(BaseTask(name, evaluation_set, after))
+    def _ending(
+        self,
+        new_task: NewTask,
+        comparisons: Mapping[TaskRow, Comparison],
+        new: TaskRow | None = None,
+        arriving: Mapping[str, Comparison] | None = None,
+    ) -> UpdateEnding:
+        for task, comparison in comparisons.items():
+            self._note_live_gap(task, comparison)
+        for task in reversed(list(comparisons)):
+            self._measure_ancestors(task, is_new=task is new)
 
-        verdict = judge(_together(comparisons), old, self._tolerance)
-        advice = "" if verdict.passed else "To use this model regardless, promote its version by hand."
-        return UpdateEnding(replace(verdict, advice=advice), self._candidate_gaps, self._ancestor_gaps, base_tasks)
+        old = [self._old_task(task, comparisons[task]) for task in self._lineage.tasks]
+        for name, comparison in (arriving or {}).items():
+            before = float(comparison.before.mean()) if len(comparison) else None
+            old.append(OldTask(name, comparison, before, best=before))
+        gaps = {}
+        for task, comparison in comparisons.items():
+            before = self._gap(self._head, task)
+            if before is not None and comparison.has_evidence:
+                gaps[task.id] = before + comparison.rise
+        return UpdateEnding(judge(new_task, old, self._store.settings.gate_tolerance), gaps, self._measured)
 
-    def _old_task(self, task: TaskRow) -> OldTaskGaps:
-        """Finding the noise takes the live version's plans too, so it is found only where the verdict hangs on it."""
-        evaluation_set = self._set_of(task)
-        after = self._measure(self._candidate, evaluation_set)
-        self._record(task, evaluation_set, after)
-        gaps = self._mean_gaps(task)
-        if gaps.after <= gaps.best + self._tolerance:
-            return gaps
-        self._measurements_due += 1
-        before = self._measure(self._ancestors[self._live], evaluation_set)
-        comparison = _Comparison(before, after, evaluation_set.origins)
-        return replace(gaps, noise=comparison.noise)
+    def _old_exams(self) -> list[Callable[[], Exam]]:
+        return [partial(self._set_of, task) for task in self._lineage.tasks]
 
-    def _record(
-        self, task: TaskRow, evaluation_set: EvaluationSet, after: Measurement, before: Measurement | None = None
-    ) -> None:
-        """Notes the candidate's gap, and those of the ancestors that have none. `before` is the live version's."""
-        self._candidate_gaps[task.id] = float(after.gaps.mean())
-        for version in self._unmeasured(task):
-            if version == self._live and before is not None:
-                measurement = before
+    def _compare_in_turn(self, loaders: Sequence[Callable[[], Exam]]) -> list[Comparison]:
+        """Each exam on which the candidate can differ gets an equal share of the time, and what the others left."""
+        until = self._after(_SHARE_OF_THE_OLD_TASKS)
+        comparisons = [Comparison(is_cut_short=True)] * len(loaders)
+        due = []
+        for position, load in enumerate(loaders):
+            if time.monotonic() > until:
+                return comparisons
+            if can_differ(self._live, self._candidate, load()):
+                due.append(position)
             else:
-                # No verdict rests on a version from before the task, so one seed will do for the reports.
-                learned_by = task.model_version or self._live
-                bears_on_verdict = version == self._live or version >= learned_by
-                seeds = evaluation_set.seeds if bears_on_verdict else 1
-                measurement = self._measure(self._ancestors[version], replace(evaluation_set, seeds=seeds))
-            self._ancestor_gaps[version][task.id] = float(measurement.gaps.mean())
+                comparisons[position] = Comparison()
+        for done, position in enumerate(due):
+            if time.monotonic() < until:
+                exam = loaders[position]()
+                turn_ends = self._after(1 / (len(due) - done), until)
+                comparisons[position] = self._compare(exam, range(exam.trials), turn_ends)
+        return comparisons
 
-    def _mean_gaps(self, task: TaskRow) -> OldTaskGaps:
-        """From the stored gaps and those that `_record` has noted. The noise is left at 0."""
+    def _check(self, held_out: EvaluationSet, own: Comparison, learned_under: Options | None) -> dict[str, Comparison]:
+        """The days under the default options and at 1 s, if the verdict still hangs on that."""
+        if not is_better(own):
+            return {}
+        one_second = Options(time_limit=1, effort=_ENOUGH_EFFORT)
+        exams = {
+            "the default options": replace(held_out, options=Options()),
+            "a time limit of 1 s": replace(held_out, options=one_second, seconds_a_plan=1),
+        }
+        if learned_under is not None and usual_budget([learned_under]) is None:
+            del exams["the default options"]
+        until = self._after(_SHARE_OF_THE_CHECKS)
+        checks = {}
+        for done, (options, exam) in enumerate(exams.items()):
+            turn_ends = self._after(1 / (len(exams) - done) ** 2, until)  # The last check is the slowest by far.
+            trials = range(exam.trials)
+            check = self._compare(exam, trials[:_FIRST_LOOK], turn_ends)
+            if not is_beyond_doubt(check, proven_gain(own)):
+                check = joined([check, self._compare(exam, trials[len(check) :], turn_ends)])
+            checks[options] = check
+        return checks
+
+    def _measure_ancestors(self, task: TaskRow, *, is_new: bool) -> None:
+        """Those with weights and no gap: on a new task, and on every task after a release that changes the solver."""
+        stored = [row.number for row in self._lineage.versions if row.model_file]
+        missing = [version for version in stored if self._gap(version, task) is None]
+        if not missing or time.monotonic() > self._end:
+            return
+        exam = self._set_of(task)
+        models = [self._store.versions.model(version) for version in missing]
+        trials = len(exam.origins) if is_new else exam.trials  # No verdict rests on a version from before its task.
+        for version, comparison in zip(missing, self._run(models, exam, range(trials), self._end), strict=True):
+            if not comparison.is_cut_short:
+                self._measured[version][task.id] = self._note_live_gap(task, comparison) + comparison.rise
+
+    def _note_live_gap(self, task: TaskRow, comparison: Comparison) -> float:
+        """The live version's gap on the task. If none is known yet, it becomes that of the comparison."""
+        if self._gap(self._head, task) is None and len(comparison) and comparison.has_evidence:
+            self._measured[self._head][task.id] = float(comparison.before.mean())
+        return self._gap(self._head, task) or 0.0
+
+    def _old_task(self, task: TaskRow, comparison: Comparison) -> OldTask:
         known: Gaps = defaultdict(dict)
         for row in self._lineage.versions:
-            known[row.number] = self._lineage.gaps[row.number] | self._ancestor_gaps[row.number]
-        best = replace(self._lineage, gaps=known).best(task)
-        return OldTaskGaps(task.name, before=known[self._live][task.id], after=self._candidate_gaps[task.id], best=best)
+            known[row.number] = self._lineage.gaps[row.number] | self._measured[row.number]
+        before = self._gap(self._head, task)
+        best = None if before is None else replace(self._lineage, gaps=known).best(task)
+        return OldTask(task.name, comparison, before, best)
 
-    def _compare(self, evaluation_set: EvaluationSet) -> _Comparison:
-        before = self._measure(self._ancestors[self._live], evaluation_set)
-        after = self._measure(self._candidate, evaluation_set)
-        return _Comparison(before, after, evaluation_set.origins)
+    def _gap(self, version: int, task: TaskRow) -> float | None:
+        return self._lineage.gaps[version].get(task.id, self._measured[version].get(task.id))
 
-    def _measure(self, model: Model, evaluation_set: EvaluationSet) -> Measurement:
-        def report(share: float) -> None:
-            done = (self._measurements_done + share) / self._measurements_due
-            self._progress = max(self._progress, done)
-            self._on_progress(self._progress)
+    def _compare(self, exam: Exam, trials: range, until: float) -> Comparison:
+        return self._run([self._candidate], exam, trials, until)[0]
 
-        measurement = measure(model, evaluation_set, threads=self._store.settings.training_threads, on_progress=report)
-        self._measurements_done += 1
-        return measurement
+    def _run(self, models: Sequence[Model], exam: Exam, trials: range, until: float) -> list[Comparison]:
+        def report(_: float) -> None:
+            self._on_progress(min(1, (time.monotonic() - self._began) / (self._end - self._began)))
 
-    def _unmeasured(self, task: TaskRow) -> list[int]:
-        """The ancestors that still have weights, and no stored gap on the task."""
-        return [version for version in self._ancestors if task.id not in self._lineage.gaps[version]]
+        threads = self._store.settings.training_threads
+        return compare(self._live, models, exam, trials, until=until, threads=threads, on_progress=report)
 
-    def _count_measurements(self, tasks: list[TaskRow]) -> int:
-        """On each task, one for the candidate and one for each unmeasured ancestor."""
-        return sum(1 + len(self._unmeasured(task)) for task in tasks)
+    def _after(self, share: float, until: float | None = None) -> float:
+        """The moment at which this share of the time from now to `until`, or to the gate's end, has passed."""
+        now = time.monotonic()
+        return now + share * ((self._end if until is None else until) - now)
 
     def _set_of(self, task: TaskRow) -> EvaluationSet:
         assert task.evaluation_file is not None
         return EvaluationSet.from_bytes(self._store.files.read(task.evaluation_file))
-
-
-def _together(comparisons: list[_Comparison]) -> NewTaskGaps:
-    """All tasks as one. Their days are numbered anew, so that no two tasks share a number."""
-    task_count = len(comparisons)
-    origins = [each.origins * task_count + position for position, each in enumerate(comparisons)]
-    dropped_before = sum(each.before.dropped for each in comparisons)
-    dropped_after = sum(each.after.dropped for each in comparisons)
-    return NewTaskGaps(
-        TOGETHER,
-        before=np.concatenate([each.before.gaps for each in comparisons]),
-        after=np.concatenate([each.after.gaps for each in comparisons]),
-        origins=np.concatenate(origins),
-        requests=f"the days of {task_count} tasks, each under its own options",
-        dropped=(dropped_before, dropped_after),
-    )

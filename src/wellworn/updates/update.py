@@ -12,7 +12,7 @@ from wellworn.store.store import Store
 from wellworn.store.versions import Candidate
 from wellworn.updates.days import UpdateDays, update_days
 from wellworn.updates.judging import judge_candidate
-from wellworn.updates.progress import Progress
+from wellworn.updates.schedule import Schedule
 
 if TYPE_CHECKING:
     from wellworn.updates.training import Training
@@ -45,13 +45,14 @@ class _Update:
         self._store = store
         self._lease = lease
         self._task, self._lineage = store.leases.open(lease)
-        self._report = Progress(store.leases, lease).report
+        self._schedule = Schedule(store.leases, lease, self._task.seconds)
 
     def run(self) -> None:
         candidate = self._learn_with_offered_model() if self._task.offered_file else self._learn_new_task()
-        on_progress = partial(self._report, "gate")
+        on_progress = partial(self._schedule.report, "gate")
         on_progress(0)
-        ending = judge_candidate(self._store, self._lineage, self._task, candidate.model, on_progress)
+        seconds = self._schedule.seconds_for("gate")
+        ending = judge_candidate(self._store, self._lineage, self._task, candidate.model, seconds, on_progress)
         self._store.leases.finish(self._lease, candidate, ending)
 
     def _learn_new_task(self) -> Candidate:
@@ -69,16 +70,17 @@ class _Update:
     def _save_held_out_set(self, days: UpdateDays) -> str:
         evaluation_set = held_out_set(
             days.held_out,
-            days.origins,
             days.options,
-            training_seconds=self._task.seconds,
+            most_plans=self._store.settings.gate_instances,
+            seconds=self._schedule.seconds_for("references"),
             threads=self._store.settings.training_threads,
-            on_progress=partial(self._report, "references"),
+            on_progress=partial(self._schedule.report, "references"),
         )
         return self._store.leases.save(self._lease, "evaluation", evaluation_set.to_bytes())
 
     def _training(self) -> "Training":
-        self._report("training", 0)  # First, because the import takes seconds.
+        self._schedule.report("training", 0)  # First, because the import takes seconds.
         from wellworn.updates.training import Training
 
-        return Training(self._store, self._lease, self._task, self._lineage, partial(self._report, "training"))
+        on_progress = partial(self._schedule.report, "training")
+        return Training(self._store, self._lease, self._task, self._lineage, on_progress)

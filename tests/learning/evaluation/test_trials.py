@@ -1,11 +1,14 @@
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import wellworn
-from wellworn.learning.evaluation import held_out, sets
-from wellworn.learning.evaluation.sets import EvaluationSet, build_set, measure
+from wellworn.errors import CancelledError
+from wellworn.learning.evaluation import sets
+from wellworn.learning.evaluation.held_out import held_out_set
+from wellworn.learning.evaluation.sets import EvaluationSet, build_set, gaps
 from wellworn.learning.evaluation.trials import LONGEST_TRIAL, Trial, as_requested, effort_within, run_trial
 from wellworn.learning.evaluation.wording import describe_requests, word_for_better
 from wellworn.policies.model import shipped_model
@@ -58,8 +61,8 @@ def test_a_set_with_rules_comes_back_whole_and_gives_the_same_gaps_on_any_number
     assert [each.key for each in stored.instances] == [each.key for each in days]
     assert (stored.options, stored.seeds, stored.to_bytes()) == (built.options, 2, built.to_bytes())
     model = shipped_model("cvrp")
-    assert measure(model, stored, threads=3).gaps.tolist() == measure(model, built).gaps.tolist()
-    assert describe_requests(stored) == (
+    assert gaps(model, stored, threads=3).tolist() == gaps(model, built).tolist()
+    assert describe_requests(stored, 2) == (
         "2 held-out days with time windows and a fleet, requested with greedy decoding and an effort of 2"
     )
     assert (word_for_better(stored), word_for_better(replace(stored, instances=days[2:]))) == ("better", "quicker")
@@ -67,30 +70,20 @@ def test_a_set_with_rules_comes_back_whole_and_gives_the_same_gaps_on_any_number
 
 def test_a_stop_that_is_dropped_beyond_the_reference_costs_a_route(monkeypatch):
     by_seed = [Trial(objective=99, routes=5, dropped=3), Trial(objective=104, routes=5, dropped=2)]
-    monkeypatch.setattr(sets, "run_trial", lambda model, day, options, seed: by_seed[seed])
+    monkeypatch.setattr(sets, "run_trial", lambda model, day, options, seed, **_: by_seed[seed])
     one_day = EvaluationSet(
         [day(slots())], np.array([100.0]), np.array([0]), Options(), 2, np.array([5]), reference_drops=np.array([2])
     )
-    measurement = measure(shipped_model("cvrp"), one_day)
-    assert measurement.gaps == pytest.approx([((-0.01 + 1 / 5) + 0.04) / 2])
-    assert measurement.dropped == 5
+    assert gaps(shipped_model("cvrp"), one_day) == pytest.approx([((-0.01 + 1 / 5) + 0.04) / 2])
+    assert one_day.mark(shipped_model("cvrp"), 0).dropped == 3
 
 
-@pytest.mark.parametrize(
-    ("effort", "training_seconds", "count", "seeds"),
-    [
-        (3, 120, 133, 4),  # Quick plans: the references limit the instances, and there are at most 600 plans.
-        (95, 120, 42, 9),  # 400 plans of a tenth of a second.
-        (995, 120, 12, 3),  # Plans of a second: the fewest instances.
-        (995, 86_400, 60, 10),  # A long training gets a longer gate, of at most 600 s.
-    ],
-)
-def test_the_gates_work_is_bounded_and_goes_into_seeds(monkeypatch, effort, training_seconds, count, seeds):
-    def trial(model, day, options, seed):
-        return Trial(objective=1, routes=1, iterations=effort * day.size)
+def test_references_end_on_time_with_at_least_twelve_days_and_seeds_fill_the_plans():
+    days = [day(slots(number)) for number in range(40)]
+    built = held_out_set(days, Options(effort=1e6), most_plans=50, seconds=0.01)
+    assert (len(built.instances), built.seeds) == (12, 4)
 
-    for module in held_out, sets:
-        monkeypatch.setattr(module, "run_trial", trial)
-    days = [day(slots(size=100))] * 200
-    built = held_out.held_out_set(days, list(range(200)), Options(effort=effort), training_seconds=training_seconds)
-    assert (len(built.instances), built.seeds) == (count, seeds)
+
+def test_a_trial_that_outlasts_its_time_is_given_up():
+    with pytest.raises(CancelledError):
+        run_trial(shipped_model("cvrp"), day(slots(size=100)), Options(effort=1e6), seed=0, until=time.monotonic())

@@ -1,18 +1,22 @@
-"""The promotion gate: better on the new task beyond noise, and close to its best on every old one."""
+"""The promotion gate: a real gain on the new task, no loss under other options, and old tasks close to their best."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-from scipy.special import stdtrit
+from wellworn.learning.evaluation.comparison import Comparison
 
-from wellworn.problem.geometry import Floats, Ints
+LEAST_GAIN = 0.001
+"""The gain that is worth a new model: 0.1 points."""
 
-CONFIDENCE = 0.9
-"""The confidence with which the new task's gain must be above 0."""
+CONFIDENCE = 0.975
+"""With which the new task's gain must exceed `LEAST_GAIN`, and an old task's loss the tolerance.
 
-LOSS_CONFIDENCE = 0.975
-"""The confidence with which an old task's loss must exceed the tolerance. It is high because there are many of them."""
+It is high because users try again after a rejection, and because there are many old tasks.
+"""
+
+CHECK_CONFIDENCE = 0.95
+"""With which a loss under other options must be real to count, and must lie below the gain to pass."""
 
 TOLERANCE = 0.001
 """How far an old task's gap may rise above its best, beyond the noise: 0.1 points."""
@@ -20,64 +24,56 @@ TOLERANCE = 0.001
 _ROUNDING = 1e-12
 
 _MORE_EVIDENCE = "Give more days or more training time, so that a gain stands out from the noise."
-_OTHER_ROOM = (
+_MORE_TIME = "Give the update more seconds: the gate has about as long as the training, and a minute."
+_NO_ROOM = (
     "The live model may suit this pattern already. Train for longer, or learn under the options of your quickest "
     "requests: the shorter the search, the more there is to gain."
 )
-_ROOM_IN_A_SEARCH = (
-    "The policy alone may have little left to learn here. Train for longer, or request these days with a "
-    "time limit: even a tenth of a second of search gives shorter routes."
-)
+_OTHER_OPTIONS = "Learn under those options, or promote this version by hand if you never use them."
 _LESS_FORGETTING = "Train with the method llr-bc, or for less time. To accept the loss, promote this version by hand."
 
 
-@dataclass(frozen=True, eq=False)
-class NewTaskGaps:
-    """The live model's and the candidate's gap on each instance, and the day that it was drawn from.
+@dataclass(frozen=True)
+class NewTask:
+    """The candidate against the live model under the task's options, and under others: its `checks`, by their words.
 
     `requests` describes the days and their options, and `shorter` is the word for a better plan by their objective.
-    `dropped` counts the stops that all plans of the live model, and of the candidate, left out.
     """
 
     name: str
-    before: Floats
-    after: Floats
-    origins: Ints
+    comparison: Comparison
+    checks: Mapping[str, Comparison] = field(default_factory=dict)
     requests: str = "held-out days"
     shorter: str = "shorter"
-    dropped: tuple[int, int] = (0, 0)
-    is_searched: bool = True
 
 
 @dataclass(frozen=True)
-class OldTaskGaps:
-    """Mean gaps: the live model's, the candidate's, and the best in the live model's ancestry.
-
-    `noise` is the rise that chance alone could bring.
-    """
+class OldTask:
+    """`before` is the live model's mean gap, and `best` the lowest in its ancestry. They are None if not known."""
 
     name: str
-    before: float
-    after: float
-    best: float
-    noise: float = 0
+    comparison: Comparison
+    before: float | None
+    best: float | None
 
 
 @dataclass(frozen=True)
 class GateRow:
-    """One task's mean gaps, as fractions. `gap_after` is held to `limit`.
+    """One task's mean gaps, as fractions, or None where there was no time to measure. `gap_after` is held to `limit`.
 
     The new task's row has the `gain`, the share by which the candidate's plans are shorter, and its standard error.
+    It passes only if its `checks` do: the same days under other options, which stand in the place of `task`.
     """
 
     task: str
-    gap_before: float
-    gap_after: float
-    gap_best: float
-    limit: float
+    gap_before: float | None
+    gap_after: float | None
+    gap_best: float | None
+    limit: float | None
     passed: bool
     gain: float | None = None
     gain_error: float | None = None
+    checks: list["GateRow"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -90,118 +86,133 @@ class Verdict:
     advice: str = ""
 
 
-def judge(new: NewTaskGaps, old: Sequence[OldTaskGaps], tolerance: float = TOLERANCE) -> Verdict:
-    """Old tasks are held to their best gap rather than their last, so that small losses cannot add up."""
-    new_row = _new_row(new)
-    old_rows = [_old_row(task, tolerance) for task in old]
-    forgotten = [row for row in old_rows if not row.passed]
+@dataclass(frozen=True)
+class _Finding:
+    """A row, what the verdict says of it, and what to try if it has failed."""
 
-    findings = [_finding(new, new_row), *_drops(new)]
-    advice = []
-    if not new_row.passed:
-        advice.append(_advice(new, new_row))
-    if forgotten:
-        findings += [_why_forgotten(row) for row in forgotten]
-        advice.append(_LESS_FORGETTING)
-    elif old:
-        findings.append(f"No earlier task lost more than {_points(tolerance)} beyond the noise.")
+    row: GateRow
+    words: str = ""
+    advice: str = ""
+
+
+def judge(new: NewTask, old: Sequence[OldTask], tolerance: float = TOLERANCE) -> Verdict:
+    own = _judge_new(new)
+    gain = proven_gain(new.comparison) if own.row.passed else math.inf
+    checks = [_judge_check(options, comparison, gain) for options, comparison in new.checks.items()]
+    earlier = [_judge_old(task, tolerance, gain) for task in old]
+    findings = [own, *checks, *earlier]
+
+    sentences = [each.words for each in findings if each.words]
+    if old and all(each.row.passed for each in earlier):
+        sentences.append(f"No earlier task lost more than {_points(tolerance)} beyond the noise.")
+    check_rows = [each.row for each in checks]
+    own_row = replace(own.row, passed=own.row.passed and all(row.passed for row in check_rows), checks=check_rows)
     return Verdict(
-        passed=new_row.passed and not forgotten,
-        reason=" ".join(findings),
-        rows=[new_row, *old_rows],
-        advice=" ".join(advice),
+        passed=all(each.row.passed for each in findings),
+        reason=" ".join(dict.fromkeys(sentences)),
+        rows=[own_row, *(each.row for each in earlier)],
+        advice=" ".join(dict.fromkeys(each.advice for each in findings if each.advice)),
     )
 
 
-def standard_error(gains: Floats, origins: Ints) -> float:
-    """The standard error of the mean gain. Needs two days or more.
-
-    The seeds and variations of one day rise and fall together, so the error comes from leaving out one day at a
-    time (the jackknife).
-    """
-    _, day_of, counts = np.unique(origins, return_inverse=True, return_counts=True)
-    sums_by_day = np.bincount(day_of, gains)
-    means_without_day = (gains.sum() - sums_by_day) / (len(gains) - counts)
-    return float(np.sqrt((len(counts) - 1) * means_without_day.var()))
-
-
-def noise_margin(gains: Floats, origins: Ints, confidence: float = CONFIDENCE) -> float:
-    """The mean gain that chance stays below with this confidence. One day shows no noise, and has a margin of 0.
-
-    Days of unequal weight count as fewer in the t quantile (Kish's effective number).
-    """
-    _, counts = np.unique(origins, return_counts=True)
-    if len(counts) < 2:
+def proven_gain(comparison: Comparison) -> float:
+    """The fall in the gap that is beyond doubt."""
+    if comparison.days < 2 or not comparison.has_evidence:
         return 0.0
-    effective_days = len(gains) ** 2 / (counts**2).sum()
-    degrees_of_freedom = max(1, effective_days - 1)
-    t_quantile = float(stdtrit(degrees_of_freedom, confidence))
-    return t_quantile * standard_error(gains, origins)
+    return -comparison.rise - comparison.noise(CONFIDENCE)
 
 
-def _new_row(task: NewTaskGaps) -> GateRow:
-    before = float(task.before.mean())
-    after = float(task.after.mean())
-    gains = task.before - task.after
-    is_judgeable = len(np.unique(task.origins)) > 1
-    limit = before - noise_margin(gains, task.origins)
-    live_length = max(1 + before, _ROUNDING)  # In lengths of the reference.
-    return GateRow(
-        task.name,
-        gap_before=before,
-        gap_after=after,
-        gap_best=before,
-        limit=limit,
-        passed=is_judgeable and after < limit - _ROUNDING,
-        gain=(before - after) / live_length,
-        gain_error=standard_error(gains, task.origins) / live_length if is_judgeable else None,
-    )
+def is_better(comparison: Comparison) -> bool:
+    return proven_gain(comparison) > LEAST_GAIN
 
 
-def _old_row(task: OldTaskGaps, tolerance: float) -> GateRow:
-    limit = task.best + tolerance + task.noise
-    passed = bool(task.after <= limit + _ROUNDING)
-    return GateRow(task.name, task.before, task.after, task.best, limit, passed)
+def is_beyond_doubt(check: Comparison, gain: float) -> bool:
+    """Whether a check is so far within its limit that more trials would be wasted."""
+    return check.has_evidence and check.rise <= 0 and check.noise(CONFIDENCE) < gain
 
 
-def _is_lower(row: GateRow) -> bool:
-    return row.gap_after < row.gap_before
+def _judge_new(task: NewTask) -> _Finding:
+    comparison = task.comparison
+    if not comparison.has_evidence:
+        return _out_of_time(task.name, f"There was too little time to judge {task.name}.")
+    row = _row(task.name, comparison, allowed_rise=-LEAST_GAIN - comparison.noise(CONFIDENCE))
+    live_length = max(1 + float(comparison.before.mean()), _ROUNDING)  # In lengths of the reference.
+    gain = -comparison.rise / live_length
+    error = comparison.standard_error / live_length if comparison.days > 1 else None
+    row = replace(row, passed=is_better(comparison), gain=gain, gain_error=error)
 
-
-def _advice(task: NewTaskGaps, row: GateRow) -> str:
-    if _is_lower(row):
-        return _MORE_EVIDENCE
-    return _OTHER_ROOM if task.is_searched else _ROOM_IN_A_SEARCH
-
-
-def _finding(task: NewTaskGaps, row: GateRow) -> str:
-    assert row.gain is not None
-    if row.gain == 0:
-        return f"Not better on {row.task}: plans are the same on {task.requests}."
-    error = "" if row.gain_error is None else f" ± {row.gain_error:.2%}"
-    direction = task.shorter if _is_lower(row) else "worse"
-    change = f"plans are {abs(row.gain):.2%}{error} {direction} on {task.requests}"
+    size = f"{abs(gain):.2%}" if error is None else f"{abs(gain):.2%} ± {error:.2%}"
+    change = f"{size} {task.shorter if gain > 0 else 'worse'}" if gain else "the same"
+    found = f"on {task.name}: plans are {change} on {task.requests}"
     if row.passed:
-        return f"Better on {row.task}: {change}."
-    if not _is_lower(row):
-        return f"Not better on {row.task}: {change}."
-    if row.gain_error is None:
-        return f"Not clearly better on {row.task}: {change}, but one held-out day cannot tell a gain from noise."
-    return f"Not clearly better on {row.task}: {change}, which could be chance."
+        finding = _Finding(row, f"Better {found}.")
+    elif not gain > 0:
+        finding = _Finding(row, f"Not better {found}.", _NO_ROOM)
+    elif error is None:
+        doubt = "but one held-out day cannot tell a gain from noise"
+        finding = _Finding(row, f"Not clearly better {found}, {doubt}.", _MORE_EVIDENCE)
+    elif proven_gain(comparison) > 0:
+        finding = _Finding(row, f"Hardly better {found}, which may be less than {LEAST_GAIN:.1%}.", _MORE_EVIDENCE)
+    else:
+        finding = _Finding(row, f"Not clearly better {found}, which could be chance.", _MORE_EVIDENCE)
+    return replace(finding, words=finding.words + _drops(comparison))
 
 
-def _drops(task: NewTaskGaps) -> list[str]:
-    before, after = task.dropped
+def _judge_check(options: str, comparison: Comparison, gain: float) -> _Finding:
+    """No test can prove that a loss is 0. So none may show, and the most that the noise could hide is below the gain."""
+    if not comparison.has_evidence:
+        return _out_of_time(options, f"There was too little time to try it with {options}.")
+    noise = comparison.noise(CHECK_CONFIDENCE)
+    row = _row(options, comparison, allowed_rise=min(noise, gain - noise))
+    if row.passed:
+        return _Finding(row)
+    if comparison.rise > noise:
+        return _Finding(row, f"Worse with {options}: the gap rises by {_points(comparison.rise)}.", _OTHER_OPTIONS)
+    return _Finding(row, f"With {options}, the noise could hide a loss as large as that gain.", _MORE_TIME)
+
+
+def _judge_old(task: OldTask, tolerance: float, gain: float) -> _Finding:
+    """It is held to its best gap rather than its last, so that small losses cannot add up.
+
+    Fewer trials have more noise, which must not let a larger loss through. So it is then also held as a check is.
+    """
+    comparison = task.comparison
+    if not comparison.has_evidence:
+        return _out_of_time(task.name, "There was too little time to judge every earlier task.")
+    if task.before is None or task.best is None:  # It was not planned, because its plans cannot have changed.
+        return _Finding(GateRow(task.name, None, None, None, None, passed=True))
+    noise = comparison.noise(CONFIDENCE)
+    after = task.before + comparison.rise
+    limit = max(task.best + tolerance + noise, task.before)
+    if not after <= limit + _ROUNDING:
+        words = (
+            f"Worse on {task.name}: the gap is {after:.2%}, {_points(after - task.best)} "
+            f"above its best of {task.best:.2%} (the limit is {limit:.2%})."
+        )
+        return _Finding(GateRow(task.name, task.before, after, task.best, limit, False), words, _LESS_FORGETTING)
+    if comparison.is_cut_short:
+        limit = min(limit, task.before + tolerance + gain - noise)
+    row = GateRow(task.name, task.before, after, task.best, limit, passed=after <= limit + _ROUNDING)
+    if row.passed:
+        return _Finding(row)
+    return _Finding(row, f"On {task.name}, the noise could hide a loss as large as that gain.", _MORE_TIME)
+
+
+def _row(name: str, comparison: Comparison, allowed_rise: float) -> GateRow:
+    before = float(comparison.before.mean())
+    passed = comparison.rise <= allowed_rise + _ROUNDING
+    return GateRow(name, before, before + comparison.rise, before, before + allowed_rise, passed)
+
+
+def _out_of_time(name: str, words: str) -> _Finding:
+    return _Finding(GateRow(name, None, None, None, None, passed=False), words, _MORE_TIME)
+
+
+def _drops(comparison: Comparison) -> str:
+    before, after = comparison.dropped
     if before == after:
-        return []
-    return [f"That figure counts the stops left out: {after} in all these plans, against {before} before."]
-
-
-def _why_forgotten(row: GateRow) -> str:
-    return (
-        f"Worse on {row.task}: the gap is {row.gap_after:.2%}, {_points(row.gap_after - row.gap_best)} "
-        f"above its best of {row.gap_best:.2%} (the limit is {row.limit:.2%})."
-    )
+        return ""
+    return f" That figure counts the stops left out: {after} in all these plans, against {before} before."
 
 
 def _points(fraction: float) -> str:

@@ -1,15 +1,19 @@
 """A task's stored days with their reference plans, and a model's gaps on them."""
 
+import math
+import time
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wellworn.archive import as_array, pack, unpack
-from wellworn.errors import CorruptError, InputError
+from wellworn.errors import CancelledError, CorruptError, InputError
+from wellworn.learning.evaluation.comparison import Mark
 from wellworn.learning.evaluation.trials import OnProgress, Trial, as_requested, run_all, run_trial
 from wellworn.policies.decoding import decode
 from wellworn.policies.model import Model, shipped_file, shipped_model
@@ -26,6 +30,7 @@ WORST_GAP = 1.0
 
 _REFERENCE_FACTOR = 5
 _LEAST_REFERENCE_EFFORT = 150
+_LEAST_REFERENCES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,7 @@ class EvaluationSet:
 
     `references` holds its reference plan's objective, and `origins` the day that it was drawn from. Without
     `reference_routes` and `reference_drops`, the reference counts as one route that serves every stop.
+    `seconds_a_plan` cuts a search short by the clock, and is not stored.
     """
 
     instances: Sequence[Day]
@@ -43,6 +49,31 @@ class EvaluationSet:
     seeds: int = 1
     reference_routes: Ints | None = None
     reference_drops: Ints | None = None
+    seconds_a_plan: float | None = None
+
+    @property
+    def trials(self) -> int:
+        """They count through the instances, once for each seed."""
+        return self.seeds * len(self.instances)
+
+    def depends_on(self, part: str) -> bool:
+        """The start plans only days with rules, or with roads that may be closed. No day here names a site."""
+        if part == "start":
+            return any(isinstance(day, RuledDay) or day.geometry.kind == "matrix" for day in self.instances)
+        return part != "habit"
+
+    def mark(self, model: Model, trial: int, until: float = math.inf) -> Mark:
+        """A gap is a plan's objective over its reference's, less 1. Every model gets the same seed.
+
+        Each stop that a plan drops beyond its reference costs as much as one more route of the reference.
+        """
+        position = trial % len(self.instances)
+        day = self.instances[position]
+        plan = run_trial(model, day, self.options, seed=trial, seconds=self.seconds_a_plan, until=until)
+        routes = 1 if self.reference_routes is None else self.reference_routes[position]
+        unavoidable = 0 if self.reference_drops is None else self.reference_drops[position]
+        gap = plan.objective / self.references[position] - 1 + (plan.dropped - unavoidable) / routes
+        return Mark(float(np.clip(gap, -WORST_GAP, WORST_GAP)), plan.dropped)
 
     def to_bytes(self) -> bytes:
         """Lossless. Plain instances with whole-number coordinates take about 7 bytes a stop."""
@@ -108,14 +139,6 @@ def _read_days(layouts: Sequence[Any], arrays: Mapping[str, NDArray[Any]]) -> li
     return days
 
 
-@dataclass(frozen=True, eq=False)
-class Measurement:
-    """A model's gap on each instance, as a mean over the seeds, and the stops that all its plans left out."""
-
-    gaps: Floats
-    dropped: int
-
-
 def build_set(
     instances: Sequence[Day],
     origins: ArrayLike,
@@ -123,22 +146,30 @@ def build_set(
     options: Options | None = None,
     seeds: int = 1,
     iterations: int = REFERENCE_ITERATIONS,
+    seconds: float | None = None,
     threads: int = 1,
     on_progress: OnProgress | None = None,
 ) -> EvaluationSet:
-    """Finds a reference plan for each instance, with the shipped model and a long search, the same on every run.
+    """Finds a reference plan for each instance, with the shipped model and a long search.
 
     `iterations` is the length of that search for plain instances that the policy plans alone. An instance whose
     reference has no length, or needs a missing road, has no gap and is left out.
+
+    Without `seconds`, the set is the same on every run. With them, searches are cut so that two dozen fit, and the
+    instances that there is no time for are left out.
     """
     asked = options or Options()
+    until = math.inf if seconds is None else time.monotonic() + seconds
+    seconds_a_plan = None if seconds is None else seconds * threads / min(len(instances), 2 * _LEAST_REFERENCES)
 
     def reference(position: int) -> Trial:
+        if position >= _LEAST_REFERENCES and time.monotonic() > until:
+            raise CancelledError("the time for references is over")
         day = instances[position]
         model = shipped_model(day.problem)
         if isinstance(day, RuledDay) or is_searched(asked):
-            longer = asked.model_copy(update={"effort": reference_effort(day, asked), "time_limit": None})
-            return run_trial(model, day, longer, position)
+            longer = asked.model_copy(update={"effort": _reference_effort(day, asked), "time_limit": None})
+            return run_trial(model, day, longer, position, seconds=seconds_a_plan)
         start = decode(model, day, seed=position)
         routes = reference_routes(day, iterations=iterations, seed=position, start=start)
         return Trial(day.length(routes), len(routes))
@@ -158,43 +189,19 @@ def build_set(
     )
 
 
-def reference_effort(day: Day, options: Options) -> float:
+def _reference_effort(day: Day, options: Options) -> float:
     """The effort of a day's reference plan: several times that of the plans that are held against it."""
     effort = as_requested(day, options, seed=0).options.effort or 0
     return max(_LEAST_REFERENCE_EFFORT, _REFERENCE_FACTOR * effort)
 
 
-def measure(
-    model: Model, evaluation_set: EvaluationSet, *, threads: int = 1, on_progress: OnProgress | None = None
-) -> Measurement:
-    """A gap is a plan's objective over its reference's, less 1. Every model gets the same seeds.
-
-    Each stop that a plan drops beyond its reference costs as much as one more route of the reference.
-    """
-    instances = evaluation_set.instances
-
-    def trial(seed: int) -> Trial:
-        """The seeds count through the instances, once for each of `evaluation_set.seeds`."""
-        day = instances[seed % len(instances)]
-        return run_trial(model, day, evaluation_set.options, seed=seed)
-
-    trials = run_all(trial, range(evaluation_set.seeds * len(instances)), threads, on_progress)
-    shape = evaluation_set.seeds, len(instances)
-    objectives = np.reshape([each.objective for each in trials], shape)
-    drops = np.reshape([each.dropped for each in trials], shape)
-
-    routes = 1 if evaluation_set.reference_routes is None else evaluation_set.reference_routes
-    unavoidable = 0 if evaluation_set.reference_drops is None else evaluation_set.reference_drops
-    drop_penalties = (drops - unavoidable) / routes
-    plan_gaps = objectives / evaluation_set.references - 1 + drop_penalties
-    mean_gaps = plan_gaps.clip(-WORST_GAP, WORST_GAP).mean(axis=0)
-    return Measurement(mean_gaps, int(drops.sum()))
-
-
 def gaps(
     model: Model, evaluation_set: EvaluationSet, *, threads: int = 1, on_progress: OnProgress | None = None
 ) -> Floats:
-    return measure(model, evaluation_set, threads=threads, on_progress=on_progress).gaps
+    """The model's gap on each instance, as a mean over the seeds."""
+    marks = run_all(partial(evaluation_set.mark, model), range(evaluation_set.trials), threads, on_progress)
+    by_seed: Floats = np.reshape([mark.gap for mark in marks], (evaluation_set.seeds, -1))
+    return np.asarray(by_seed.mean(axis=0))
 
 
 def pack_sets(sets: Mapping[str, EvaluationSet], gaps: Mapping[str, float]) -> bytes:

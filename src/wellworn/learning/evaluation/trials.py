@@ -1,11 +1,14 @@
-"""One plan for one day, made as `/solve` makes it, but with no clock: the same arguments give the same plan."""
+"""One plan for one day, made as `/solve` makes it, but to an effort: the same arguments give the same plan."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from wellworn.errors import CancelledError
 from wellworn.policies.model import Model
 from wellworn.problem.day import Day, instance_of
 from wellworn.problem.instance import Instance
@@ -21,6 +24,7 @@ OnProgress = Callable[[float], None]
 """Called after each plan with the share that is done, up to 1. It may raise to stop the work."""
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,19 @@ class Trial:
     objective: float
     routes: int
     dropped: int = 0
-    iterations: int = 0
 
 
-def run_trial(model: Model, day: Day, options: Options, seed: int) -> Trial:
+def run_trial(
+    model: Model, day: Day, options: Options, seed: int, *, seconds: float | None = None, until: float = math.inf
+) -> Trial:
+    """The search stops after `seconds`, with the plan that it has by then.
+
+    At `until`, a `time.monotonic()`, the trial ends with `CancelledError`.
+    """
     instance = as_requested(day, options, seed)
-    solution = solve(instance, model, model_version=None)
-    iterations = solution.search.iterations if solution.search else 0
-    return Trial(_objective(instance, solution), len(solution.routes), len(solution.unassigned), iterations)
+    instance = replace(instance, options=instance.options.model_copy(update={"time_limit": seconds}))
+    solution = solve(instance, model, model_version=None, is_cancelled=lambda: time.monotonic() > until)
+    return Trial(_objective(instance, solution), len(solution.routes), len(solution.unassigned))
 
 
 def as_requested(day: Day, options: Options, seed: int) -> Instance:
@@ -65,19 +74,23 @@ def _effort(instance: Instance, options: Options) -> float | None:
 
 
 def run_all(
-    run: Callable[[Item], Trial], items: Sequence[Item], threads: int, on_progress: OnProgress | None
-) -> list[Trial]:
-    """A trial for each item, in order. Decoding and search release the GIL, so threads run side by side."""
-    trials: list[Trial] = []
+    run: Callable[[Item], Result], items: Sequence[Item], threads: int, on_progress: OnProgress | None
+) -> list[Result]:
+    """A result for each item, in order, up to the first that raises `CancelledError`.
+
+    Decoding and search release the GIL, so threads run side by side.
+    """
+    results: list[Result] = []
     pool = ThreadPoolExecutor(threads)
     try:
-        for trial in pool.map(run, items):
-            trials.append(trial)
-            if on_progress:
-                on_progress(len(trials) / len(items))
+        with suppress(CancelledError):
+            for result in pool.map(run, items):
+                results.append(result)
+                if on_progress:
+                    on_progress(len(results) / len(items))
     finally:
         pool.shutdown(cancel_futures=True)
-    return trials
+    return results
 
 
 def _objective(instance: Instance, solution: Solution) -> float:

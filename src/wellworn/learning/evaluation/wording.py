@@ -1,7 +1,5 @@
 """The words in which a verdict says what was judged."""
 
-import numpy as np
-
 from wellworn.learning.evaluation.sets import EvaluationSet
 from wellworn.learning.evaluation.trials import LONGEST_TRIAL
 from wellworn.problem.day import instance_of
@@ -10,9 +8,8 @@ from wellworn.problem.schema import Options
 _BETTER = {"distance": "shorter", "duration": "quicker", "cost": "cheaper", "longest": "shorter in their longest route"}
 
 
-def describe_requests(evaluation_set: EvaluationSet) -> str:
+def describe_requests(evaluation_set: EvaluationSet, count: int) -> str:
     """Such as "12 held-out days with time windows and a fleet, requested with a time limit of 1 s"."""
-    count = len(np.unique(evaluation_set.origins))
     days = "1 held-out day" if count == 1 else f"{count} held-out days"
     instances = [instance_of(day) for day in evaluation_set.instances]
     rules = []

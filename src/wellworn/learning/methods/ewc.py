@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
@@ -23,16 +22,13 @@ class EWC(Method):
     default_strength = 100.0
 
     def start(self, rng: Generator) -> None:
-        """After another method, or a base model, the buffer stands for all earlier tasks."""
-        if self.kept:
-            # The state may be from before the model had its last parts, which then have no springs.
-            new_weights = len(weights(self.policy)) - len(self.kept["anchor"])
+        """After another method, a base model or a change of the model's parts, the buffer stands for earlier tasks."""
+        if self.kept and len(self.kept["anchor"]) == len(weights(self.policy)):
             self.stiffness, self.anchor = (
-                torch.tensor(np.pad(self.kept[name], (0, new_weights)), device=self.policy.device)
-                for name in ("stiffness", "anchor")
+                torch.tensor(self.kept[name], device=self.policy.device) for name in ("stiffness", "anchor")
             )
         else:
-            self.stiffness = self.importance(self.buffer.sample(_STEPS_FOR_A_START, rng), rng)
+            self.stiffness = self.inherited_importance(self.buffer.sample(_STEPS_FOR_A_START, rng), rng)
             self.anchor = weights(self.policy).detach()
 
     def penalty(self, batch: Sequence[Rollouts[Day]], rng: Generator) -> Tensor | None:
@@ -46,6 +42,10 @@ class EWC(Method):
 
     def importance(self, experiences: Sequence[Experience], rng: Generator) -> Tensor:
         return fisher(self.policy, experiences, rng)
+
+    def inherited_importance(self, stored: Sequence[Experience], rng: Generator) -> Tensor:
+        """The importance for tasks that this method has not learned itself."""
+        return self.importance(stored, rng)
 
     def join(self, importance: Tensor, learned: Tensor) -> tuple[Tensor, Tensor]:
         """The stiffness and anchor of the old spring and the new task's together."""

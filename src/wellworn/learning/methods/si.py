@@ -7,15 +7,13 @@ from numpy.random import Generator
 from torch import Tensor
 
 from wellworn.learning.buffer import Experience
-from wellworn.learning.importance import gradient, weights
+from wellworn.learning.importance import fisher, gradient, weights
 from wellworn.learning.methods.ewc import EWC
 
 DAMPING = 1e-3
 
 
 class SynapticIntelligence(EWC):
-    """The path by which another method made the policy is unknown, so its first task has no springs."""
-
     default_strength = 0.01
     plain_at_first = False
 
@@ -33,6 +31,10 @@ class SynapticIntelligence(EWC):
 
     def importance(self, experiences: Sequence[Experience], rng: Generator) -> Tensor:
         return self._gained.clamp(min=0) / ((weights(self.policy).detach() - self._origin).square() + DAMPING)
+
+    def inherited_importance(self, stored: Sequence[Experience], rng: Generator) -> Tensor:
+        """The path by which another method made the policy is unknown, so those tasks get the springs of EWC."""
+        return fisher(self.policy, stored, rng) * EWC.default_strength / self.default_strength
 
     def join(self, importance: Tensor, learned: Tensor) -> tuple[Tensor, Tensor]:
         return self.stiffness + importance, learned
