@@ -159,7 +159,7 @@ def _judge_new(task: NewTask) -> _Finding:
 
 
 def _judge_check(options: str, comparison: Comparison, gain: float) -> _Finding:
-    """No test can prove that a loss is 0. So none may show, and the most that the noise could hide is below the gain."""
+    """No test can prove that a loss is 0. So none may show, and what the noise could hide must be below the gain."""
     if not comparison.has_evidence:
         return _out_of_time(options, f"There was too little time to try it with {options}.")
     noise = comparison.noise(CHECK_CONFIDENCE)
