@@ -8,7 +8,7 @@ from wellworn.store.leases import Lease, Leases
 from wellworn.store.records import Stage, longest_update
 
 _SECONDS_APART = 0.5
-_SECONDS_AT_THE_ENDS = 8
+_SECONDS_AT_THE_ENDS = 10
 """Kept back for starting the process, and for writing the version."""
 
 _SHARE_FOR_REFERENCES = 0.12

@@ -10,13 +10,10 @@ LEAST_GAIN = 0.001
 """The gain that is worth a new model: 0.1 points."""
 
 CONFIDENCE = 0.975
-"""With which the new task's gain must exceed `LEAST_GAIN`, and an old task's loss the tolerance.
+"""With which a gain or a loss counts as real.
 
 It is high because users try again after a rejection, and because there are many old tasks.
 """
-
-CHECK_CONFIDENCE = 0.95
-"""With which a loss under other options must be real to count, and must lie below the gain to pass."""
 
 TOLERANCE = 0.001
 """How far an old task's gap may rise above its best, beyond the noise: 0.1 points."""
@@ -162,7 +159,7 @@ def _judge_check(options: str, comparison: Comparison, gain: float) -> _Finding:
     """No test can prove that a loss is 0. So none may show, and what the noise could hide must be below the gain."""
     if not comparison.has_evidence:
         return _out_of_time(options, f"There was too little time to try it with {options}.")
-    noise = comparison.noise(CHECK_CONFIDENCE)
+    noise = comparison.noise(CONFIDENCE)
     row = _row(options, comparison, allowed_rise=min(noise, gain - noise))
     if row.passed:
         return _Finding(row)
