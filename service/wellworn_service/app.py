@@ -19,13 +19,14 @@ from wellworn_service.context import Service
 from wellworn_service.http.body_limits import BodyLimits
 from wellworn_service.http.openapi import DocumentedApi
 from wellworn_service.http.request_log import RequestLog
-from wellworn_service.routes import check, docs, drift, instances, jobs, models, probes, solve, tasks, vroom
+from wellworn_service.routes import check, docs, drift, instances, jobs, models, probes, sites, solve, tasks, vroom
 
 ROUTERS = (
     solve.router,
     jobs.router,
     check.router,
     vroom.router,
+    sites.router,
     tasks.router,
     instances.router,
     models.router,

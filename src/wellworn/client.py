@@ -18,7 +18,7 @@ from wellworn.problem.solution import Reload, Route, SearchSummary, Solution, Ta
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-__all__ = ["Client", "Drift", "Forgetting", "ModelVersion", "Task"]
+__all__ = ["Client", "Drift", "Forgetting", "ModelVersion", "RecordedDay", "Task"]
 
 _Json = Mapping[str, Any]
 _Record = TypeVar("_Record", bound="DataclassInstance")
@@ -42,6 +42,7 @@ class Task(TypedDict):
     created_at: str
     finished_at: str | None
     options: dict[str, Any] | None
+    seconds_left: int | None
 
 
 class ModelVersion(TypedDict):
@@ -71,6 +72,12 @@ class Drift(TypedDict):
     p_value: float | None
     learned: bool | None
     task_id: str | None
+
+
+class RecordedDay(TypedDict):
+    id: str
+    is_new: bool
+    warnings: list[dict[str, Any]]
 
 
 class Client:
@@ -105,7 +112,7 @@ class Client:
 
     def result(self, solve_id: str, timeout: float | None = None) -> Solution:
         """Waits for a job's plan, or raises its error. After a `TimeoutError` it goes on running."""
-        job = self._wait_for_end(_solve_path(solve_id), timeout)
+        job = self._wait_for_end(_path("solves", solve_id), timeout)
         if job["state"] in _UNFINISHED:
             raise TimeoutError(f"the solve is still {job['state']} after {timeout} seconds")
         if job["error"]:
@@ -116,7 +123,7 @@ class Client:
 
     def delete_solve(self, solve_id: str) -> None:
         """Stops a job, or deletes one that has ended."""
-        self._call("DELETE", _solve_path(solve_id))
+        self._call("DELETE", _path("solves", solve_id))
 
     def solve_batch(self, requests: Iterable[_Json]) -> list[Solution | WellwornError]:
         """A result for each request, in order. An error is returned in its request's place, not raised."""
@@ -132,19 +139,43 @@ class Client:
         """Stores a request, and returns the id that stands for it in `create_task` and `check_drift`."""
         return str(self._call("POST", "/instances", request)["id"])
 
+    def record(self, site: str, day: _Json, routes: Iterable[Any] | None = None) -> RecordedDay:
+        """Records a request with its `date`, and the routes that were driven: its own `routes`, or these."""
+        given = {} if routes is None else {"routes": list(routes)}
+        return cast(RecordedDay, self._call("POST", _path("sites", site, "days"), {**day, **given}))
+
+    def sites(self) -> list[dict[str, Any]]:
+        return list(self._call("GET", "/sites")["sites"])
+
+    def site(self, site: str) -> dict[str, Any]:
+        return dict(self._call("GET", _path("sites", site)))
+
+    def days(self, site: str) -> list[dict[str, Any]]:
+        return list(self._call("GET", _path("sites", site, "days"))["days"])
+
+    def delete_day(self, site: str, day_id: str) -> None:
+        self._call("DELETE", _path("sites", site, "days", day_id))
+
+    def delete_customer(self, site: str, customer: str | int) -> None:
+        self._call("DELETE", _path("sites", site, "customers", str(customer)))
+
+    def delete_site(self, site: str) -> None:
+        self._call("DELETE", _path("sites", site))
+
     def create_task(
         self,
         name: str,
         instances: Iterable[_Json | str] | None = None,
         *,
         generator: _Json | None = None,
+        site: str | None = None,
         seconds: float | None = None,
         method: str | None = None,
         promote: bool = True,
         options: _Json | None = None,
         idempotency_key: str | None = None,
     ) -> Task:
-        """Queues an update that learns from `instances` or from a `generator`, training for `seconds`.
+        """Queues an update that learns from `instances`, a `generator` or a `site`, training for `seconds`.
 
         `options` are the solve options under which the days are learned and judged; by default, their own.
         """
@@ -152,6 +183,7 @@ class Client:
             "name": name,
             "instances": None if instances is None else list(instances),
             "generator": generator,
+            "site": site,
             "budget": None if seconds is None else {"seconds": seconds},
             "method": method,
             "promote": promote,
@@ -165,20 +197,20 @@ class Client:
         return cast(list[Task], self._call("GET", "/tasks")["tasks"])
 
     def task(self, task_id: str) -> Task:
-        return cast(Task, self._call("GET", _task_path(task_id)))
+        return cast(Task, self._call("GET", _path("tasks", task_id)))
 
     def wait(self, task_id: str, timeout: float | None = None) -> Task:
         """The task once it has ended, in whichever state. After a `TimeoutError` it goes on running."""
-        task = cast(Task, self._wait_for_end(_task_path(task_id), timeout))
+        task = cast(Task, self._wait_for_end(_path("tasks", task_id), timeout))
         if task["state"] in _UNFINISHED:
             raise TimeoutError(f"the task {task['name']!r} is still {task['state']} after {timeout} seconds")
         return task
 
     def cancel_task(self, task_id: str) -> Task:
-        return cast(Task, self._call("POST", _task_path(task_id) + "/cancel"))
+        return cast(Task, self._call("POST", _path("tasks", task_id, "cancel")))
 
     def delete_task(self, task_id: str) -> None:
-        self._call("DELETE", _task_path(task_id))
+        self._call("DELETE", _path("tasks", task_id))
 
     def models(self) -> list[ModelVersion]:
         return cast(list[ModelVersion], self._call("GET", "/models")["models"])
@@ -195,13 +227,13 @@ class Client:
         """Whether these days show a new pattern. With `register`, a new one becomes a task."""
         return cast(Drift, self._call("POST", "/drift", {"instances": list(instances), "register": register}))
 
-    def register_drift(self) -> Drift:
-        """Makes a task of the new pattern in the service's recent traffic. `task_id` is None if there is none."""
-        return cast(Drift, self._call("POST", "/drift", {}))
+    def register_drift(self, site: str | None = None) -> Drift:
+        """Makes a task of what is new in recent traffic, or in a site's days. `task_id` is None if nothing is."""
+        return cast(Drift, self._call("POST", "/drift", {} if site is None else {"site": site}))
 
-    def drift(self) -> Drift:
-        """The verdict on the service's recent traffic."""
-        return cast(Drift, self._call("GET", "/drift"))
+    def drift(self, site: str | None = None) -> Drift:
+        """The verdict on the service's recent traffic, or on a site's latest days."""
+        return cast(Drift, self._call("GET", "/drift" if site is None else f"/drift?site={quote(site, safe='')}"))
 
     def _wait_for_end(self, path: str, timeout: float | None) -> Any:
         """The task or the job at `path`, once it has ended or the time is up."""
@@ -253,12 +285,11 @@ def _as_data(value: object) -> object:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-def _solve_path(solve_id: str) -> str:
-    return f"/solves/{quote(solve_id, safe='')}"
-
-
-def _task_path(task_id: str) -> str:
-    return f"/tasks/{quote(task_id, safe='')}"
+def _path(*parts: str) -> str:
+    """Dots are spelt out too, or deleting a customer called `..` would delete its site."""
+    if not all(parts):
+        raise InputError("a name or an id must not be empty")
+    return "".join("/" + quote(part, safe="").replace(".", "%2E") for part in parts)
 
 
 def _record(kind: type[_Record], data: _Json, **nested: Any) -> _Record:

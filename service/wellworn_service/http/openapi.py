@@ -13,7 +13,7 @@ _MEANINGS = {
     400: "The body is not JSON.",
     401: "The key is missing or wrong.",
     403: "The key may not do this, or a web page from elsewhere sent the request.",
-    404: "There is no such task, job or model version.",
+    404: "There is no such task, job, model version, site, day or customer.",
     408: "The body stopped arriving.",
     409: "The name is in use, or the live version is not the expected one.",
     410: "The version's weights were pruned.",

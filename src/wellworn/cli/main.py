@@ -7,7 +7,7 @@ import click
 
 from wellworn.errors import WellwornError
 
-COMMANDS = ("serve", "solve", "check", "learn", "train", "offer", "experiment", "worker", "migrate", "demo")
+COMMANDS = ("serve", "solve", "check", "sites", "learn", "train", "offer", "experiment", "worker", "migrate", "demo")
 """Each is a module of this package with a click command called `command`."""
 
 

@@ -13,6 +13,7 @@ from wellworn.problem.geometry import Floats, Ints
 from wellworn.problem.instance import Bools, Instance
 from wellworn.problem.selection import select_stops
 
+_LARGE_PRIME = 1_000_003
 NOBODY = 0
 """The key of the empty name: that of the depot, of a stop with no zone, and of a customer who is not known."""
 
@@ -27,6 +28,11 @@ def key_of(name: str) -> int:
 
 def keys_of(names: Iterable[str]) -> Ints:
     return np.fromiter(map(key_of, names), dtype=np.int64)
+
+
+def joint_keys(first: Ints, second: Ints) -> Ints:
+    """A key for each ordered pair."""
+    return first * _LARGE_PRIME + second
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +90,7 @@ class DrivenDay:
     """(x, y), or (lat, lon) if `is_on_globe`. NaN where they are not known."""
     is_on_globe: bool
     loads: Floats
-    """What is delivered and collected, in the first dimension."""
+    """See `handled_loads`."""
     services: Floats
     """The stated seconds of `service`."""
     setups: Floats
@@ -144,6 +150,14 @@ class DrivenDay:
             routes=tuple(replace(route, path=new_place[route.path]) for route in shortened if len(route.stops)),
             problem=self.problem and _problem_of(self.problem.instance, stays),
         )
+
+
+def handled_loads(instance: Instance) -> Floats:
+    """For the depot and each stop, what is put down or taken on there, in the first dimension."""
+    loads = instance.loads
+    units = loads.demands[:, 0] + (0 if loads.collects is None else loads.collects[:, 0])
+    units[list(instance.pickups.values())] += loads.demands[list(instance.pickups), 0]
+    return np.asarray(units[: instance.size + 1] / loads.scales[0], dtype=np.float64)
 
 
 def _problem_of(instance: Instance, stays: Bools) -> RuledDay:

@@ -3,65 +3,70 @@
 import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from statistics import fmean
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from wellworn.problem.day import RuledDay, _anonymous
+from wellworn.problem.geometry import Floats
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import Limits
 from wellworn.problem.request import parse_request
-from wellworn.problem.schema import LARGEST
-from wellworn.problem.validation import refusal
-from wellworn.sites.driven import DrivenDay
+from wellworn.problem.schema import LARGEST, Id
+from wellworn.problem.validation import refusal, validate_as
+from wellworn.sites.driven import DrivenDay, handled_loads
+from wellworn.sites.names import customer_names, zone_names
 from wellworn.sites.route_reading import RouteReader
 
 _NOT_OF_THE_DAY = ("routes", "initial_routes", "now", "site", "date")
 _AXES = ("x", "y", "lat", "lon")
 
 
+class _NamedStop(BaseModel):
+    customer: Id | None = None
+    zone: Annotated[str, Field(strict=True, max_length=1000)] | None = None
+
+
+class _Names(BaseModel):
+    site: Annotated[str, Field(max_length=100, pattern=r"^[^/\p{C}]+$")] | None
+    date: datetime.date
+    stops: list[_NamedStop]
+
+
 def parse_driven_day(
-    data: Any, limits: Limits | None = None, with_roads: Callable[[Instance], Instance] | None = None
+    data: Any,
+    limits: Limits | None = None,
+    with_roads: Callable[[Instance], Instance] | None = None,
+    site: str | None = None,
 ) -> tuple[DrivenDay, list[PlanWarning]]:
-    """`with_roads` fetches the travel times for `"metric": "road"`. Raises as `parse_request` does."""
-    if not isinstance(data, Mapping):
-        raise refusal("", "a driven day must be an object with date, stops and routes")
-    for field in "date", "routes":
-        if data.get(field) is None:
-            raise refusal(field, "is required")
-    request = {field: value for field, value in data.items() if field not in _NOT_OF_THE_DAY}
+    """`with_roads` fetches the travel times for `"metric": "road"`. `site` is where the day is to be recorded.
+
+    Raises as `parse_request` does.
+    """
+    request = _request_in(data, site)
+    names = validate_as(_Names, {**data, "site": site})
+    request["stops"] = [{k: v for k, v in stop.items() if k not in ("customer", "zone")} for stop in data["stops"]]
     has_times = any(request.get(field) is not None for field in ("speed", "durations")) or data.get("metric") == "road"
     if not has_times:
         request["speed"] = LARGEST  # Windows and services are of use here even where no drive has a time.
-    given = request.get("stops")
-    request["stops"] = [{k: v for k, v in stop.items() if k not in ("customer", "zone")} for stop in given]
     unlocated = _locate(request)
     instance = parse_request(request, limits)
     if instance.metric == "road" and with_roads is not None:
         instance = with_roads(instance)
-    has_times = has_times and instance.is_timed
-    reader = RouteReader(instance, unlocated, has_times=has_times)
+    reader = RouteReader(instance, unlocated, has_times=has_times and instance.is_timed)
     routes = reader.read(data["routes"], limits)
     places = slice(instance.size + 1)
-    coordinates = np.full((instance.size + 1, 2), np.nan)
-    if instance.coordinates is not None:
-        coordinates = instance.coordinates.values[places].copy()
-        coordinates[unlocated] = np.nan
-    collects = instance.loads.collects
-    units = instance.loads.demands[places, 0] + (0 if collects is None else collects[places, 0])
+    coordinates = _coordinates(instance, unlocated)
+    stops = list(enumerate(names.stops, 1))
     day = DrivenDay(
-        date=datetime.date.fromisoformat(data["date"]),
-        customers=(
-            "",
-            *(
-                str(stop.get("customer", f"{a:.9g},{b:.9g}"))
-                for stop, (a, b) in zip(given, coordinates[1:], strict=True)
-            ),
-        ),
-        zones=("", *(stop.get("zone") or "" for stop in given)),
+        date=names.date,
+        customers=customer_names({k: stop.customer for k, stop in stops if stop.customer is not None}, coordinates),
+        zones=zone_names({k: stop.zone for k, stop in stops if stop.zone}, instance.size),
         coordinates=coordinates,
         is_on_globe=instance.coordinates is not None and instance.coordinates.kind == "haversine",
-        loads=np.asarray(units / instance.loads.scales[0], dtype=np.float64),
+        loads=handled_loads(instance),
         services=instance.services[places],
         setups=instance.own_profile.setups[places],
         windows=instance.windows[places],
@@ -70,23 +75,53 @@ def parse_driven_day(
         routes=routes,
         problem=None if any(unlocated) else RuledDay(_anonymous(replace(instance, hints=[]))),
     )
-    return day, reader.warnings
+    return day, _about_strangers(day) + reader.warnings
+
+
+def _request_in(data: Any, site: str | None) -> dict[str, Any]:
+    if not isinstance(data, Mapping):
+        raise refusal("", "a driven day must be an object with date, stops and routes")
+    for field in "date", "routes":
+        if data.get(field) is None:
+            raise refusal(field, "is required")
+    if site is not None and data.get("site") not in (None, site):
+        raise refusal("site", f"must be {site[:100]!r}, where the day is recorded, or be left out")
+    return {field: value for field, value in data.items() if field not in _NOT_OF_THE_DAY}
 
 
 def _locate(request: dict[str, Any]) -> list[int]:
-    """Puts the places that have no coordinates, and no matrix either, where a stop is. Returns their numbers."""
+    """Puts the places that have no coordinates, and no matrix either, amid the others. Returns their numbers."""
     stops = request.get("stops")
     if request.get("matrix") is not None or not isinstance(stops, list):
         return []
     places = [request.get("depot") or {}, *stops]
     if not all(isinstance(place, Mapping) for place in places):
         return []
-    positions = [{axis: place[axis] for axis in _AXES if place.get(axis) is not None} for place in places]
-    unlocated = [number for number, position in enumerate(positions) if not position]
-    if len(unlocated) == len(places) and request.get("durations") is not None:
+    unlocated = [number for number, place in enumerate(places) if all(place.get(axis) is None for axis in _AXES)]
+    if not unlocated or (len(unlocated) == len(places) and request.get("durations") is not None):
         return []
-    stand_in = next(filter(None, positions), {"x": 0, "y": 0})
+    axes = _AXES[2:] if any(place.get("lat") is not None for place in places) else _AXES[:2]
+    middle = {axis: _mean([place.get(axis) for place in places]) for axis in axes}
     for number in unlocated:
-        places[number] = {**places[number], **stand_in}
+        places[number] = {**places[number], **middle}
     request["depot"], *request["stops"] = places
     return unlocated
+
+
+def _mean(values: list[Any]) -> float:
+    """Of those that are numbers. Validation will name the others."""
+    return fmean([value for value in values if isinstance(value, int | float) and abs(value) <= LARGEST] or [0])
+
+
+def _coordinates(instance: Instance, unlocated: list[int]) -> Floats:
+    if instance.coordinates is None:
+        return np.full((instance.size + 1, 2), np.nan)
+    coordinates = instance.coordinates.values[: instance.size + 1].copy()
+    coordinates[unlocated] = np.nan
+    return coordinates
+
+
+def _about_strangers(day: DrivenDay) -> list[PlanWarning]:
+    count = day.customers[1:].count("")
+    message = f"{count:,} stops have neither a customer nor coordinates, so no later day can recognise them"
+    return [PlanWarning("unknown_customer", message)] if count else []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from wellworn.problem.limits import Limits
 from wellworn.problem.schema import InitialRoute
 from wellworn.problem.validation import refusal
 from wellworn.sites.driven import DrivenRoute
-from wellworn.sites.recorded_times import in_order
+from wellworn.sites.recorded_times import days_apart, in_order, is_in_other_unit, is_in_other_zone
 
 _TIMES = ("start", "end", "arrivals", "departures")
 _LATEST_TIME = 1e14
 """Above milliseconds since 1970."""
+_ANY_SPEED = 8
+"""Metres a second, to tell the unit of the times where the request has none."""
 _UNKNOWN = -1
 
 
@@ -58,10 +61,11 @@ class RouteReader:
         departures = np.insert(self._times(field, recorded, "departures", count), depot_visits, np.nan)
         departures[0] = self._time(f"{field}.start", recorded.get("start"))
         arrivals[-1] = self._time(f"{field}.end", recorded.get("end"))
-        arrivals, departures = self._in_order(field, arrivals, departures)
         name, unit = self._driver(order)
         legs = self._legs(path, self._fleet.get(name, Vehicle(None, 1)))
-        return DrivenRoute(name, unit, path, arrivals, departures, *legs).keeping(path != _UNKNOWN)
+        route = DrivenRoute(name, unit, path, arrivals, departures, *legs).keeping(path != _UNKNOWN)
+        arrivals, departures = self._believable_times(field, route).reshape(-1, 2).T
+        return replace(route, arrivals=arrivals, departures=departures)
 
     def _place(self, field: str, name: str | int) -> int:
         place = self._place_of.get(str(name), _UNKNOWN)
@@ -94,13 +98,29 @@ class RouteReader:
             self._warn("time_ignored", f"{field} is passed over: it must be a number of seconds, or null")
         return np.nan
 
-    def _in_order(self, field: str, arrivals: Floats, departures: Floats) -> tuple[Floats, Floats]:
-        recorded = np.column_stack([arrivals, departures]).ravel()
-        ordered = in_order(recorded)
-        if dropped := int(np.isfinite(recorded).sum() - np.isfinite(ordered).sum()):
+    def _believable_times(self, field: str, route: DrivenRoute) -> Floats:
+        """Each arrival, and then the departure after it."""
+        recorded = np.column_stack([route.arrivals, route.departures]).ravel()
+        if np.isnan(recorded).all():
+            return recorded
+        times = in_order(recorded)
+        if dropped := int(np.isfinite(recorded).sum() - np.isfinite(times).sum()):
             message = f"{field} has times that run backwards: {dropped:,} of them cannot be right, and are passed over"
             self._warn("time_ignored", message)
-        return ordered[0::2], ordered[1::2]
+        instance = self._instance
+        drives = route.seconds
+        if not self._has_times and instance.metric in ("haversine", "road"):
+            drives = route.beelines / _ANY_SPEED
+        if is_in_other_unit(times, np.column_stack([drives, instance.services[route.path]]).ravel()):
+            self._warn("time_ignored", f"the times of {field} are passed over: they cannot be seconds")
+            return np.full(len(times), np.nan)
+        windows = instance.windows[route.path]
+        times -= days_apart(np.fmin(times[0::2], times[1::2]), windows)
+        if is_in_other_zone(times[0::2], times[1::2], windows):
+            message = f"the times of {field} are passed over: they miss its windows, as if from another time zone"
+            self._warn("time_ignored", message)
+            return np.full(len(times), np.nan)
+        return times
 
     def _legs(self, path: Ints, vehicle: Vehicle) -> tuple[Floats, Floats, Floats]:
         """The seconds, the distance and the beeline of the drive to each entry of the path."""

@@ -79,7 +79,7 @@ def bodies(session: Session, site: str, ids: Sequence[str], kind: BodyKind) -> d
     return found
 
 
-def _latest_first(site: str) -> Select[tuple[str, int]]:
+def _latest_first(site: str) -> Select[str, int]:
     return select(DrivenDayRow.id, DrivenDayRow.stops).filter_by(site=site).order_by(*LATEST_FIRST)
 
 

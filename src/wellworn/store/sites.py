@@ -17,9 +17,11 @@ from wellworn.sites.nearness import Nearness
 from wellworn.store import site_days
 from wellworn.store.database import Database, now
 from wellworn.store.instances import is_id
+from wellworn.store.records import State
 from wellworn.store.site_days import PackedDay, new_token
 from wellworn.store.site_histories import LATEST_FIRST, Histories, bodies, day_ids, whole_history
 from wellworn.store.site_tables import DrivenDayRow, SiteRow
+from wellworn.store.tables import TaskRow
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,15 @@ class DayRecord:
     routes: int
     recorded_at: datetime.datetime
     nearness: Nearness | None
+
+
+@dataclass(frozen=True)
+class SiteTask:
+    """`last_date` is that of the site's days when the task was made."""
+
+    name: str
+    state: State
+    last_date: datetime.date | None
 
 
 class Sites:
@@ -107,16 +118,34 @@ class Sites:
         with self._database.read() as session:
             return session.scalar(select(SiteRow.erasures).filter_by(name=site))
 
-    def unreviewed(self) -> dict[str, str]:
-        """The revision of each site that has changed since its last review."""
+    def latest_task(self, site: str) -> SiteTask | None:
         with self._database.read() as session:
-            changed = select(SiteRow.name, SiteRow.revision).where(SiteRow.revision.is_distinct_from(SiteRow.reviewed))
-            return {row.name: row.revision for row in session.execute(changed)}
+            task = session.scalar(select(TaskRow).filter_by(site=site).order_by(TaskRow.position.desc()).limit(1))
+            if task is None:
+                return None
+            known_then = (DrivenDayRow.site == site) & (DrivenDayRow.recorded_at <= task.created_at)
+            return SiteTask(
+                task.name, task.state, session.scalar(select(func.max(DrivenDayRow.date)).where(known_then))
+            )
 
-    def save_review(self, site: str, revision: str, review: dict[str, Any]) -> None:
+    def of_tasks(self) -> dict[str, str]:
+        """By the name of each task that has one, its site."""
+        with self._database.read() as session:
+            tasks = select(TaskRow.name, TaskRow.site).where(TaskRow.site.is_not(None))
+            return {row.name: row.site for row in session.execute(tasks)}
+
+    def unreviewed(self) -> dict[str, str]:
+        """For each site whose days or tasks have changed since its last review, a text that stands for its state."""
+        latest_task = select(func.max(TaskRow.position)).where(TaskRow.site == SiteRow.name).scalar_subquery()
+        with self._database.read() as session:
+            rows = session.execute(select(SiteRow.name, SiteRow.revision, latest_task, SiteRow.reviewed))
+            states = [(site, f"{revision}/{task}", reviewed) for site, revision, task, reviewed in rows]
+        return {site: state for site, state, reviewed in states if state != reviewed}
+
+    def save_review(self, site: str, state: str, review: dict[str, Any]) -> None:
         with self._database.write() as session:
             if row := session.get(SiteRow, site):
-                row.reviewed = revision
+                row.reviewed = state
                 row.review = review
 
     def reviews(self) -> dict[str, dict[str, Any]]:

@@ -15,6 +15,9 @@ ADMIN_ONLY = {
     ("post", "/instances"),
     ("post", "/tasks/{id}/cancel"),
     ("delete", "/tasks/{id}"),
+    ("delete", "/sites/{site}"),
+    ("delete", "/sites/{site}/days/{id}"),
+    ("delete", "/sites/{site}/customers/{customer}"),
     ("post", "/models/{version}/promote"),
     ("post", "/drift"),  # With no body, it registers recent traffic.
 }
@@ -31,9 +34,9 @@ def refused(service, status, headers):
     """The documented routes that answer with this status."""
     paths = service.http.get("/openapi.json").json()["paths"]
     routes = {(method, path) for path, operations in paths.items() for method in operations}
+    parts = {"id": "none", "version": 99, "format": "csv", "site": "none", "customer": "none"}
     answers = {
-        (method, path): service.http.request(method, path.format(id="none", version=99, format="csv"), headers=headers)
-        for method, path in routes
+        (method, path): service.http.request(method, path.format(**parts), headers=headers) for method, path in routes
     }
     return {route for route, answer in answers.items() if answer.status_code == status}, routes
 
