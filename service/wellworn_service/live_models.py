@@ -2,7 +2,9 @@
 
 import logging
 import threading
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from wellworn.errors import CorruptError, UnavailableError, WellwornError
@@ -12,6 +14,8 @@ from wellworn.store.store import Store
 from wellworn_service.execution.counts import Counts
 
 _POLL_SECONDS = 1
+_REMOTE_CHECK_SECONDS = 30
+"""Between two looks at the files in an object store, where each one costs money."""
 
 logger = logging.getLogger(__name__)
 
@@ -30,12 +34,15 @@ class LiveModels:
     def __init__(self, store: Store, counts: Counts | None = None) -> None:
         self.served: Mapping[Problem, Served] = {}
         """Replaced, never changed, so that a request keeps the model that it began with."""
+        self.missing_files: Mapping[Problem, list[str]] = {}
+        """Of the live versions. They are served from memory all the same, but would not be after a restart."""
         self.database_is_up = False
         self.store_is_prepared = False
         self._store = store
         self._counts = counts or Counts.for_processes(1)
         self._changes_seen = 0
         self._storage_is_down = False
+        self._files_due = 0.0
         self._trouble: str | None = None
         self._refreshing = threading.Lock()
         self._stopping = threading.Event()
@@ -85,8 +92,21 @@ class LiveModels:
         while not self._stopping.wait(_POLL_SECONDS):
             try:
                 self._refresh()
+                if self.store_is_prepared and self.database_is_up and time.monotonic() >= self._files_due:
+                    with suppress(UnavailableError):
+                        self._check_files()
             except Exception:
                 logger.exception("cannot follow the live models")
+
+    def _check_files(self) -> None:
+        if not self._store.files.is_local:
+            self._files_due = time.monotonic() + _REMOTE_CHECK_SECONDS
+        missing_files = self._store.missing_files()
+        for problem, names in missing_files.items():
+            if names and names != self.missing_files.get(problem):
+                advice = "put them back from a backup before this replica restarts, or promote another version"
+                logger.error("files of the live %s version are missing (%s): %s", problem, ", ".join(names), advice)
+        self.missing_files = missing_files
 
     def _catch_up(self) -> None:
         failures = []

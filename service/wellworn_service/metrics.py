@@ -15,6 +15,7 @@ from wellworn.store.records import ProblemFigures, SolveState
 from wellworn.store.store import Store
 from wellworn_service.execution.counts import Counts
 from wellworn_service.live_models import LiveModels
+from wellworn_service.pseudonyms import WithPseudonyms
 
 _SECONDS = (0.0025, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300)
 _ERRORS_TO_WATCH = ("busy", "internal", "database_unavailable")
@@ -25,6 +26,7 @@ class Metrics:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         registry = CollectorRegistry()
         self.registry = registry
+        self.with_pseudonyms = WithPseudonyms(registry, store.database)
         registry.register(_StoreCollector(store, models, self.count_solve))  # First, because it adds to the counters.
         registry.register(_ProcessesCollector(counts))
         own: CollectorRegistry | None = registry
@@ -112,6 +114,10 @@ class _StoreCollector:
         for problem, served in self._models.served.items():
             version.add_metric([problem], served.version)
         yield version
+        missing = GaugeMetricFamily("wellworn_missing_files", "Files that the live version lacks.", labels=["problem"])
+        for problem in PROBLEMS:
+            missing.add_metric([problem], len(self._models.missing_files.get(problem, ())))
+        yield missing
         jobs = GaugeMetricFamily("wellworn_jobs", "Solves that run as jobs, and have not ended.", labels=["state"])
         for state, count in self._unfinished_jobs.items():
             jobs.add_metric([state], count)

@@ -6,6 +6,7 @@ import socket
 import sys
 from collections.abc import Callable
 from functools import partial
+from types import FrameType
 from typing import Any, cast
 
 import uvicorn
@@ -52,6 +53,12 @@ class _Server(uvicorn.Server):
         self._on_shutdown = on_shutdown
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        grace = self._service.settings.search_shutdown_seconds
-        asyncio.get_running_loop().call_later(grace, self._service.pool.stopping.set)
+        stop_searches = self._service.pool.stopping.set
+        asyncio.get_running_loop().call_later(self._service.settings.shutdown_seconds, stop_searches)
         await asyncio.gather(super().shutdown(sockets), asyncio.to_thread(self._on_shutdown))
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """A second Ctrl-C ends the searches too."""
+        super().handle_exit(sig, frame)
+        if self.force_exit:
+            self._service.pool.stopping.set()

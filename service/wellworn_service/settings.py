@@ -99,11 +99,10 @@ class ServiceSettings(StoreSettings, Limits):
     """How many long solves may be running. None of them waits, because their time limits have started."""
     max_jobs: PositiveInt = 1_000
     """How many jobs may be queued or running, on all replicas together."""
-    max_job_time_limit: PositiveFloat = 3_600
     job_keep_seconds: int = Field(default=86_400, ge=1, le=365 * 86_400)
     """How long a job may wait for a worker, and how long its plan is kept."""
     shutdown_seconds: NonNegativeInt = 30
-    """How long running requests may go on after SIGTERM. Searches get this time only if it is set."""
+    """How long running requests may go on after SIGTERM."""
 
     drift_sampling: bool = True
     drift_keep_mib: NonNegativeInt = 64
@@ -117,10 +116,6 @@ class ServiceSettings(StoreSettings, Limits):
         if self.processes is not None:
             return self.processes
         return 1 if self.device.startswith("cuda") else min(CORES, _MOST_PROCESSES_BY_DEFAULT)
-
-    @property
-    def search_shutdown_seconds(self) -> int:
-        return self.shutdown_seconds if "shutdown_seconds" in self.model_fields_set else 0
 
     @property
     def osrm_urls(self) -> dict[str, str]:

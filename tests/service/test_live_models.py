@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.servers import wait_for
+from tests.support.service import running_service, solve_request
 from tests.support.stores import learn, quick_settings, seed_small, spec, stored_file, version_row
 from wellworn.errors import GoneError
 from wellworn.problem.request import parse_request
@@ -43,3 +45,17 @@ def test_a_version_that_was_served_before_is_gone_once_it_is_pruned(tmp_path):
         store.tidy()
         with pytest.raises(GoneError):
             RequestSolver(service).solve(parse_request(day))
+
+
+def test_a_live_version_whose_files_are_gone_is_reported_while_it_is_still_served(store, tmp_path):
+    learn(store, spec("north"))
+    file = stored_file(store, version_row(store, 3).model_file)
+    with running_service(tmp_path) as service:
+        assert service.metric("wellworn_missing_files") == 0
+        file.rename(tmp_path / "lost")
+        wait_for(lambda: service.metric("wellworn_missing_files", problem="cvrp") == 1)
+        assert service.http.get("/models").json()["missing_files"] == [file.name]
+        assert service.log().count(file.name) == 1
+        assert service.http.post("/solve", json=solve_request()).json()["model_version"] == 3
+        (tmp_path / "lost").rename(file)
+        wait_for(lambda: service.metric("wellworn_missing_files") == 0)

@@ -174,6 +174,7 @@ def test_no_server_is_the_callers_mistake():
 class FixedReply(BaseHTTPRequestHandler):
     def do_GET(self):
         status, answer = self.server.reply
+        self.server.agents.append(self.headers["User-Agent"])
         self.send_response(status)
         self.end_headers()
         self.wfile.write(answer if isinstance(answer, bytes) else json.dumps(answer).encode())
@@ -196,10 +197,12 @@ class FixedReply(BaseHTTPRequestHandler):
 )
 def test_a_bad_answer_is_a_clear_error(reply, status):
     with ThreadingHTTPServer(("127.0.0.1", 0), FixedReply) as server:
-        server.reply = reply
+        server.reply, server.agents = reply, []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         with pytest.raises(wellworn.WellwornError, match="OSRM") as caught:
             wellworn.solve(day(corner(1, 1)), osrm_url=f"http://127.0.0.1:{server.server_port}/")
         server.shutdown()
     assert caught.value.status == status
     assert "50.009" not in caught.value.detail
+    assert {agent.partition("/")[0] for agent in server.agents} == {"wellworn"}
+    assert len(server.agents) == 4 or reply[0] != 502

@@ -89,7 +89,7 @@ def test_its_days_keep_every_rule_and_their_keys(released, folder):
 @pytest.mark.parametrize("folder", LATER)
 def test_its_queued_job_is_solved(released, folder):
     lease = released.solves.claim()
-    assert lease.solve_id == note(folder, "sent")["job"]
+    assert lease.id == note(folder, "sent")["job"]
     instance = read_stored(released.solves.request(lease))
     plan = solve_stored(instance, released, time.monotonic(), lambda: False)
     assert sum(len(route.stops) for route in plan.routes) + len(plan.unassigned) == 6

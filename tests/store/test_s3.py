@@ -85,6 +85,20 @@ def test_a_replica_reads_what_a_worker_wrote_after_its_last_sweep(s3, settings):
             worker.files.read(stray)
 
 
+def test_no_request_has_a_checksum_header_that_other_stores_refuse(s3, settings, monkeypatch):
+    def noting(environ, start_response):
+        headers.update(environ, [environ.get("HTTP_CONTENT_ENCODING")])
+        return moto(environ, start_response)
+
+    headers, moto = set(), s3._server._server.app
+    monkeypatch.setattr(s3._server._server, "app", noting)
+    with seed_small(settings) as store:
+        store.files.read(store.files.write("stray", "model", b"routes"))
+        store.tidy()
+    assert "HTTP_AUTHORIZATION" in headers
+    assert not [name for name in map(str, headers) if "CHECKSUM" in name or "TRAILER" in name or "chunked" in name]
+
+
 def test_a_mistyped_bucket_is_named_and_not_created(s3, tmp_path):
     with pytest.raises(InputError, match="WELLWORN_CHECKPOINT_URL: the bucket 'mistyped' does not exist"):
         seed_small(quick_settings(tmp_path, checkpoint_url="s3://mistyped/wellworn"))

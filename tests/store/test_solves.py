@@ -8,11 +8,13 @@ from sqlalchemy import func, select
 
 from tests.support.stores import quick_settings, seed_small
 from wellworn.errors import InputError, NotFoundError
-from wellworn.store.solves import MAX_CRASHES, QueueFullError
+from wellworn.store.queue import MAX_CRASHES, LeaseLostError
+from wellworn.store.solves import QueueFullError, SolveLease
 from wellworn.store.tables import SolveBodyRow, SolveRow
 
 KEEP_SECONDS = 1000
 SUMMARY = {"stops": 1}
+OTHER = SolveLease("other", 1, None, runs_alone=False)
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -53,10 +55,10 @@ def rows(store, table):
 def test_solves_are_claimed_in_order_and_once(store):
     ids = [queue(store, b"%d" % number) for number in range(6)]
     first = store.solves.claim()
-    assert (first.solve_id, store.solves.request(first)) == (ids[0], b"0")
+    assert (first.id, store.solves.request(first)) == (ids[0], b"0")
     with ThreadPoolExecutor(4) as workers:
         leases = list(workers.map(lambda _: store.solves.claim(), range(8)))
-    assert sorted(lease.solve_id for lease in leases if lease) == sorted(ids[1:])
+    assert sorted(lease.id for lease in leases if lease) == sorted(ids[1:])
     assert store.solves.count_unfinished() == {"queued": 0, "running": 6}
 
 
@@ -69,33 +71,36 @@ def test_a_worker_that_was_replaced_changes_nothing(store):
     let_pass(store, 20)
     replacement = store.solves.claim()
     assert store.solves.renew([late, replacement]) == [late]
-    assert not store.solves.finish(late, b'"late"', SUMMARY)
-    assert not store.solves.fail(late, InputError("late"))
+    with pytest.raises(LeaseLostError):
+        store.solves.finish(late, b'"late"', SUMMARY)
+    with pytest.raises(LeaseLostError):
+        store.solves.fail(late, InputError("late"))
     store.solves.release(late)
-    assert store.solves.finish(replacement, b'"plan"', SUMMARY)
+    store.solves.finish(replacement, b'"plan"', SUMMARY)
     assert store.solves.get(solve_id).plan == b'"plan"'
-    assert store.solves.request(replacement) is None
+    with pytest.raises(LeaseLostError):
+        store.solves.request(replacement)
     assert [store.solves.take_summaries() for _ in range(2)] == [[SUMMARY], []]
 
 
 def test_a_solve_that_kills_its_workers_comes_to_run_alone_and_then_fails(store):
     fatal, alone = queue(store), []
     for _ in range(MAX_CRASHES):
-        shared = store.solves.claim(is_idle=False)
+        shared = store.solves.claim([OTHER])
         lease = shared or store.solves.claim()
         assert lease.runs_alone == (shared is None)
         alone.append(lease.runs_alone)
         let_pass(store, 60)
     assert alone == [False, False, True, True]
     following = queue(store)
-    assert store.solves.claim().solve_id == following
+    assert store.solves.claim().id == following
     assert store.solves.get(fatal).error["code"] == "solver_died"
 
 
 def test_giving_a_solve_back_is_no_crash(store):
     queue(store)
     for _ in range(MAX_CRASHES + 1):
-        store.solves.release(store.solves.claim(is_idle=False))
+        store.solves.release(store.solves.claim([OTHER]))
     assert store.solves.count_unfinished() == {"queued": 1, "running": 0}
 
 
@@ -104,7 +109,8 @@ def test_a_full_queue_refuses_until_a_solve_is_cancelled(store):
     with pytest.raises(QueueFullError):
         queue(store, most=1)
     store.solves.delete(solve_id)
-    assert not store.solves.finish(lease, b"{}", SUMMARY)
+    with pytest.raises(LeaseLostError):
+        store.solves.finish(lease, b"{}", SUMMARY)
     assert (store.solves.get(solve_id).state, rows(store, SolveBodyRow)) == ("cancelled", 0)
     assert queue(store, most=1)
 

@@ -8,11 +8,11 @@ from itertools import count
 
 import pytest
 
-from tests.support.servers import wait_for
+from tests.support.servers import RedisServer, running, wait_for
 from tests.support.service import running_service
 from tests.support.stores import learn, quick_settings, seed_small, small_base, spec, stored_file, task_row, version_row
 from tests.support.workers import Worker, has_ended, judged, saved_an_epoch, trainers
-from wellworn_worker.celery_app import call_workers, celery_app
+from wellworn_worker.celery_app import call_workers
 
 TRAINING_SECONDS = 2.5
 
@@ -127,7 +127,7 @@ def test_messages_twice_a_rollback_and_a_database_restart_in_training(store, sta
     learn(store, spec("north"))
     task = store.tasks.create(spec("south", seconds=TRAINING_SECONDS))
     for _ in range(2):
-        call_workers(celery_app(store), store)
+        call_workers(store)
     worker = start_worker()
     wait_for(lambda: store.tasks.get(task.id).stage)
     store.versions.promote(1, expected_live=3)
@@ -165,3 +165,21 @@ def test_two_problems_run_side_by_side_and_a_shutdown_gives_them_back(store, sta
     assert worker.process.wait(120) == 0
     assert all(map(has_ended, children))
     assert [task.state for task in store.tasks.all()] == ["queued"] * 3
+
+
+def test_a_worker_outlives_a_failover_of_redis(store, start_worker, redis_server):
+    def listens():
+        assert worker.process.poll() is None
+        return any(client["cmd"] == "brpop" for client in redis.client_list())
+
+    worker, redis = start_worker(), redis_server.client()
+    wait_for(listens)
+    with running(RedisServer()) as primary:
+        redis.replicaof("127.0.0.1", primary.port)
+        task = store.tasks.create(spec(seconds=3600))
+        wait_for(lambda: "updates: Redis is unavailable" in worker.log() or worker.process.poll() is not None)
+        assert store.tasks.get(task.id).state == "queued"
+        store.delete_task(store.tasks.create(spec("south")).id)
+        redis.replicaof("NO", "ONE")
+    wait_for(lambda: store.tasks.get(task.id).state == "running")
+    wait_for(listens)

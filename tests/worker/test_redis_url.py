@@ -3,7 +3,6 @@
 import subprocess
 from urllib.parse import quote
 
-import kombu.pools
 import pytest
 import redis
 import trustme
@@ -13,7 +12,7 @@ from tests.support.stores import quick_settings, seed_small, spec
 from tests.support.workers import Worker
 from wellworn.errors import InputError, UnavailableError
 from wellworn.store.store import Store
-from wellworn_worker.celery_app import call_workers, celery_app, queue_name
+from wellworn_worker.celery_app import call_workers, queue_name
 
 PASSWORD = "p@ss/word;#1"
 LOGIN = f":{quote(PASSWORD, safe='')}"
@@ -61,8 +60,7 @@ def store_on(tmp_path_factory):
 def messages_sent(store, server, database=0):
     """How many messages one call of the workers leaves in that database."""
     server.client().flushall()
-    kombu.pools.reset()  # It would reuse an earlier test's connection, whatever the TLS options.
-    call_workers(celery_app(store), store)
+    call_workers(store)
     return redis.Redis.from_url(f"{server.url}/{database}").llen(queue_name(store, "updates"))
 
 

@@ -6,7 +6,7 @@ from tests.support.servers import wait_for
 from tests.support.service import running_service
 from tests.support.stores import quick_settings, seed_small, spec, task_row
 from tests.support.workers import has_ended, judged, saved_an_epoch, trainers
-from wellworn.store.leases import MAX_CRASHES
+from wellworn.store.queue import MAX_CRASHES
 from wellworn_worker.choice import runner_for
 
 

@@ -9,8 +9,9 @@ from tests.support.service import solve_request
 from tests.support.stores import quick_settings, seed_small
 from tests.support.workers import Worker
 from wellworn.jobs.stored_solve import read_stored, to_stored
-from wellworn_worker.celery_app import call_workers, celery_app, queue_name
-from wellworn_worker.solves import SolveRunner
+from wellworn_worker.celery_app import call_workers, queue_name
+from wellworn_worker.loop import Runner
+from wellworn_worker.solves import job_loop
 
 
 def queue(store, **options):
@@ -28,7 +29,7 @@ def test_the_solve_of_a_killed_worker_is_answered_once_and_sigterm_gives_one_bac
     )
     with seed_small(settings) as store, ExitStack() as stack:
         interrupted = queue(store, time_limit=1.5)
-        call_workers(celery_app(store), store)
+        call_workers(store)
         assert [redis_server.client().llen(queue_name(store, name)) for name in ("solves", "updates")] == [1, 0]
         first = Worker(settings, tmp_path / "first.log")
         stack.callback(first.kill)
@@ -61,9 +62,18 @@ def test_a_solve_outlasts_an_outage_of_the_database(tmp_path, postgres_url, post
     outages = []
     with seed_small(quick_settings(tmp_path, database_url=postgres_url)) as store:
         solve_id = queue(store)
-        with SolveRunner(store, read_and_lose_the_database):
+        with Runner(store, [job_loop(store, read_and_lose_the_database)]):
             try:
                 wait_for(lambda: outages and "the database is unavailable" in caplog.text)
             finally:
                 postgres_server.start()
             state_becomes(store, solve_id, "solved")
+
+
+def test_an_effort_ends_at_the_jobs_time_limit(tmp_path):
+    with seed_small(quick_settings(tmp_path, max_job_time_limit=0.2)) as store:
+        solve_id = queue(store, effort=1e6)
+        with Runner(store, [job_loop(store)]):
+            state_becomes(store, solve_id, "solved")
+        warnings = json.loads(store.solves.get(solve_id).plan)["warnings"]
+        assert [warning["code"] for warning in warnings] == ["search_cut_short"]

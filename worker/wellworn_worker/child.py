@@ -5,14 +5,15 @@ closes, be it by a shutdown or by `kill -9`, the child gives its task back and e
 """
 
 import gc
-import json
 import logging
 import os
 import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import asdict
-from threading import Thread
+from threading import Event, Thread
+
+from pydantic_core import from_json, to_json
 
 from wellworn import logs
 from wellworn.errors import UnavailableError
@@ -22,55 +23,42 @@ from wellworn.store.store import Store
 from wellworn.updates.update import run_update
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_POLL_SECONDS = 0.1
 _SECONDS_TO_EXIT = 10
 
 
-class Child:
-    """The parent's handle on a child."""
-
-    def __init__(self, settings: StoreSettings, lease: Lease) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "wellworn_worker.child"],
-            stdin=subprocess.PIPE,
-            bufsize=0,
-            env=os.environ | _ONE_THREAD,
-            process_group=0,  # Ctrl-C is the parent's to handle.
-        )
-        assert self._process.stdin is not None
-        self._pipe = self._process.stdin
-        order = {
-            "settings": settings.model_dump(mode="json", include=set(StoreSettings.model_fields)),
-            "lease": asdict(lease),
-            "log_level": logging.getLogger("wellworn").getEffectiveLevel(),
-        }
-        with suppress(BrokenPipeError, ProcessLookupError):  # It died at once, which `crash` will tell.
-            niceness = os.getpriority(os.PRIO_PROCESS, 0) + settings.training_nice
-            os.setpriority(os.PRIO_PROCESS, self._process.pid, niceness)
-            self._pipe.write(json.dumps(order).encode() + b"\n")
-
-    def ends_within(self, seconds: float) -> bool:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(seconds)
-        return self._process.returncode is not None
-
-    def stop(self) -> None:
-        self._pipe.close()
-        if not self.ends_within(_SECONDS_TO_EXIT):
-            self._process.kill()
-            self._process.wait()
-
-    @property
-    def crash(self) -> str | None:
-        """What went wrong with a child that has ended. None if it exited in the normal way."""
-        status = self._process.returncode
-        if status < 0:
-            return f"the training process was killed by signal {-status} (out of memory?)"
-        return f"the training process exited with status {status}" if status else None
+def run_in_child(settings: StoreSettings, lease: Lease, stopped: Event) -> str | None:
+    """Waits for the update's end, or for `stopped`. Returns what went wrong if the child did not exit by itself."""
+    order = {
+        "settings": settings.model_dump(mode="json", include=set(StoreSettings.model_fields)),
+        "lease": asdict(lease),
+        "log_level": logging.getLogger("wellworn").getEffectiveLevel(),
+    }
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-m", "wellworn_worker.child"],
+        stdin=subprocess.PIPE,
+        bufsize=0,
+        env=os.environ | _ONE_THREAD,
+        process_group=0,  # Ctrl-C is the parent's to handle.
+    )
+    assert child.stdin is not None
+    with child.stdin as pipe, suppress(BrokenPipeError, ProcessLookupError):  # It died at once.
+        os.setpriority(os.PRIO_PROCESS, child.pid, os.getpriority(os.PRIO_PROCESS, 0) + settings.training_nice)
+        pipe.write(to_json(order) + b"\n")
+        while child.poll() is None and not stopped.is_set():
+            stopped.wait(_POLL_SECONDS)
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(_SECONDS_TO_EXIT)
+    child.kill()
+    status = child.wait()
+    if status < 0:
+        return f"the training process was killed by signal {-status} (out of memory?)"
+    return f"the training process exited with status {status}" if status else None
 
 
 def _main() -> None:
     gc.set_threshold(50_000)  # At the usual 700, collecting takes a fifth of the time of importing torch.
-    order = json.loads(sys.stdin.readline())
+    order = from_json(sys.stdin.readline())
     logs.configure(order["log_level"])
     store = Store(StoreSettings(**order["settings"]))
     lease = Lease(**order["lease"])

@@ -1,32 +1,21 @@
-"""Where a process that queues tasks has them run: on Celery workers, or in its own child processes."""
+"""Where a process that queues work has it run: on Celery workers, or by itself."""
 
+from collections.abc import Callable
 from functools import partial
 
-from wellworn.problem.plain import PROBLEMS, Problem
+from wellworn.problem.instance import Instance
 from wellworn.store.store import Store
-from wellworn_worker.loop import Loop
-from wellworn_worker.runner import RECONCILE_SECONDS, Runner
-from wellworn_worker.updates import Updates
+from wellworn_worker.loop import Loop, Runner
+from wellworn_worker.solves import job_loop
+from wellworn_worker.updates import update_loop
 
 
-def runner_for(store: Store) -> Runner:
-    """With Redis, a runner that calls Celery workers; without, one that runs updates in its own child processes."""
+def runner_for(store: Store, read_job: Callable[[bytes], Instance] | None = None) -> Runner:
+    """With Redis, a runner that calls Celery workers. Without, one that runs updates, and with `read_job` jobs too."""
     if store.settings.redis_url is None:
-        return _embedded_runner(store)
+        job_loops = [job_loop(store, read_job)] if read_job else []
+        return Runner(store, [update_loop(store), *job_loops])
 
-    from wellworn_worker.celery_app import call_workers, celery_app
+    from wellworn_worker.celery_app import call_workers
 
-    # Only when woken: workers send again whatever is lost, and with none running no messages should pile up.
-    send_messages = partial(call_workers, celery_app(store), store)
-    return Runner(store, [Loop("calling workers", send_messages, seconds=None)])
-
-
-def _embedded_runner(store: Store) -> Runner:
-    updates = Updates(store)
-
-    def run_due(problem: Problem) -> None:
-        if problem in store.leases.due():
-            updates.run_next(problem)
-
-    loops = [Loop(f"{problem} updates", partial(run_due, problem), RECONCILE_SECONDS) for problem in PROBLEMS]
-    return Runner(store, loops, updates)
+    return Runner(store, [Loop("calling workers", partial(call_workers, store), seconds=None)])

@@ -15,6 +15,7 @@ router = APIRouter(tags=["learning"])
 
 class Versions(BaseModel):
     models: list[VersionRecord]
+    missing_files: list[str] = Field(description="Files that a live version needs, and the checkpoint store has lost.")
 
 
 class Promotion(Fields):
@@ -30,7 +31,8 @@ def list_models(service: Context) -> Versions:
     """Every version, rejected ones too. Each problem has one that is live."""
     versions = service.store.versions.all()
     service.models.refresh()
-    return Versions(models=versions)
+    missing_files = [name for names in service.models.missing_files.values() for name in names]
+    return Versions(models=versions, missing_files=missing_files)
 
 
 @router.post(

@@ -3,13 +3,14 @@
 import asyncio
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from wellworn.errors import UnavailableError
 from wellworn_service.context import Context
+from wellworn_service.http.access import is_reader
 from wellworn_service.http.openapi import documented
 
 router = APIRouter(tags=["operations"])
@@ -36,8 +37,9 @@ async def ready(service: Context) -> Health:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def metrics(service: Context) -> Response:
-    """Figures for Prometheus."""
+async def metrics(request: Request, service: Context) -> Response:
+    """Figures for Prometheus. Where keys are set, a caller without one sees pseudonyms for tasks and sites."""
+    figures = service.metrics.registry if await is_reader(request) else service.metrics.with_pseudonyms
     # Not on FastAPI's threads, which may all be waiting for a database that is down.
-    text = await asyncio.to_thread(generate_latest, service.metrics.registry)
+    text = await asyncio.to_thread(generate_latest, figures)
     return Response(text, media_type=CONTENT_TYPE_LATEST)

@@ -7,7 +7,21 @@ import click
 
 from wellworn.errors import WellwornError
 
-COMMANDS = ("serve", "solve", "check", "sites", "learn", "train", "offer", "experiment", "worker", "migrate", "demo")
+COMMANDS = (
+    "serve",
+    "solve",
+    "check",
+    "sites",
+    "learn",
+    "train",
+    "offer",
+    "experiment",
+    "worker",
+    "migrate",
+    "backup",
+    "restore",
+    "demo",
+)
 """Each is a module of this package with a click command called `command`."""
 
 

@@ -4,7 +4,7 @@ import gc
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 import click
@@ -50,21 +50,10 @@ def _serve(settings: ServiceSettings, listener: socket.socket) -> None:
     from wellworn_service.execution.pool import read_stored_job
     from wellworn_service.execution.replica import serve_replica
     from wellworn_worker.choice import runner_for
-    from wellworn_worker.runner import Runner
-    from wellworn_worker.solves import SolveRunner
 
     gpu.warm_up(settings.device)
-    with Store(settings) as store, ExitStack() as running:
+    with Store(settings) as store:
         with suppress(UnavailableError):  # The service keeps trying, and is not ready until then.
             store.prepare()
-        runners: list[Runner | SolveRunner] = [runner_for(store)]
-        if settings.redis_url is None:  # There are no workers, so jobs run here too.
-            runners.append(SolveRunner(store, read_stored_job))
-        for runner in runners:
-            running.enter_context(runner)
-
-        def wake() -> None:
-            for runner in runners:
-                runner.wake()
-
-        serve_replica(settings, store, wake, listener)
+        with runner_for(store, read_stored_job) as runner:
+            serve_replica(settings, store, runner.wake, listener)

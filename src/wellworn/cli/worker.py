@@ -1,9 +1,9 @@
 """`wellworn worker`"""
 
 import logging
-import time
 
 import click
+from tenacity import Retrying, before_sleep_log, retry_if_exception_type, wait_fixed
 
 from wellworn import logs
 from wellworn.errors import InputError, UnavailableError
@@ -11,11 +11,15 @@ from wellworn.policies.gpu import check_device
 from wellworn.problem.plain import PROBLEMS
 from wellworn.store.settings import StoreSettings
 from wellworn.store.store import Store
-from wellworn_worker.celery_app import QUEUES, Queue, run_worker
+from wellworn_worker.celery_app import KINDS, Kind, run_worker
 
 log = logging.getLogger(__name__)
 
-_RETRY_SECONDS = 2
+_through_outages = Retrying(
+    retry=retry_if_exception_type(UnavailableError),
+    wait=wait_fixed(2),
+    before_sleep=before_sleep_log(log, logging.WARNING),
+)
 
 
 @click.command("worker")
@@ -27,8 +31,8 @@ _RETRY_SECONDS = 2
     help="Updates at once, one for each problem at most; or runs of an experiment.",
 )
 @click.option("--experiments", is_flag=True, help="Take the runs of `wellworn experiment --workers`, and no updates.")
-@click.option("--only", type=click.Choice(QUEUES), help="Take only updates, or only jobs (solves). By default, both.")
-def command(concurrency: int, experiments: bool, only: Queue | None) -> None:
+@click.option("--only", type=click.Choice(KINDS), help="Take only updates, or only jobs (solves). By default, both.")
+def command(concurrency: int, experiments: bool, only: Kind | None) -> None:
     """Run updates and jobs as a Celery worker. It needs WELLWORN_REDIS_URL."""
     if only and experiments:
         raise InputError("--only cannot be used with --experiments")
@@ -44,16 +48,6 @@ def command(concurrency: int, experiments: bool, only: Queue | None) -> None:
 
         raise SystemExit(run_experiment_worker(settings, concurrency))
     with Store(settings) as store:
-        _wait_for_database(store)
+        _through_outages(store.prepare)
         log.info("the worker is starting")
-        queues = [only] if only else QUEUES
-        raise SystemExit(run_worker(store, concurrency, queues))
-
-
-def _wait_for_database(store: Store) -> None:
-    while True:
-        try:
-            return store.prepare()
-        except UnavailableError as error:
-            log.warning("waiting: %s", error)
-            time.sleep(_RETRY_SECONDS)
+        raise SystemExit(run_worker(store, concurrency, [only] if only else KINDS))

@@ -44,5 +44,6 @@ def solve_stored(instance: Instance, store: Store, started: float, is_cancelled:
         model_version=version,
         device=store.settings.device,
         started=started,
+        most_seconds=instance.options.time_limit or store.settings.max_job_time_limit,
         is_cancelled=is_cancelled,
     )

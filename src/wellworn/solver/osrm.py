@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any, Self
 
 import httpx
 import numpy as np
-import orjson
+from pydantic_core import from_json
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_chain, wait_fixed
 
 from wellworn.errors import CancelledError, InputError, UnavailableError
 from wellworn.problem.geometry import Floats
@@ -15,9 +17,13 @@ from wellworn.problem.geometry import Floats
 TIMEOUT = httpx.Timeout(15, connect=3)
 TOTAL_SECONDS = 300
 
-_RETRY_PAUSES = (0, 0.1, 0.5)
-"""Seconds before each further try. `osrm-routed` hangs up on a connection after 512 queries, so the first has none."""
 _PROXY_OUTAGES = (429, 502, 503, 504)
+_with_retries = retry(
+    retry=retry_if_exception_type((httpx.NetworkError, httpx.ProtocolError, httpx.HTTPStatusError)),
+    wait=wait_chain(*map(wait_fixed, (0, 0.1, 0.5))),  # None at first: `osrm-routed` hangs up after 512 queries.
+    stop=stop_after_attempt(4),
+    reraise=True,
+)
 
 
 class TooBigError(Exception):
@@ -49,6 +55,7 @@ class Osrm:
         self._url = url.rstrip("/")
         self._is_cancelled = is_cancelled
         self._deadline = time.monotonic() + TOTAL_SECONDS
+        self._headers = {"User-Agent": f"wellworn/{version('wellworn')}"}
         self._transport = httpx.HTTPTransport()  # `httpx.Client` would log each URL.
 
     def __enter__(self) -> Self:
@@ -91,7 +98,7 @@ class Osrm:
         query = "&".join([*options, "generate_hints=false"])
         reply = self._get_with_retries(f"{self._url}/{service}/v1/driving/{coordinates}?{query}")
         try:
-            answer: dict[str, Any] = orjson.loads(reply.content)
+            answer: dict[str, Any] = from_json(reply.content)
             code = answer["code"]
         except (KeyError, TypeError, ValueError):
             raise unavailable(f"answered with status {reply.status_code}, and not as OSRM does") from None
@@ -105,26 +112,25 @@ class Osrm:
         return answer
 
     def _get_with_retries(self, url: str) -> httpx.Response:
-        pauses = list(_RETRY_PAUSES)
-        while True:
-            self._check_it_is_still_wanted()
-            try:
-                reply = self._get(url)
-                if reply.status_code not in _PROXY_OUTAGES or not pauses:
-                    return reply
-            except httpx.TimeoutException:
-                raise unavailable("did not answer in time") from None
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                if not pauses:
-                    raise unavailable(f"cannot be reached ({type(error).__name__})") from None
-            time.sleep(pauses.pop(0))
+        try:
+            return self._get(url)
+        except httpx.TimeoutException:
+            raise unavailable("did not answer in time") from None
+        except httpx.HTTPStatusError as error:
+            return error.response
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise unavailable(f"cannot be reached ({type(error).__name__})") from None
 
+    @_with_retries
     def _get(self, url: str) -> httpx.Response:
-        request = httpx.Request("GET", url, extensions={"timeout": TIMEOUT.as_dict()})
+        self._check_it_is_still_wanted()
+        request = httpx.Request("GET", url, headers=self._headers, extensions={"timeout": TIMEOUT.as_dict()})
         if request.url.userinfo:
             request = next(httpx.BasicAuth(request.url.username, request.url.password).auth_flow(request))
         reply = self._transport.handle_request(request)
         reply.read()
+        if reply.status_code in _PROXY_OUTAGES:
+            raise httpx.HTTPStatusError("", request=request, response=reply)
         return reply
 
     def _check_it_is_still_wanted(self) -> None:

@@ -28,6 +28,10 @@ class Buffers:
         generation = as_generation or generation_of(file)
         return RedisBuffer(self._redis, self._key(generation), load)
 
+    def ping(self) -> None:
+        """With a write, which a replica refuses."""
+        self.remove(["none"])
+
     def generations(self) -> set[str]:
         """The generations of the buffers that Redis holds."""
         if self._redis is None:
@@ -38,6 +42,7 @@ class Buffers:
 
     def remove(self, generations: Collection[str]) -> None:
         if self._redis is not None and generations:
+            self._redis.connection_pool.disconnect(inuse_connections=False)  # A failover leaves them read-only.
             with reaching_redis():
                 self._redis.delete(*map(self._key, generations))
 

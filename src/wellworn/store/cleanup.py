@@ -7,7 +7,7 @@ from wellworn.learning.buffer import MemoryBuffer
 from wellworn.store.database import now
 from wellworn.store.files import Files, generation_of, new_generation
 from wellworn.store.instances import UNUSED_LIFETIME, remove_unused
-from wellworn.store.leases import lease_generation, requeue
+from wellworn.store.leases import lease_generation
 from wellworn.store.tables import DayRow, GapRow, InstanceRow, TaskRow, VersionRow
 from wellworn.store.versions import live_versions
 
@@ -22,7 +22,7 @@ def delete_task(session: Session, files: Files, task: TaskRow) -> None:
     if task.model_version is not None:
         # A running update would copy the task's steps into its own buffer. It resumes without them.
         for running in session.scalars(select(TaskRow).filter_by(problem=task.problem, state="running")):
-            requeue(running)
+            running.requeue()
     session.delete(task)
 
 

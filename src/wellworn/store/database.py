@@ -1,10 +1,13 @@
 """Transactions on SQLite and PostgreSQL."""
 
+import hashlib
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 
 from sqlalchemy import URL, Engine, create_engine, event, exc, func, make_url, select, text, update
 from sqlalchemy.orm import Session
@@ -30,6 +33,7 @@ _POSTGRES_LIMITS = text(
     f"SELECT set_config('lock_timeout', '{_LOCK_WAIT_SECONDS}s', true),"
     " set_config('idle_in_transaction_session_timeout', '30s', true)"
 )
+_POSTGRES_MARKS = text("SELECT system_identifier, current_database(), 'store'::regclass::oid FROM pg_control_system()")
 
 
 class Database:
@@ -41,6 +45,7 @@ class Database:
             self._engine = _engine(address)
         except (exc.ArgumentError, ImportError, ValueError) as error:
             raise InputError(faults=[Fault("WELLWORN_DATABASE_URL", str(error))]) from None
+        self._of_thread = threading.local()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -57,18 +62,35 @@ class Database:
             raise UnavailableError("every database connection is busy", code="database_unavailable") from error
 
     @contextmanager
+    def snapshot(self) -> Iterator[Session]:
+        """A session whose queries all see the same moment. On SQLite, writers wait for its end."""
+        with self.read() as session:
+            session.execute(
+                text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if is_postgres(session) else "BEGIN")
+            )
+            yield session
+
+    @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that is alone among all writers, so that what it has read stays true until it commits.
 
         Writes are few and short, so one lock for them all costs little, and rules out every race between them.
+        Inside another of the same thread, it is a part of that one.
         """
+        if outer := getattr(self._of_thread, "writing", None):
+            yield outer
+            return
         with self.read() as session:
             if is_postgres(session):
                 session.execute(_POSTGRES_LIMITS)
             session.connection().execute(
                 update(StoreRow).values(id=StoreRow.id)
             )  # Changes nothing, but takes the lock.
-            yield session
+            self._of_thread.writing = session
+            try:
+                yield session
+            finally:
+                self._of_thread.writing = None
 
     def accepts_writes(self) -> bool:
         """False on a full disk or a read-only server, where reading still works. It waits for no other writer."""
@@ -91,6 +113,18 @@ class Database:
         """A random name, which keeps this database's files and Redis keys apart from another's."""
         with self.read() as session:
             return session.scalars(select(StoreRow.id)).one()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of where the database is. Unlike its `id`, it is another in a copy or a restored dump."""
+        url = self._engine.url
+        with self.read() as session:
+            if is_postgres(session):
+                marks = [url.host, url.port, *session.execute(_POSTGRES_MARKS).one()]
+            else:
+                file = Path(str(url.database)).resolve()
+                marks = [str(file), file.stat().st_ino]
+        return hashlib.sha256(repr(marks).encode()).hexdigest()
 
 
 def is_postgres(session: Session) -> bool:

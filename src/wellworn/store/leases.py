@@ -1,52 +1,42 @@
-"""The queue of tasks, and the leases under which workers write.
+"""The queue of tasks, and what an update writes under its lease."""
 
-Each claim of a task raises its token. A write commits only while the task is running under the writer's
-token, so a worker that was replaced, or whose task was cancelled or deleted, can change nothing.
-"""
-
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
-from datetime import timedelta
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import Select, func
 from sqlalchemy.orm import Session
 
 from wellworn.learning.evaluation.gate import Verdict
 from wellworn.policies.decoding import DECODER_VERSION
 from wellworn.problem.plain import PROBLEMS, Problem
-from wellworn.store.database import Database, now
+from wellworn.store.database import Database
 from wellworn.store.files import Files
 from wellworn.store.lineage import Gaps, Lineage
-from wellworn.store.records import UNFINISHED, Stage, State
+from wellworn.store.queue import Claim, LeaseLostError, Queue
+from wellworn.store.records import Stage, State
 from wellworn.store.seeding import BaseTask, add_base_task
 from wellworn.store.tables import LiveRow, TaskRow
 from wellworn.store.tasks import end_task
 from wellworn.store.versions import Candidate, add_gaps, add_version
 
-log = logging.getLogger(__name__)
-
-MAX_CRASHES = 4
-"""A task fails after so many crashes in a row with no file saved, so that it cannot block the queue for ever."""
-
-
-class LeaseLostError(Exception):
-    """The task is no longer this worker's."""
+__all__ = ["Lease", "LeaseLostError", "Leases", "UpdateEnding", "lease_generation"]
 
 
 @dataclass(frozen=True)
-class Lease:
+class Lease(Claim):
     """A worker's right to run a task's update. `parent` is the version that was live when the task was claimed."""
 
-    task_id: str
-    token: int
     parent: int
 
     @property
+    def task_id(self) -> str:
+        return self.id
+
+    @property
     def generation(self) -> str:
-        return lease_generation(self.task_id, self.token)
+        return lease_generation(self.id, self.token)
 
 
 @dataclass(frozen=True)
@@ -66,45 +56,28 @@ def lease_generation(task_id: str, token: int) -> str:
     return f"{task_id}-{token}"
 
 
-class Leases:
+class Leases(Queue[TaskRow]):
     def __init__(self, database: Database, files: Files, seconds: float) -> None:
-        self._database = database
+        super().__init__(TaskRow, database, seconds)
         self._files = files
-        self._duration = timedelta(seconds=seconds)
 
-    def due(self) -> list[Problem]:
-        """The problems that have a task to claim."""
-        with self._database.read() as session:
-            return [problem for problem in PROBLEMS if self._next(session, problem)]
-
-    def claim(self, problem: Problem) -> Lease | None:
-        """A lease on the problem's oldest unfinished task, unless another worker holds it."""
+    def claim(self, problem: Problem | None = None) -> Lease | None:
+        """A lease on the oldest task whose turn it is and that no worker holds; by default, of any problem."""
         with self._database.write() as session:
-            task = self._next(session, problem)
-            while task is not None and task.state == "running":  # Its lease has run out.
-                _count_crash(session, task, "its worker stopped answering")
-                task = self._next(session, problem)
+            task = self._next(session, TaskRow.problem.in_([problem] if problem else PROBLEMS))
             if task is None:
                 return None
-            live = session.get_one(LiveRow, problem).version
+            live = session.get_one(LiveRow, task.problem).version
             if task.parent != live:  # Training that began from another version is of no use.
                 task.parent = live
                 task.checkpoint_file = None
                 task.progress = 0
-            task.state = "running"
-            task.token += 1
-            task.heartbeat_at = now(session)
-            return Lease(task.id, task.token, live)
+            return Lease(task.id, self._start(session, task), live)
 
     def open(self, lease: Lease) -> tuple[TaskRow, Lineage]:
         """The task, and the ancestry that it builds on, with the gaps that hold for this release's decoder."""
         with self._holding(lease) as (session, task):
             return task, Lineage.load(session, lease.parent, DECODER_VERSION)
-
-    def renew(self, lease: Lease) -> None:
-        """Extends the lease, or raises `LeaseLostError`."""
-        with self._holding(lease):
-            pass
 
     def report(self, lease: Lease, stage: Stage, progress: float) -> None:
         with self._holding(lease) as (_, task):
@@ -113,7 +86,7 @@ class Leases:
 
     def save(self, lease: Lease, kind: Literal["evaluation", "checkpoint"], data: bytes) -> str:
         """Stores work that a later lease can resume from, and returns the file's name."""
-        self.renew(lease)
+        self._check(lease)
         file = self._files.write(lease.generation, kind, data)
         with self._holding(lease) as (_, task):
             if kind == "evaluation":
@@ -128,7 +101,7 @@ class Leases:
 
         If another version went live during training, the task is queued once more, to learn on top of that one.
         """
-        self.renew(lease)
+        self._check(lease)
         verdict = ending.verdict
         version = candidate.write(self._files, lease.generation)
         version.parent = lease.parent
@@ -141,7 +114,7 @@ class Leases:
         with self._holding(lease) as (session, task):
             live = session.get_one(LiveRow, task.problem)
             if live.version != lease.parent and not task.requeued:
-                requeue(task)
+                task.requeue()
                 task.requeued = True
                 return
 
@@ -164,50 +137,18 @@ class Leases:
         with suppress(LeaseLostError), self._holding(lease) as (session, task):
             end_task(session, task, "failed", reason)
 
-    def release(self, lease: Lease, *, crash: str | None = None) -> None:
-        """Puts the task back at the head of the queue, if it is still held. `crash` says what went wrong."""
-        with suppress(LeaseLostError), self._holding(lease) as (session, task):
-            if crash:
-                _count_crash(session, task, crash)
-            else:
-                requeue(task)
+    def _check(self, lease: Lease) -> None:
+        """So that no file is written under a lease that is lost."""
+        if self.renew([lease]):
+            raise LeaseLostError
 
-    def _next(self, session: Session, problem: Problem) -> TaskRow | None:
-        """The head of the problem's queue, or None if there is none or a worker holds it."""
-        unfinished = select(TaskRow).where(TaskRow.problem == problem, TaskRow.state.in_(UNFINISHED))
-        task = session.scalar(unfinished.order_by("position").limit(1))
-        if task is None or self._is_held(session, task):
-            return None
-        return task
+    def _in_turn(self, unfinished: Select[TaskRow]) -> Select[TaskRow]:
+        """The tasks of one problem run in order."""
+        heads = unfinished.with_only_columns(func.min(TaskRow.position)).group_by(TaskRow.problem)
+        return unfinished.where(TaskRow.position.in_(heads.correlate(None))).order_by(TaskRow.position)
 
-    def _is_held(self, session: Session, task: TaskRow) -> bool:
-        if task.state != "running" or task.heartbeat_at is None:
-            return False
-        return now(session) < task.heartbeat_at + self._duration
-
-    @contextmanager
-    def _holding(self, lease: Lease) -> Iterator[tuple[Session, TaskRow]]:
-        """A write transaction under the lease, which it renews."""
-        with self._database.write() as session:
-            task = session.get(TaskRow, lease.task_id)
-            if task is None or task.state != "running" or task.token != lease.token:
-                raise LeaseLostError
-            task.heartbeat_at = now(session)
-            yield session, task
-
-
-def requeue(task: TaskRow) -> None:
-    """Ends the task's lease. It keeps its place in the queue and its checkpoint."""
-    task.state = "queued"
-    task.stage = None
-
-
-def _count_crash(session: Session, task: TaskRow, cause: str) -> None:
-    log.warning("task %s was interrupted: %s", task.id, cause)
-    requeue(task)
-    task.crashes += 1
-    if task.crashes >= MAX_CRASHES:
-        end_task(session, task, "failed", f"Interrupted {task.crashes} times with no progress; at last {cause}.")
+    def _give_up(self, session: Session, row: TaskRow, cause: str) -> None:
+        end_task(session, row, "failed", f"Interrupted {row.crashes} times with no progress; at last {cause}.")
 
 
 def _conclusion(task: TaskRow, verdict: Verdict, live: int) -> tuple[State, str]:

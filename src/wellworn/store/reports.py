@@ -93,3 +93,10 @@ def patterns(session: Session, problem: Problem) -> list[PatternRecord]:
         )
         for task in tasks
     ]
+
+
+def needed_files(lineage: Lineage) -> set[str]:
+    """Without any of these, the version cannot be loaded, or cannot learn."""
+    version = lineage.head
+    of_tasks = [task.evaluation_file for task in lineage.tasks]
+    return set(filter(None, [version.model_file, version.buffer_file, version.state_file, *of_tasks]))

@@ -8,12 +8,12 @@ from pathlib import Path
 from sqlalchemy import inspect, text
 from sqlalchemy.orm import Session
 
-from wellworn.errors import CorruptError, UnavailableError
+from wellworn.errors import ConflictError, CorruptError, UnavailableError
 from wellworn.store.database import Database, is_postgres
 
 log = logging.getLogger(__name__)
 
-REVISION = "0004"
+REVISION = "0005"
 """The newest migration. Knowing it saves importing Alembic at each start."""
 
 _POSTGRES_LOCK = text("SELECT pg_advisory_xact_lock(hashtext('wellworn migrate'))")
@@ -27,6 +27,15 @@ def migrate(database: Database) -> None:
     with database.read() as session:
         session.execute(_POSTGRES_LOCK if is_postgres(session) else text("BEGIN IMMEDIATE"))
         _upgrade(session)
+
+
+def check_revision(database: Database) -> None:
+    """For a caller that must not migrate the database."""
+    with database.read() as session:
+        found = _revision(session)
+    if found != REVISION:
+        message = f"the database has schema {found or 'none'}, and this release has {REVISION}"
+        raise ConflictError(f"{message}: check the settings, and use the release that serves it")
 
 
 def _revision(session: Session) -> str | None:

@@ -50,6 +50,7 @@ def seed(database: Database, files: Files, base_of: Callable[[Problem], Base]) -
     with database.write() as session:
         if live_versions(session):  # Another process has seeded it meanwhile.
             return
+        files.make_folder()
         for base in bases:
             number = _add_base(session, files, base)
             session.add(LiveRow(problem=base.model.problem, version=number))

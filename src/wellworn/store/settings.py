@@ -34,6 +34,7 @@ class StoreSettings(BaseSettings):
     training_nice: int = Field(default=10, ge=0, le=19)
     osrm_url: str | None = Field(default=None, repr=False)
     job_concurrency: int = Field(default=min(CORES, 8), ge=1, le=256)
+    max_job_time_limit: float = Field(default=3_600, gt=0)
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:
@@ -48,6 +49,11 @@ class StoreSettings(BaseSettings):
     def sqlite_file(self) -> Path:
         """The database when there is no `database_url`."""
         return self.data_dir / "wellworn.db"
+
+    @property
+    def checkpoint_folder(self) -> Path:
+        """The checkpoint store when there is no `checkpoint_url`."""
+        return self.data_dir / "checkpoints"
 
 
 def _variable(location: tuple[str | int, ...]) -> str:

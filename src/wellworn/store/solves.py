@@ -1,29 +1,20 @@
-"""Jobs, which are solves that run in the background: their queue, their leases, and their outcomes until they expire.
+"""The queue of jobs, which are solves that run in the background, and their plans or errors until they expire."""
 
-An outcome is a plan or an error. Each claim of a solve raises its token, and only the holder of the latest one can end
-it. So a solve has one outcome, however many workers have begun it.
-"""
-
-import logging
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, Select, delete, func, select
 from sqlalchemy.orm import Session
 
 from wellworn.errors import NotFoundError, UnavailableError, WellwornError
 from wellworn.store.database import Database, now
 from wellworn.store.instances import is_id
+from wellworn.store.queue import Claim, LeaseLostError, Queue
 from wellworn.store.records import SolveState
 from wellworn.store.tables import SolveBodyRow, SolveRow
-
-log = logging.getLogger(__name__)
-
-MAX_CRASHES = 4
-"""A solve fails when so many workers have died with it, so that it cannot take them down for ever."""
 
 _CRASHES_TO_RUN_ALONE = 2
 """From then on a solve has a worker to itself, so that one that is fatal makes no other fail."""
@@ -50,17 +41,14 @@ class SolveRecord:
 
 
 @dataclass(frozen=True)
-class SolveLease:
-    solve_id: str
-    token: int
+class SolveLease(Claim):
     request_id: str | None
     runs_alone: bool
 
 
-class Solves:
+class Solves(Queue[SolveRow]):
     def __init__(self, database: Database, lease_seconds: float) -> None:
-        self._database = database
-        self._lease = timedelta(seconds=lease_seconds)
+        super().__init__(SolveRow, database, lease_seconds)
 
     def create(self, request: bytes, *, keep_seconds: int, most_unfinished: int, request_id: str | None) -> SolveRecord:
         """Queues a request. It may wait for `keep_seconds`, and its outcome is then kept for as long."""
@@ -103,68 +91,35 @@ class Solves:
         with self._database.read() as session:
             return _count_unfinished(session)
 
-    def is_any_due(self) -> bool:
-        with self._database.read() as session:
-            return self._next(session) is not None
-
-    def claim(self, *, is_idle: bool = True) -> SolveLease | None:
-        """A lease on the oldest solve that no worker holds. `is_idle` says that the caller is running no other."""
+    def claim(self, running: Collection[SolveLease] = ()) -> SolveLease | None:
+        """A lease on the oldest solve that no worker holds, unless it cannot run beside the caller's others."""
+        if any(lease.runs_alone for lease in running):
+            return None
         with self._database.write() as session:
             solve = self._next(session)
-            while solve is not None and solve.state == "running":  # Its lease has run out.
-                _count_crash(session, solve)
-                solve = self._next(session)
             if solve is None:
                 return None
             runs_alone = solve.crashes >= _CRASHES_TO_RUN_ALONE
-            if runs_alone and not is_idle:
+            if runs_alone and running:
                 return None
-            solve.state = "running"
-            solve.token += 1
-            solve.heartbeat_at = now(session)
-            return SolveLease(solve.id, solve.token, solve.request_id, runs_alone)
+            return SolveLease(solve.id, self._start(session, solve), solve.request_id, runs_alone)
 
-    def request(self, lease: SolveLease) -> bytes | None:
-        """The stored request, or None if the solve has ended meanwhile."""
+    def request(self, lease: SolveLease) -> bytes:
         with self._database.read() as session:
-            return _body(session, lease.solve_id, "request")
+            request = _body(session, lease.id, "request")
+        if request is None:
+            raise LeaseLostError
+        return request
 
-    def renew(self, leases: Collection[SolveLease]) -> list[SolveLease]:
-        """Extends the leases, and returns those that are lost: their solves were stopped, or taken over."""
-        lost = []
-        with self._database.write() as session:
-            for lease in leases:
-                if solve := _held(session, lease):
-                    solve.heartbeat_at = now(session)
-                else:
-                    lost.append(lease)
-        return lost
-
-    def finish(self, lease: SolveLease, plan: bytes, summary: dict[str, Any]) -> bool:
-        """Stores the plan. Returns False, and stores nothing, if the lease was lost."""
-        with self._database.write() as session:
-            solve = _held(session, lease)
-            if solve is None:
-                return False
+    def finish(self, lease: SolveLease, plan: bytes, summary: dict[str, Any]) -> None:
+        with self._holding(lease) as (session, solve):
             _end(session, solve, "solved")
             solve.summary = summary
             session.add(SolveBodyRow(solve_id=solve.id, kind="plan", json=plan))
-            return True
 
-    def fail(self, lease: SolveLease, error: WellwornError) -> bool:
-        """Stores the error. Returns False, and stores nothing, if the lease was lost."""
-        with self._database.write() as session:
-            solve = _held(session, lease)
-            if solve is None:
-                return False
+    def fail(self, lease: SolveLease, error: WellwornError) -> None:
+        with self._holding(lease) as (session, solve):
             _fail(session, solve, error)
-            return True
-
-    def release(self, lease: SolveLease) -> None:
-        """Puts the solve back in its place in the queue, if it is still held."""
-        with self._database.write() as session:
-            if solve := _held(session, lease):
-                solve.state = "queued"
 
     def take_summaries(self) -> list[dict[str, Any]]:
         """The summaries of new plans. Each is given once, to one caller, so that metrics count it once."""
@@ -196,12 +151,12 @@ class Solves:
         with self._database.read() as session:
             return session.scalar(select(SolveRow.id).where(condition).limit(1)) is not None
 
-    def _is_held(self, session: Session) -> ColumnElement[bool]:
-        return (SolveRow.state == "running") & (SolveRow.heartbeat_at > now(session) - self._lease)
+    def _in_turn(self, unfinished: Select[SolveRow]) -> Select[SolveRow]:
+        return unfinished.order_by(SolveRow.created_at, SolveRow.id)
 
-    def _next(self, session: Session) -> SolveRow | None:
-        due = select(SolveRow).where(SolveRow.state.in_(_UNFINISHED), ~self._is_held(session))
-        return session.scalar(due.order_by(SolveRow.created_at, SolveRow.id).limit(1))
+    def _give_up(self, session: Session, row: SolveRow, cause: str) -> None:
+        message = f"{row.crashes} workers died while they solved it, perhaps for lack of memory"
+        _fail(session, row, UnavailableError(message, code="solver_died"))
 
 
 def _unknown_solve() -> NotFoundError:
@@ -215,14 +170,6 @@ def _find(session: Session, solve_id: str) -> SolveRow:
     has_expired = solve.state not in _UNFINISHED and solve.expires_at <= now(session)
     if has_expired:
         raise _unknown_solve()
-    return solve
-
-
-def _held(session: Session, lease: SolveLease) -> SolveRow | None:
-    """The lease's solve, or None if the lease is lost."""
-    solve = session.get(SolveRow, lease.solve_id)
-    if solve is None or solve.state != "running" or solve.token != lease.token:
-        return None
     return solve
 
 
@@ -242,15 +189,6 @@ def _count_unfinished(session: Session) -> dict[SolveState, int]:
     for state, count in session.execute(by_state):
         counts[state] = count
     return counts
-
-
-def _count_crash(session: Session, solve: SolveRow) -> None:
-    log.warning("solve %s was interrupted: its worker stopped answering", solve.id)
-    solve.state = "queued"
-    solve.crashes += 1
-    if solve.crashes >= MAX_CRASHES:
-        message = f"{solve.crashes} workers died while they solved it, perhaps for lack of memory"
-        _fail(session, solve, UnavailableError(message, code="solver_died"))
 
 
 def _fail(session: Session, solve: SolveRow, error: WellwornError) -> None:

@@ -1,13 +1,15 @@
 """`Store`, through which the service, the workers and the commands reach everything that outlives a process."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
-from wellworn.errors import Fault, InputError, UnavailableError
+from wellworn.errors import UnavailableError
 from wellworn.problem.plain import Problem
 from wellworn.store import cleanup, reports
 from wellworn.store.buffers import Buffers
+from wellworn.store.data_folder import make_data_folder
 from wellworn.store.database import Database
 from wellworn.store.files import Files, generation_of
 from wellworn.store.instances import Instances
@@ -23,6 +25,11 @@ from wellworn.store.tasks import TaskStore, find_task
 from wellworn.store.versions import VersionStore
 
 log = logging.getLogger(__name__)
+
+_FILES_STAY = (
+    "files that are no longer needed stay, because another database may have written them; "
+    "if no other uses these checkpoints, run `wellworn migrate --own-files`"
+)
 
 
 class Store:
@@ -48,15 +55,14 @@ class Store:
 
     def prepare(self, base_of: Callable[[Problem], Base] = shipped_base) -> None:
         """Migrates the database, and seeds it or offers it new base models. Many processes may do so at once."""
-        if self.settings.database_url is None:
-            try:
-                self.settings.data_dir.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise InputError(faults=[Fault("WELLWORN_DATA_DIR", str(error))]) from None
-        migrate(self.database)
+        self.migrate()
         seed(self.database, self.files, base_of)
         if self.settings.offer_base_models:
             offer_shipped(self.database, self.files, base_of)
+
+    def migrate(self) -> None:
+        make_data_folder(self.settings)
+        migrate(self.database)
 
     def close(self) -> None:
         self.database.close()
@@ -81,6 +87,18 @@ class Store:
         with self.database.read() as session:
             return reports.patterns(session, problem)
 
+    def missing_files(self) -> dict[Problem, list[str]]:
+        """Those that each live version needs, and that the checkpoint store does not have."""
+        needed = self._needed_files()
+        present = set(self.files.names())
+        if not all(files <= present for files in needed.values()):  # Some may have been replaced meanwhile.
+            needed = {problem: files & needed[problem] for problem, files in self._needed_files().items()}
+        return {problem: sorted(files - present) for problem, files in needed.items()}
+
+    def _needed_files(self) -> dict[Problem, set[str]]:
+        with self.database.read() as session:
+            return {lineage.head.problem: reports.needed_files(lineage) for lineage in reports.live_lineages(session)}
+
     def delete_task(self, task_id: str) -> None:
         """Removes the task's places from the database, the files and every buffer. Its version stays."""
         with self.database.write() as session:
@@ -88,22 +106,31 @@ class Store:
         self.tidy()
 
     def tidy(self) -> None:
-        """Applies retention, and removes the files and Redis keys that nothing needs.
+        """Applies retention, and removes this database's files and the Redis keys that nothing needs.
 
-        They are listed before the database is read, so that whatever is written meanwhile is safe.
+        The keys are listed before the database is read, so that whatever is written meanwhile is safe.
         """
-        files = self.files.names()
-        try:
+        cached: set[str] = set()
+        with _later_if_redis_is_away():
             cached = self.buffers.generations()
-        except UnavailableError as error:
-            log.warning("old buffers stay in Redis until the next sweep: %s", error)
-            cached = set()
         with self.database.write() as session:
             cleanup.expire_instances(session)
             cleanup.prune_versions(session, self.settings.keep_versions)
+            is_own = self.files.noted(session)
             named = cleanup.named_files(session)
             writing = cleanup.open_generations(session)
             served = cleanup.served_generations(session)
-        unneeded = [file for file in files if file not in named and generation_of(file) not in writing]
-        self.files.remove(unneeded)
-        self.buffers.remove(cached - served - writing)
+        unneeded = [file for file in is_own if file not in named and generation_of(file) not in writing]
+        with _later_if_redis_is_away():
+            self.buffers.remove(cached - served - writing)
+        self.files.remove(file for file in unneeded if is_own[file])
+        if not all(is_own[file] for file in unneeded):
+            log.warning(_FILES_STAY)
+
+
+@contextmanager
+def _later_if_redis_is_away() -> Iterator[None]:
+    try:
+        yield
+    except UnavailableError as error:
+        log.warning("old buffers stay in Redis until the next sweep: %s", error)

@@ -55,6 +55,31 @@ class StoreRow(SqlRow):
     id: Mapped[str] = mapped_column(primary_key=True)
 
 
+class FileRow(SqlRow):
+    """A file in the checkpoint store, and the database that wrote it, which alone may remove it."""
+
+    __tablename__ = "files"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    writer: Mapped[str]
+
+
+class QueuedRow(SqlRow):
+    """What the queue knows of a task or a job."""
+
+    __abstract__ = True
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    state: Mapped[Any]
+    token: Mapped[int] = mapped_column(default=0)  # Of the latest lease.
+    heartbeat_at: Mapped[datetime | None]
+    crashes: Mapped[int] = mapped_column(default=0)  # Since the last saved file.
+
+    def requeue(self) -> None:
+        """Ends the lease. The work keeps its place in the queue, and what it has saved."""
+        self.state = "queued"
+
+
 class VersionRow(SqlRow):
     """Never deleted, so that no number is used twice. A pruned version has no files."""
 
@@ -80,13 +105,12 @@ class LiveRow(SqlRow):
     version: Mapped[int] = mapped_column(ForeignKey("versions.number"))
 
 
-class TaskRow(SqlRow):
+class TaskRow(QueuedRow):
     """A task: what was asked for, how far its update has come, and how that ended."""
 
     __tablename__ = "tasks"
     __table_args__ = (UniqueConstraint("name", "problem"),)  # The two base models have tasks of the same names.
 
-    id: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(unique=True)  # The order of the queue.
     name: Mapped[str]
     problem: Mapped[Problem] = mapped_column(String(200))
@@ -109,9 +133,6 @@ class TaskRow(SqlRow):
     state: Mapped[State] = mapped_column(String(200), index=True)
     stage: Mapped[Stage | None] = mapped_column(String(200))
     progress: Mapped[float] = mapped_column(default=0)
-    token: Mapped[int] = mapped_column(default=0)  # Of the latest lease.
-    heartbeat_at: Mapped[datetime | None]
-    crashes: Mapped[int] = mapped_column(default=0)  # Since the last saved file.
     requeued: Mapped[bool] = mapped_column(default=False)
     parent: Mapped[int | None] = mapped_column(ForeignKey("versions.number"))
     evaluation_file: Mapped[str | None]
@@ -126,6 +147,10 @@ class TaskRow(SqlRow):
     @property
     def seconds_left(self) -> int | None:
         return round((1 - self.progress) * longest_update(self.seconds)) if self.state == "running" else None
+
+    def requeue(self) -> None:
+        super().requeue()
+        self.stage = None
 
 
 class InstanceRow(SqlRow):
@@ -159,21 +184,15 @@ class GapRow(SqlRow):
     gap: Mapped[float]
 
 
-class SolveRow(SqlRow):
+class SolveRow(QueuedRow):
     """A solve that runs as a job."""
 
     __tablename__ = "solves"
 
-    id: Mapped[str] = mapped_column(primary_key=True)
     request_id: Mapped[str | None]  # Of the HTTP request that brought it, for the log.
     created_at: Mapped[datetime]
     keep_seconds: Mapped[int]  # How long it may wait, and how long its outcome is kept.
-
-    # The work in progress
     state: Mapped[SolveState] = mapped_column(String(200), index=True)
-    token: Mapped[int] = mapped_column(default=0)  # Of the latest lease.
-    heartbeat_at: Mapped[datetime | None]
-    crashes: Mapped[int] = mapped_column(default=0)
 
     # The outcome
     finished_at: Mapped[datetime | None]

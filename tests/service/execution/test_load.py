@@ -1,6 +1,7 @@
 """A service that is full, is left by its callers, or is told to stop."""
 
 import json
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -97,13 +98,16 @@ def test_a_reading_process_that_dies_costs_only_its_request(service):
     assert service.http.post("/solve", content=json.dumps(solve_request()).ljust(HUGE_BODY_BYTES + 1)).is_success
 
 
-def test_sigterm_ends_a_search(tmp_path):
-    with running_service(tmp_path) as service, ThreadPoolExecutor(1) as caller:
-        endless = caller.submit(service.http.post, "/solve", json=ENDLESS)
+def test_by_default_a_search_finishes_after_sigterm_and_a_second_ctrl_c_ends_one(tmp_path):
+    with running_service(tmp_path) as service, ThreadPoolExecutor(2) as callers:
+        callers.submit(service.http.post, "/solve", json=ENDLESS)
         wait_for_long_solves(service, 1)
+        brief = callers.submit(service.http.post, "/solve", json=solve_request(50, time_limit=1))
+        wait_for(lambda: brief.done() or service.metric("wellworn_solves_in_progress", lane="long") == 2)
         service.process.terminate()
-        assert problem(endless.result(), 503)["code"] == "shutting_down"
-        assert service.process.wait(20) == 0  # Sooner than the 30 s that other requests get.
+        assert brief.result().is_success
+        service.process.send_signal(signal.SIGINT)
+        assert service.process.wait(20) == 0  # Sooner than the 30 s that the search would get.
 
 
 def test_with_a_set_shutdown_time_searches_finish_if_they_can_and_no_process_is_left(tmp_path):

@@ -25,7 +25,7 @@ def replica(tmp_path_factory):
     folder = tmp_path_factory.mktemp("processes")
     with seed_small(quick_settings(folder)) as store:
         learn(store, spec("north"))
-    with running_service(folder, processes=2, max_long_solves=2) as running:
+    with running_service(folder, processes=2, max_long_solves=2, shutdown_seconds=1) as running:
         yield running
 
 
