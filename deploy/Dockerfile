@@ -1,6 +1,6 @@
 # From the repository's root:
-#   docker build -f deploy/Dockerfile -t wellworn:cpu .
-#   docker build -f deploy/Dockerfile -t wellworn:cuda --build-arg DEVICE=cuda .
+#   docker build -f deploy/Dockerfile -t wellworn .
+#   docker build -f deploy/Dockerfile -t wellworn-cuda --build-arg DEVICE=cuda .
 ARG DEVICE=cpu
 
 FROM python:3.12-slim AS toolchain

@@ -1,10 +1,12 @@
 # Copy .env.example to .env and fill it in, then: docker compose up --build
 name: wellworn
 
+# These win over the rest of .env, which the service and the worker get whole.
 x-settings: &settings
-  WELLWORN_DATABASE_URL: postgresql+psycopg://wellworn:${POSTGRES_PASSWORD:?set it in .env}@postgres/wellworn
-  WELLWORN_REDIS_URL: redis://redis:6379/0
-  WELLWORN_OSRM_URL: ${WELLWORN_OSRM_URL:-}
+  WELLWORN_DATABASE_URL: ${WELLWORN_DATABASE_URL:-postgresql+psycopg://wellworn:${POSTGRES_PASSWORD}@postgres/wellworn}
+  WELLWORN_REDIS_URL: ${WELLWORN_REDIS_URL:-redis://redis:6379/0}
+  WELLWORN_DATA_DIR: /data
+  GRAFANA_PASSWORD: ""
 
 x-wellworn: &wellworn
   image: wellworn:cpu
@@ -13,7 +15,10 @@ x-wellworn: &wellworn
     dockerfile: deploy/Dockerfile
   init: true
   restart: unless-stopped
-  stop_grace_period: 40s
+  env_file:
+    - path: .env
+      required: false
+  stop_grace_period: ${WELLWORN_SHUTDOWN_SECONDS:-30}s10s # Ten seconds more than requests get.
   volumes:
     - checkpoints:/data
   depends_on:
@@ -27,11 +32,8 @@ services:
     <<: *wellworn
     environment:
       <<: *settings
-      WELLWORN_SHUTDOWN_SECONDS: 30 # When it is set, a restart also waits for searches.
       WELLWORN_API_KEY: ${WELLWORN_API_KEY:?set it in .env}
       WELLWORN_ADMIN_KEY: ${WELLWORN_ADMIN_KEY:?set it in .env}
-      WELLWORN_TILE_URL: ${WELLWORN_TILE_URL:-}
-      WELLWORN_TILE_ATTRIBUTION: ${WELLWORN_TILE_ATTRIBUTION:-}
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:
@@ -78,6 +80,7 @@ services:
     volumes:
       - ./prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
+    secrets: [api_key]
     ports:
       - 127.0.0.1:9090:9090
 
@@ -92,6 +95,10 @@ services:
       - grafana:/var/lib/grafana
     ports:
       - 127.0.0.1:3000:3000
+
+secrets:
+  api_key:
+    environment: WELLWORN_API_KEY
 
 volumes:
   checkpoints:

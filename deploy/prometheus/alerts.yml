@@ -92,14 +92,22 @@ groups:
       - alert: WellwornNotReady
         # A replica reports the version of each problem's model once it has loaded it, and needs both.
         expr: |
-          up{job="wellworn"} == 1
-          unless on (instance) count by (instance) (wellworn_model_version) == 2
+          wellworn_database_up
+          unless on (job, instance) count by (job, instance) (wellworn_model_version) == 2
         for: 5m
         labels:
           severity: critical
         annotations:
           summary: "{{ $labels.instance }} runs, but has not loaded the live models."
           action: Its log says whether the database or the checkpoint store is the cause.
+
+      - alert: WellwornFilesMissing
+        expr: max by (problem) (wellworn_missing_files) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: Files of the live {{ $labels.problem }} version are gone from the checkpoint store.
+          action: Restart nothing. Put back the files that GET /models names, or promote another version.
 
       - alert: WellwornReplicasDisagree
         expr: max by (problem) (wellworn_model_version) != min by (problem) (wellworn_model_version)
@@ -111,7 +119,10 @@ groups:
           action: Check that every replica can read the checkpoints.
 
       - alert: WellwornDown
-        expr: up{job="wellworn"} == 0
+        # A target is a replica if it has answered as one, whatever its scrape job is called, or if that name says so.
+        expr: |
+          up == 0 and on (job, instance) last_over_time(wellworn_database_up[7d])
+          or up{job=~".*wellworn.*"} == 0
         for: 2m
         labels:
           severity: critical

@@ -137,7 +137,7 @@ tests:
   - name: a replica that is not ready fires its own alert, and its probes are no failing requests
     interval: 1m
     input_series:
-      - series: up{job="wellworn", instance="ready"}
+      - series: wellworn_database_up{instance="ready"}
         values: 1x20
       - series: wellworn_model_version{instance="ready", problem="cvrp"}
         values: 1x20
@@ -145,7 +145,7 @@ tests:
         values: 2x20
       - series: wellworn_http_requests_total{instance="ready", route="/solve", status="200"}
         values: 0+100x20
-      - series: up{job="wellworn", instance="waiting"}
+      - series: wellworn_database_up{instance="waiting"}
         values: 1x20
       - series: wellworn_http_requests_total{instance="waiting", route="/readyz", status="503"}
         values: 0+12x20
@@ -164,6 +164,8 @@ tests:
         values: 0x5
       - series: wellworn_model_version{instance="b", problem="cvrp"}
         values: 1x5
+      - series: wellworn_model_version{instance="b", problem="tsp"}
+        values: 2x5
       - series: wellworn_model_version{instance="c", problem="cvrp"}
         values: 3x5
     promql_expr_test:
@@ -173,3 +175,29 @@ tests:
           - {labels: '{alertname="WellwornDown"}', value: 1}
           - {labels: '{alertname="WellwornDatabaseDown"}', value: 1}
           - {labels: '{alertname="WellwornReplicasDisagree"}', value: 1}
+
+  - name: under a scrape job of any name, a replica that is down fires, and another application does not
+    interval: 1m
+    input_series:
+      - series: up{job="pods", instance="replica"}
+        values: 1 0x20
+      - series: wellworn_database_up{job="pods", instance="replica"}
+        values: 1 stale
+      - series: up{job="pods", instance="other"}
+        values: 1 0x20
+    promql_expr_test:
+      - eval_time: 20m
+        expr: count by (alertname, instance) (ALERTS)
+        exp_samples:
+          - {labels: '{alertname="WellwornDown", instance="replica"}', value: 1}
+
+  - name: missing files fire at once
+    interval: 1m
+    input_series:
+      - series: wellworn_missing_files{problem="cvrp"}
+        values: 0 1
+    promql_expr_test:
+      - eval_time: 1m
+        expr: count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="WellwornFilesMissing"}', value: 1}

@@ -8,5 +8,8 @@ rule_files:
 scrape_configs:
   # List every replica by its own address: a load balancer's would mix their counters.
   - job_name: wellworn
+    # Without a key, tasks and sites have pseudonyms.
+    authorization:
+      credentials_file: /run/secrets/api_key
     static_configs:
       - targets: [service:8000]

@@ -26,7 +26,7 @@ def service(tmp_path_factory):
     with seed_small(quick_settings(folder)) as store:
         learn(store, spec('the "north" \\ é'))
         store.versions.promote(1)
-    with running_service(folder) as running:
+    with running_service(folder, api_key="reader", admin_key="admin") as running:
         running.http.post("/models/3/promote").raise_for_status()
         yield running
 
@@ -40,6 +40,8 @@ def query(service, tmp_path_factory):
     config["rule_files"] = [str(DEPLOY / "prometheus" / name) for name in config["rule_files"]]
     (job,) = config["scrape_configs"]
     job["static_configs"] = [{"targets": [service.url.removeprefix("http://")]}]
+    job["authorization"]["credentials_file"] = "key"
+    (folder / "key").write_text("reader")
     (folder / "config.yml").write_text(yaml.safe_dump(config))
 
     def ask(expr):
@@ -83,6 +85,14 @@ def test_every_panel_has_data(query, panel):
 def test_prometheus_has_the_promoted_version_and_its_task(query):
     assert query('wellworn_model_version{problem="cvrp"}') == [3]
     assert query('wellworn_task_gap_ratio{task=`the "north" \\ é`}') == [0.05]
+
+
+@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}])
+def test_a_caller_without_a_key_gets_the_figures_and_no_names(service, headers):
+    text = httpx.get(f"{service.url}/metrics", headers=headers, trust_env=False).text
+    assert "north" not in text
+    assert 'task="base-uniform"' in text
+    assert re.search(r'wellworn_task_gap_ratio{problem="cvrp",task="task-\w{12}"} 0.05', text)
 
 
 def test_every_metric_in_an_alert_is_scraped(query):

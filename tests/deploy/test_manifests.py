@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
+from tests.store.make_data_folder import RELEASE
 from tests.support.servers import program
 from wellworn.cli.main import COMMANDS
 from wellworn_service.settings import ServiceSettings
@@ -58,6 +60,26 @@ def test_compose_does_not_start_without_secrets():
     assert "set it in .env" in result.stderr
 
 
+def test_any_setting_in_the_env_file_reaches_the_service_and_the_worker(tmp_path):
+    shutil.copy(DEPLOY / "compose.yaml", tmp_path)
+    given = {"WELLWORN_KEEP_VERSIONS": "3", "WELLWORN_SHUTDOWN_SECONDS": "90", "WELLWORN_REDIS_URL": "redis://mine"}
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in (SECRETS | given).items()))
+    result = run("docker-compose", f"--file={tmp_path / 'compose.yaml'}", "config", "--format=json")
+    services = json.loads(result.stdout)["services"]
+    for name in "service", "worker":
+        environment = services[name]["environment"]
+        assert given.items() <= environment.items()
+        assert environment["WELLWORN_DATABASE_URL"] == "postgresql+psycopg://wellworn:secret@postgres/wellworn"
+        assert environment["GRAFANA_PASSWORD"] == ""
+    assert services["service"]["stop_grace_period"] == "1m40s"
+
+
+def test_prometheus_finds_its_key_where_compose_puts_it():
+    (secret,) = compose("compose.yaml")["prometheus"]["secrets"]
+    (job,) = yaml.safe_load((DEPLOY / "prometheus" / "prometheus.yml").read_text())["scrape_configs"]
+    assert job["authorization"]["credentials_file"] == f"/run/secrets/{secret['source']}"
+
+
 def test_the_gpu_override_gives_the_worker_a_gpu():
     worker = compose("compose.yaml", "compose.gpu.yaml")["worker"]
     assert worker["build"]["args"] == {"DEVICE": "cuda"}
@@ -87,6 +109,11 @@ def test_the_manifests_follow_the_kubernetes_schema(overlay):
     service = container(resources, "wellworn-service")
     assert service["livenessProbe"]["httpGet"]["path"] == "/healthz"
     assert service["readinessProbe"]["httpGet"]["path"] == "/readyz"
+    for deployment in "wellworn-service", "wellworn-worker":  # With the same tag, applying a release would do nothing.
+        assert container(resources, deployment)["image"].endswith(f":{RELEASE}")
+    (user,) = re.findall(r"^USER (\d+)", (DEPLOY / "Dockerfile").read_text(), re.MULTILINE)
+    (chown,) = resources["Job", "wellworn-checkpoints-owner"]["spec"]["template"]["spec"]["containers"]
+    assert chown["command"] == ["chown", f"{user}:{user}", service["volumeMounts"][0]["mountPath"]]
     gpus = container(resources, "wellworn-worker")["resources"]["requests"].get("nvidia.com/gpu")
     assert gpus == ("1" if overlay == "gpu" else None)
 
@@ -126,7 +153,7 @@ def test_the_images_have_the_s3_driver_and_the_torch_that_the_tests_use():
 
 
 @pytest.mark.parametrize(
-    "args", [("check", "config", "prometheus/prometheus.yml"), ("test", "rules", "prometheus/alerts_test.yml")]
+    "args", [("check", "config", "--syntax-only", "prometheus/prometheus.yml"), ("test", "rules", "prometheus/alerts_test.yml")]
 )
 def test_promtool_passes(args):
     result = run("promtool", *args)

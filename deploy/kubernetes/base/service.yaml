@@ -35,12 +35,9 @@ spec:
           emptyDir: {}
       containers:
         - name: service
-          image: wellworn:cpu
+          image: wellworn:0.2.0
           args: [serve, --host, 0.0.0.0]
           env:
-            # When it is set, a rollout also waits for searches.
-            - name: WELLWORN_SHUTDOWN_SECONDS
-              value: "30"
             # One process out of memory ends the whole container, so these and the memory limit change together.
             - name: WELLWORN_PROCESSES
               value: "2"

@@ -33,7 +33,7 @@ spec:
           emptyDir: {}
       containers:
         - name: worker
-          image: wellworn:cpu
+          image: wellworn:0.2.0
           args: [worker]
           # One process out of memory ends the whole container, so these and the memory limit change together.
           env:

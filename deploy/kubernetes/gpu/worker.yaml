@@ -11,7 +11,7 @@ spec:
           effect: NoSchedule
       containers:
         - name: worker
-          image: wellworn:cuda
+          image: wellworn-cuda:0.2.0
           env:
             - name: WELLWORN_DEVICE
               value: cuda
