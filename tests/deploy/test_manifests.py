@@ -153,7 +153,11 @@ def test_the_images_have_the_s3_driver_and_the_torch_that_the_tests_use():
 
 
 @pytest.mark.parametrize(
-    "args", [("check", "config", "--syntax-only", "prometheus/prometheus.yml"), ("test", "rules", "prometheus/alerts_test.yml")]
+    "args",
+    [
+        ("check", "config", "--syntax-only", "prometheus/prometheus.yml"),
+        ("test", "rules", "prometheus/alerts_test.yml"),
+    ],
 )
 def test_promtool_passes(args):
     result = run("promtool", *args)

@@ -66,10 +66,15 @@ def call_workers(store: Store) -> None:
 def run_worker(store: Store, concurrency: int, kinds: Collection[Kind] = KINDS) -> int:
     """Works until it is told to stop, and returns the exit status. `concurrency` counts updates alone."""
     loops: dict[Kind, Loop] = {"updates": update_loop(store, concurrency), "solves": job_loop(store)}
+    runner = Runner(store, [loops[kind] for kind in kinds])
+
+    def wake() -> None:
+        runner.wake()
+
     app = app_on(store.settings.redis_url)
-    with Runner(store, [loops[kind] for kind in kinds]) as runner:
-        app.task(lambda: runner.wake(), name=TASK_NAME, shared=False)
-        worker = thread_worker(app, [queue_name(store, kind) for kind in kinds], concurrency=1)
+    app.task(wake, name=TASK_NAME, shared=False)
+    worker = thread_worker(app, [queue_name(store, kind) for kind in kinds], concurrency=1)
+    with runner:
         worker.start()
     return int(worker.exitcode or 0)
 
