@@ -2,12 +2,13 @@
 
 import csv
 import io
+import warnings
 from datetime import date, datetime, time, timedelta
 
 from xlsxwriter import Workbook
 
 from wellworn.formats.clock import clock_spans
-from wellworn.formats.reading import inspect
+from wellworn.formats.reading import inspect, read
 from wellworn.formats.tours import windows_of
 from wellworn.problem.request import parse_request
 
@@ -46,16 +47,19 @@ def as_workbook(change=lambda book: None, **sheets):
 
 def reading_of(content, **hints):
     """`content` is a file's bytes, its text, or its rows."""
-    data = content.encode() if isinstance(content, str) else as_csv(content) if isinstance(content, list) else content
-    return inspect(data, "orders.csv", **{"speed": 8} | hints)
+    return inspect(as_bytes(content), "orders.csv", **{"speed": 8} | hints)
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else as_csv(content) if isinstance(content, list) else content
 
 
 def accepted(content, **hints):
-    """The request, which must be valid, and the text of its warnings."""
-    reading = reading_of(content, **hints)
-    assert reading.error is None, reading.error.detail
-    parse_request(reading.request)
-    return reading.request, "\n".join(warning.message for warning in reading.warnings)
+    """The request, which must be valid, and the text of its warnings. Its loads need no capacity."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        request = read(as_bytes(content), "orders.csv", **{"speed": 8} | hints)
+    parse_request(request)
+    return request, "\n".join(str(entry.message) for entry in caught if entry.message.code != "needs_capacity")
 
 
 def refusal(content, **hints):

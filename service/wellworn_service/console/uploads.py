@@ -25,8 +25,17 @@ from wellworn_service.http.bodies import Body
 from wellworn_service.http.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
-_FLAG = re.compile(r"(?<!\S)--(capacity|metric|speed|depot|column|vehicles|sheet)\b")
-_OPTION_NAMES = {"column": "Columns", "vehicles": "Fleet"}
+_FLAG = re.compile(
+    r"(?<!\S)--(capacity|metric|speed|depot|column|vehicles(-sheet)?|sheet|hidden-rows|decimal|date|timezone)\b"
+)
+_OPTION_NAMES = {
+    "column": "Columns",
+    "vehicles": "Fleet",
+    "vehicles-sheet": "Sheet of vehicles",
+    "hidden-rows": "Hidden rows",
+    "decimal": "Decimal mark",
+    "timezone": "Time zone",
+}
 _COLUMNS = TypeAdapter(dict[str, str])
 _VEHICLES = TypeAdapter(list[Json])
 
@@ -45,6 +54,11 @@ class Upload(BaseModel):
     speed: float | None = None
     depot: str | None = None
     sheet: str | None = None
+    vehicles_sheet: str | None = None
+    hidden_rows: str | None = None
+    decimal: str | None = None
+    date: str | None = None
+    timezone: str | None = None
     columns: str | None = None
     """A JSON object: the field of each heading."""
     vehicles: str | None = None
@@ -104,7 +118,7 @@ def _inspect(body: bytes, upload: Upload) -> Reading:
     vehicles_file = body[stops_end:]
     reading = inspect(
         stops_file,
-        **upload.model_dump(include={"name", "metric", "speed", "depot", "sheet"}),
+        **upload.model_dump(exclude={"capacity", "columns", "vehicles", "vehicles_bytes"}),
         capacity=_capacity(upload.capacity),
         columns=_from_json("columns", upload.columns, _COLUMNS),
         vehicles=vehicles_file or _from_json("vehicles", upload.vehicles, _VEHICLES),

@@ -1,7 +1,7 @@
 """What the commands that read files share: their options, and the way from a path to an instance."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from wellworn.errors import InputError, WellwornError
-from wellworn.formats.base import Json, typed_capacity
+from wellworn.formats.base import DECIMAL_MARKS, HIDDEN_ROWS, Json, typed_capacity
 from wellworn.formats.legs import TRUNCATED
 from wellworn.formats.reading import inspect
 from wellworn.formats.table import printable
@@ -52,7 +52,23 @@ def _vehicles(context: click.Context, option: click.Parameter, path: str | None)
     return None if path is None else content(path)
 
 
-_OPTIONS = (
+_TABLE_OPTIONS = (
+    click.option("--depot", metavar="ID|LAT,LON|X,Y", help="A table's depot, if no row has the id 'depot'."),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        callback=_columns,
+        metavar="HEADING=FIELD[:UNIT]",
+        help="What a table's column holds, like 'Stay=service:min'. Repeat it for each.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The workbook's sheet of stops, if it has several."),
+    click.option("--hidden-rows", type=click.Choice(HIDDEN_ROWS), help="What to do with rows that a filter hides."),
+    click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="A table's decimal mark, if it is unclear."),
+    click.option("--date", metavar="YYYY-MM-DD", help="The day. Of a table with several, only its rows are read."),
+    click.option("--timezone", metavar="ZONE", help="The drivers' zone, like Europe/Paris, for times in another."),
+)
+_PLANNING_OPTIONS = (
     click.option(
         "--capacity",
         type=typed_capacity,
@@ -68,23 +84,23 @@ _OPTIONS = (
         metavar="V",
         help="Like 30km/h, or distance per second (m/s with lat and lon). Time rules need it.",
     ),
-    click.option("--depot", metavar="ID|LAT,LON|X,Y", help="A table's depot, if no row has the id 'depot'."),
-    click.option(
-        "--column",
-        "columns",
-        multiple=True,
-        callback=_columns,
-        metavar="HEADING=FIELD[:UNIT]",
-        help="What a table's column holds, like 'Stay=service:min'. Repeat it for each.",
-    ),
     click.option("--vehicles", callback=_vehicles, metavar="FILE", help="A CSV file or a workbook of vehicles."),
-    click.option("--sheet", metavar="NAME", help="The workbook's sheet of stops, if it has several."),
+    click.option("--vehicles-sheet", metavar="NAME", help="The workbook's sheet of vehicles, if it has several."),
 )
 
 
 def file_options(command: _Command) -> _Command:
     """Adds the options that `load` takes as `hints`."""
-    for option in reversed(_OPTIONS):
+    return _with_options(command, (*_PLANNING_OPTIONS, *_TABLE_OPTIONS))
+
+
+def driven_options(command: _Command) -> _Command:
+    """Adds the options that `read_driven` takes as keywords."""
+    return _with_options(command, _TABLE_OPTIONS)
+
+
+def _with_options(command: _Command, options: Sequence[Callable[[_Command], _Command]]) -> _Command:
+    for option in reversed(options):
         command = option(command)
     return command
 

@@ -3,22 +3,27 @@
 import math
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ftfy import guess_bytes
+import chardetng_py
+import webencodings
 
 from wellworn.errors import InputError, TooLargeError
 from wellworn.problem.limits import default_limits
 
 Json = dict[str, Any]
 
+HIDDEN_ROWS = ("skip", "read")
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
 _MAX_QUOTED = 80
+_MAX_LISTED = 100
 
 
 class FileWarning(UserWarning):
-    """A file was read, but a part of it was not used, or may not mean what it was taken for."""
+    """A file was read, but a part of it was not used."""
 
     def __init__(self, message: str, code: str = "file") -> None:
         super().__init__(message)
@@ -27,7 +32,7 @@ class FileWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Hints:
-    """What the caller says about a file. Each one given takes the place of what the file says."""
+    """What the caller says about a file. `reading.read` has the meaning of each."""
 
     capacity: float | list[float] | None = None
     metric: str | None = None
@@ -36,6 +41,16 @@ class Hints:
     columns: Mapping[str, str] | None = None
     vehicles: bytes | list[Json] | None = None
     sheet: str | None = None
+    vehicles_sheet: str | None = None
+    hidden_rows: str | None = None
+    decimal: str | None = None
+    date: str | None = None
+    timezone: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in ("hidden_rows", HIDDEN_ROWS), ("decimal", DECIMAL_MARKS):
+            if getattr(self, name) not in (None, *choices):
+                raise InputError(f"{name} must be {' or '.join(map(repr, choices))}")
 
 
 def typed_capacity(text: str) -> float | list[float]:
@@ -99,13 +114,14 @@ def warn(message: str, code: str) -> None:
 
 
 def text_of(data: bytes) -> str:
+    """Decoded as a browser decodes a file that does not name its encoding."""
     try:
-        text, _ = guess_bytes(data)
+        text: str = webencodings.decode(data, chardetng_py.detect(data, allow_utf8=True), errors="strict")[0]
     except UnicodeError as error:
         raise InputError(f"the file's text is damaged: {error}") from error
     if "\0" in text:
         raise InputError("this is not a text file, nor a workbook")
-    text = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise InputError("the file is empty")
     return text
@@ -146,6 +162,12 @@ def tidy(value: float) -> float:
 def quoted(text: str) -> str:
     """A file's own text for a message: short, and with control characters spelt out."""
     return repr(text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "...")
+
+
+def listed(texts: Iterable[str]) -> str:
+    """Several of a file's texts for a message, but not all of very many."""
+    shown = [quoted(text) for text in texts]
+    return ", ".join(shown[:_MAX_LISTED]) + (", ..." if len(shown) > _MAX_LISTED else "")
 
 
 def given(fields: Json) -> Json:

@@ -11,6 +11,7 @@ from wellworn.errors import InputError, WellwornError
 from wellworn.formats import json_request, li_lim, solomon, vrplib
 from wellworn.formats.base import FileWarning, Hints, Json, check_file_size, given, text_of
 from wellworn.formats.spreadsheet import day
+from wellworn.formats.spreadsheet.assembly import with_capacity
 from wellworn.formats.spreadsheet.preview import Preview
 from wellworn.formats.spreadsheet.workbook import is_workbook
 from wellworn.problem.instance import PlanWarning
@@ -56,21 +57,32 @@ def read(
     columns: Mapping[str, str] | None = None,
     vehicles: bytes | list[Json] | None = None,
     sheet: str | None = None,
+    vehicles_sheet: str | None = None,
+    hidden_rows: str | None = None,
+    decimal: str | None = None,
+    date: str | None = None,
+    timezone: str | None = None,
 ) -> Json:
-    """The request that a file holds, as JSON data, not yet validated. The keywords override the file.
+    """The request that a file holds, as JSON data, not yet validated. The keywords are `wellworn solve`'s options.
 
     `name` is used for its suffix. `vehicles` are a request's, or the content of a CSV file or workbook of them.
-    For a table of stops, `depot` is a row's id, or coordinates like "51.2,4.4"; `columns` gives fields by heading,
-    like `{"Stay": "service:min"}`; and `sheet` is a workbook's sheet of stops.
+    For a table of stops, `depot` is a row's id, or coordinates like "51.2,4.4", and `columns` gives fields by heading,
+    like `{"Stay": "service:min"}`.
 
-    Raises a `WellwornError` that names every bad line. Columns that became notes, and times that may not mean what
-    they were taken for, are named in a `FileWarning`.
+    Raises a `WellwornError` that names every cell that is bad, or has two readings. Columns that became notes, and
+    loads that no capacity limits, are named in a `FileWarning`.
     """
-    return _read(data, name, Hints(capacity, metric, speed, depot, columns, vehicles, sheet), Preview())
+    hints = Hints(
+        capacity, metric, speed, depot, columns, vehicles, sheet, vehicles_sheet, hidden_rows, decimal, date, timezone
+    )
+    return _read(data, name, hints, Preview())
 
 
 def inspect(data: bytes, name: str, **hints: Any) -> Reading:
-    """Reads a file as `read` does, but returns its refusal and its warnings. Only one thread may be in it at once."""
+    """Reads a file that is to be planned as it is, so that loads need a capacity. Returns the refusal, if any.
+
+    Only one thread may be in it at once.
+    """
     request = None
     error = None
     preview = Preview()
@@ -79,8 +91,14 @@ def inspect(data: bytes, name: str, **hints: Any) -> Reading:
             request = _read(data, name, Hints(**hints), preview)
         except WellwornError as refusal:
             error = refusal
-    remarks = [entry.message for entry in caught if isinstance(entry.message, FileWarning)]
-    return Reading(request, error, [PlanWarning(remark.code, str(remark)) for remark in remarks], preview.to_dict())
+    remarks = []
+    for remark in (entry.message for entry in caught if isinstance(entry.message, FileWarning)):
+        if remark.code == day.NEEDS_CAPACITY:
+            request = None
+            error = InputError(str(remark), code=remark.code)
+        else:
+            remarks.append(PlanWarning(remark.code, str(remark)))
+    return Reading(request, error, remarks, preview.to_dict())
 
 
 def _read(data: bytes, name: str, hints: Hints, preview: Preview) -> Json:
@@ -104,15 +122,16 @@ def _reader_for(suffix: str, text: str) -> Reader | None:
 
 
 def _read_with(reader: Reader, text: str, hints: Hints) -> Json:
-    for flag, value in ("--depot", hints.depot), ("--column", hints.columns or None), ("--sheet", hints.sheet):
+    columns = None if isinstance(hints.vehicles, bytes) else hints.columns or None
+    for flag, value in ("--depot", hints.depot), ("--column", columns), ("--sheet", hints.sheet):
         if value is not None:
             raise InputError(f"{flag} is only for a CSV file or a workbook of stops")
     request = reader.read(text, hints)
     vehicles = hints.vehicles
     if isinstance(vehicles, bytes):
         depot = request.get("depot")
-        vehicles = day.read_vehicles(vehicles, is_in_degrees=isinstance(depot, dict) and "lat" in depot)
+        vehicles = day.read_vehicles(hints, is_in_degrees=isinstance(depot, dict) and "lat" in depot)
     if vehicles:
-        request.pop("capacity", None)
-        request["vehicles"] = [vehicle | given({"capacity": hints.capacity}) for vehicle in vehicles]
+        own_capacity = given({"capacity": request.pop("capacity", None)})
+        request["vehicles"] = [own_capacity | vehicle for vehicle in with_capacity(vehicles, hints.capacity)]
     return request

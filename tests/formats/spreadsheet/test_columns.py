@@ -27,7 +27,15 @@ WINDOW = {"window": [32400, 36000]}
         (("Time From", "Time To"), ("9:00", "10:00"), WINDOW),
         ("Opening hours", "9-10am", WINDOW),
         ("Requested delivery slot", "9-10am", WINDOW),
+        (("Auftragszeitfenster Start", "Auftragszeitfenster Ende"), ("9:00", "10:00"), WINDOW),
+        (("Godzina od", "Godzina do", "Waga"), ("9:00", "10:00", "3"), WINDOW | {"demand": 3}),
+        ("Fascia oraria", "dalle 9 alle 10", WINDOW),
+        (("Chilled (kg)", "Dry (kg)"), ("120", "40"), {"demand": [120, 40]}),
+        (("Gewicht (kg)", "Leergut (kg)"), ("120", "40"), {"demand": 120, "collect": 40}),
+        (("weight", "order type"), ("25", "Pick-up"), {"collect": 25}),
+        (("Gewicht", "Auftragsart"), ("25", "Abholung"), {"collect": 25}),
         ("Priority", "High", {"priority": 2}),
+        ("Priorität", "Express", {"priority": 2}),
         ("Required skills", "fridge; tail lift", {"skills": ["fridge", "tail lift"]}),
         (("Setup (min)", "Release time"), ("2", "10:30"), {"setup": 120, "release": 37800}),
         (("window", "Late cost per minute"), ("9-10am", "3"), WINDOW | {"late_cost": 0.05}),
@@ -48,11 +56,13 @@ def test_other_peoples_headings(headings, cells, fields):
         ("Deliver to", "12"),
         ("Delivery time", "2 days"),
         ("Actual start time", "10:00"),
-        ("Pickup latitude", "51.3"),
+        ("Postcode", "2000"),
+        ("Hausnummer", "8-12"),
+        ("Created", "2026-03-01 10:00"),
+        ("Price per kg", "2"),
         ("Location", "Ghent"),
         ("Address 2", "=1+1"),
         ("Phone", "007"),
-        ("Vehicle", "van"),
     ],
 )
 def test_any_other_column_is_a_note_and_is_named(heading, cell):
@@ -66,6 +76,8 @@ def test_any_other_column_is_a_note_and_is_named(heading, cell):
     [
         ("CUSTOMER_LATITUDE;CUSTOMER_LONGITUDE", "51,25;-4,5"),
         ("Delivery_location_longitude;Delivery_location_latitude", "-4.5;51.25"),
+        ("point.lat;point.lon", "51.25;-4.5"),
+        ("Latitud Destino;Longitud Destino", "51,25;-4,5"),
         ("lat;lon", "51.25 N;4.5° W"),
         ("lat;lon", 'N 51°15\';"4°30\'00""W"'),
         ("location", "51.25, -4.5"),
@@ -86,8 +98,8 @@ def test_a_place_however_it_is_written(headings, cells):
 
 
 def test_places_that_cannot_be_meant_are_named():
-    assert "line 3: the place 0, 0 lies in the ocean" in accepted("id,lat,lon\ndepot,51,4\na,0,0")[1]
-    assert "if they are degrees" in accepted("id,x,y\ndepot,4.4025,51.2194\na,4.416,51.2301")[1]
+    assert "line 3: the place 0, 0 lies in the ocean" in refusal("id,lat,lon\ndepot,51,4\na,0,0")
+    assert "line 4: the place 4, 51.1 is far from the others" in refusal("id,lat,lon\ndepot,51,4\na,51,4.1\nb,4,51.1")
 
 
 def test_the_id_is_a_column_that_tells_the_orders_apart():
@@ -164,13 +176,14 @@ def test_a_report_with_units_page_headers_and_totals():
     text = f"Location:,Ghent\n{header},°,°,kg,min\na,1,2,3,4\nSubtotal,,,3,\n{header}b,1,2,3,4\nTotal,,,6,"
     request, warnings = accepted(text, depot="0,0")
     assert [(stop["id"], stop["service"]) for stop in request["stops"]] == [("a", 240), ("b", 240)]
-    assert warnings == "line 5: this row is taken for a total, and left out"
+    assert warnings == ""
 
 
 def test_all_bad_cells_are_reported_at_once_in_the_order_of_the_file():
     error = reading_of("id,lat,lon,kg,window\ndepot,1,1\na,1,2,lots,14:00-12:00\nb,91,4.4 N,1,\na,,2,1,8-9am").error
     assert error.detail.splitlines() == [
-        "line 3: '14:00-12:00' under 'window' ends before it starts; for the next day, write 12:00 +1",
+        "line 3: '14:00-12:00' under 'window' ends before it starts; for the next day, write 12:00 +1: "
+        "settle it with --column 'window=window:24h'",
         "line 3: 'lots' under 'kg' is not a number",
         "line 4: '91' under 'lat' must be from -90 to 90",
         "line 4: '4.4 N' under 'lon' is not a longitude: are the two swapped?",
@@ -187,16 +200,9 @@ def test_the_list_of_bad_cells_has_an_end():
 def test_the_preview_shows_how_far_a_refused_file_was_understood():
     reading = reading_of(orders(("Slot", "Stay (min)", "Phone"), ("2-4pm", "5", "007"), ("x", "", "")), speed=None)
     columns = {column.pop("heading"): column for column in reading.preview["columns"]}
+    assert {column.pop("is_asked_about") for column in columns.values()} == {False}
     assert columns["Slot"] == {"field": "window", "unit": "hh:mm", "cells": ["2-4pm", "x"], "read": ["14:00–16:00", ""]}
     assert columns["Stay (min)"] == {"field": "service", "unit": "min", "cells": ["5"], "read": ["5 min"]}
     assert columns["Phone"]["field"] == "notes"
     assert reading.preview["depot"] == {"id": "depot", "place": "51.2, 4.4", "is_given": False}
     assert (reading.preview["stops"], reading.preview["needs_speed"], reading.request) == (2, True, None)
-
-
-@pytest.mark.parametrize("cells", [("8:00-12:00", "2-4pm"), ("10:30", "14h00")])
-def test_times_under_an_unknown_heading_get_a_warning_of_their_own(cells):
-    warning = "'Okno' holds times, which the plan does not keep"
-    assert warning in accepted(orders("Okno", *cells))[1]
-    assert warning not in accepted(orders("Okno", *cells), columns={"Okno": "notes"})[1]
-    assert warning not in accepted(orders("Okno", cells[0], "12 Mill Lane"))[1]

@@ -5,6 +5,8 @@ from wellworn.errors import InputError, TooLargeError
 from wellworn.formats.base import FileWarning
 from wellworn.formats.reading import read
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*no vehicle has a capacity")
+
 
 def request(text, **hints):
     return read(text.encode(), "stops.csv", **hints)
@@ -59,15 +61,19 @@ def test_the_file_settles_what_a_mark_before_three_digits_means(rows, demand):
     "rows", ['id,x,y,demand\nA,1,1,"1,250"', "id;x;y;demand\nA;1;1;1.250", "id;lat;lon;demand\nA;1.5;1;1,250"]
 )
 def test_a_number_that_could_be_either_is_refused(rows):
-    with pytest.raises(InputError, match=r"line 2: '1.250' under 'demand' is ambiguous: write 1250 .* or 1.2500"):
+    with pytest.raises(
+        InputError, match=r"line 2: '1.250' under 'demand' is ambiguous: write 1250 or 1.2500, .* --decimal"
+    ):
         request(rows, depot="0,0")
+    readings = {request(rows, depot="0,0", decimal=mark)["stops"][0]["demand"] for mark in ("point", "comma")}
+    assert readings == {1.25, 1250}
 
 
 @pytest.mark.parametrize(
     ("headings", "cells", "fields"),
     [
         ("Time window", "8:00 - 12:30", {"window": [28800, 45000]}),
-        ("window", "12 am to 2:15 PM", {"window": [0, 51300]}),
+        ("window", "12 am to 9:15 PM", {"window": [0, 76500]}),
         ("ready,due", "100,250.5", {"window": [100, 250.5]}),
         ("earliest,latest", ",09:00:30", {"window": [0, 32430]}),
         ("earliest,latest", "60,", {"window": [60, 604860]}),
@@ -112,7 +118,8 @@ def test_unused_columns_are_named():
         ("id,x,y\nA,1,2\n\nA,3,4", {}, "line 4: the id 'A' is already on line 2"),
         ("id,x,y\nA,1,5,2,5", {}, "line 2: '2' is beyond the last column"),
         ("id,x,y,demand\nA,,,12", {}, "line 2: there is nothing under 'x' and 'y' in the row with 'A'"),
-        ("id,x,y\nA,1,2\nTotal,1,2", {}, "line 3: this looks like a row of totals"),
+        ("id,x,y\nA,1,2\nTotal,1,2", {}, "line 3: 'Total' looks like a row of totals"),
+        ("id,x,y,priority\nA,1,2,soon", {}, "'soon' under 'priority' is neither a whole number, nor low, .* urgent"),
         ("id,x,y,From\nA,1,2,Ghent", {}, "line 2: 'Ghent' under 'From' is not a time"),
         ("id,x,y\nA,#N/A,2", {}, "line 2: '#N/A' under 'x' is not a number"),
         ('id,x,y\nA,1,"2\nB,3,4', {}, "line 2: .*quote"),

@@ -57,6 +57,18 @@ ENDS = ("from", "to")
         ("after 2pm", "from 14:00"),
         ("ab 14 Uhr", "from 14:00"),
         ("any time", ""),
+        ("[08:30,11:30];[13:30,17:00]", "08:30-11:30, 13:30-17:00"),
+        ("[[28800, 36000], [43200, 46800]]", "08:00-10:00, 12:00-13:00"),
+        ("8-12", "08:00-12:00"),
+        ("900-1200", "09:00-12:00"),
+        ("9:00-5:00", "09:00-17:00"),
+        ("11-1", "11:00-13:00"),
+        ("8-8", "08:00-20:00"),
+        ("5-13", "05:00-13:00"),
+        ("6:00-10:00", "06:00-10:00"),
+        ("9-12am", "09:00-12:00"),
+        ("10:00-12:30 AM", "10:00-12:30"),
+        ("22:00-06:00", "22:00-06:00 +1"),
         ("-", ""),
         ("14:00-16:00; 8:00-12:00", "08:00-12:00, 14:00-16:00"),
         ("8-11am, 2-4pm", "08:00-11:00, 14:00-16:00"),
@@ -83,6 +95,21 @@ def test_a_window_in_one_cell(cell, window):
         ([("8:30", "12"), ("14", "1600")], ["08:30-12:00", "14:00-16:00"]),
         ([("8:30:00 AM", "12:00:00 PM"), ("2:00", "4:00 PM")], ["08:30-12:00", "14:00-16:00"]),
         ([("28800", "43200"), ("0", "3600")], ["08:00-12:00", "00:00-01:00"]),
+        ([("830", "1200"), ("1400", "1600")], ["08:30-12:00", "14:00-16:00"]),
+        ([("83000", "120000")], ["08:30-12:00"]),
+        ([("830.0", "1200.0")], ["08:30-12:00"]),
+        ([("8.3", "12"), ("14", "16.45")], ["08:30-12:00", "14:00-16:45"]),
+        ([("8.5", "12.75")], ["08:30-12:45"]),
+        ([("0.354166667", "0.5")], ["08:30-12:00"]),
+        ([("46090.354167", "46091.083333")], ["08:30-02:00 +1"]),
+        ([("4:00", "7:00"), ("14:00", "16:00")], ["04:00-07:00", "14:00-16:00"]),
+        ([("0", "0"), ("8", "12")], ["00:00-24:00", "08:00-12:00"]),
+        ([("09/03/2026 22:00", "10/03/2026 02:00")], ["22:00-02:00 +1"]),
+        ([("03/09/2026 22:00", "03/10/2026 02:00")], ["22:00-02:00 +1"]),
+        (
+            [("2026-03-09 22:00", "2026-03-09 23:00"), ("2026-03-10 01:00", "2026-03-10 02:00")],
+            ["22:00-23:00", "01:00 +1-02:00 +1"],
+        ),
         ([("2026-03-09T22:00:00", "2026-03-10T02:00:00.000")], ["22:00-02:00 +1"]),
         ([("3/9/2026 8:30 AM", "3/9/2026 1:00 PM")], ["08:30-13:00"]),
         ([("31/03/26 22:00", "01/04/26 02:00")], ["22:00-02:00 +1"]),
@@ -103,56 +130,46 @@ def test_a_window_in_two_columns(rows, windows):
 
 
 @pytest.mark.parametrize(
-    ("headings", "rows", "windows", "warning"),
+    ("headings", "rows", "windows"),
     [
-        ("window", ["8-12", "14-16"], ["08:00-12:00", "14:00-16:00"], "line 3 and 1 more: numbers are taken for times"),
-        ("window", ["900-1200"], ["09:00-12:00"], "'900-1200' under 'window' is read as 09:00–12:00"),
-        ("window", ["9:00-5:00"], ["09:00-17:00"], "taken for pm"),
-        ("window", ["11-1"], ["11:00-13:00"], "taken for pm"),
-        ("window", ["8:00-11:00", "2:00-4:00"], ["08:00-11:00", "02:00-04:00"], "line 4: a time with no am or pm"),
-        ("window", ["8-11am", "2-4"], ["08:00-11:00", "02:00-04:00"], "line 4: a time with no am or pm"),
-        ("window", ["14:00-16:00", "2:00-4:00"], ["14:00-16:00", "02:00-04:00"], "line 4: a time with no am or pm"),
-        ("window", ["9-12am"], ["09:00-12:00"], "12 am may mean midnight or noon"),
-        ("window", ["10:00-12:30 AM"], ["10:00-12:30"], "12 am may mean midnight or noon"),
-        ("window", ["12am-2pm"], ["00:00-14:00"], "12 am may mean midnight or noon"),
-        (ENDS, [("9:00 AM", "12:00 AM")], ["09:00-24:00"], "12 am may mean midnight or noon"),
-        ("window", ["28800-28804"], ["08:00-08:00"], "a window lasts only 4 s"),
-        (ENDS, [("830", "1200"), ("1400", "1600")], ["08:30-12:00", "14:00-16:00"], "times on the clock"),
-        (ENDS, [("83000", "120000")], ["08:30-12:00"], "times on the clock"),
-        (ENDS, [("8.3", "12"), ("14", "16.45")], ["08:30-12:00", "14:00-16:45"], "times on the clock"),
-        (ENDS, [("8.5", "12.75")], ["08:30-12:45"], "taken for hours"),
-        (ENDS, [("0.354166667", "0.5")], ["08:30-12:00"], "parts of a day"),
-        (ENDS, [("46090.354167", "46091.083333")], ["08:30-02:00 +1"], "parts of a day"),
-        (ENDS, [("830.0", "1200.0")], ["08:30-12:00"], "times on the clock"),
-        (ENDS, [("900", "1200")], ["00:15-00:20"], "seconds after midnight"),
-        (ENDS, [("90000", "120000")], ["01:00 +1-09:20 +1"], "seconds after midnight"),
-        (ENDS, [("20:00", "08:00")], ["20:00-08:00 +1"], "runs through the whole night"),
-        ("Due date", ["46090", "46091"], ["00:00-24:00", "00:00-00:00 +2"], "2 dates"),
-        (("Date", "to"), [("46090", "9:00"), ("46091", "10:00")], ["00:00-09:00", "00:00 +1-10:00 +1"], "2 dates"),
-        (("Date", "to"), [("Mon 9th", "9:00"), ("Tue 10th", "10:00")], ["00:00-09:00", "00:00-10:00"], "2 dates"),
-        (ENDS, [("480", "720")], ["00:08-00:12"], "seconds after midnight"),
-        (ENDS, [("2026-03-09T08:30Z", "2026-03-09T12:00Z")], ["08:30-12:00"], "UTC"),
-        (ENDS, [("09/03/2026 22:00", "10/03/2026 02:00")], ["22:00-02:00 +1"], "read as 10 March 2026"),
-        (ENDS, [("03/09/2026 22:00", "03/10/2026 02:00")], ["22:00-02:00 +1"], "read as 10 March 2026"),
+        ("Due date", ["46090", "46091"], ["00:00-24:00", "00:00-00:00 +2"]),
+        (("Date", "to"), [("46090", "9:00"), ("46091", "10:00")], ["00:00-09:00", "00:00 +1-10:00 +1"]),
         (
             ("Delivery date", "window"),
-            [("2026-03-10", "8-11am"), ("2026-03-09", "2-4pm"), ("2026-03-10", "")],
-            ["08:00 +1-11:00 +1", "14:00-16:00", "00:00 +1-00:00 +2"],
-            "orders on 2 dates, which make one plan that starts on 9 March 2026",
+            [("2026-03-09", "2-4pm"), ("2026-03-10", "8-11am"), ("2026-03-10", "")],
+            ["14:00-16:00", "08:00 +1-11:00 +1", "00:00 +1-00:00 +2"],
         ),
         (
             ("Due date", "Due time"),
-            [("13/03/2026", "9:00"), ("14/03/2026", "10:00")],
+            [("9.3.2026", "9:00"), ("10.3.2026", "10:00")],
             ["00:00-09:00", "00:00 +1-10:00 +1"],
-            "2 dates",
         ),
-        ("Delivery date", ["2026-03-09", "2026-03-10"], ["", ""], "has 2 dates"),
+        ("Delivery date", ["09/03/2026", "10/03/2026"], ["", ""]),
     ],
 )
-def test_a_reading_that_may_be_wrong_is_named(headings, rows, windows, warning):
-    request, warnings = accepted(orders(headings, *rows))
-    assert windows_in(request) == windows
-    assert warning in warnings
+def test_of_several_dates_one_is_chosen_or_all(headings, rows, windows):
+    table = orders(headings, *rows)
+    assert re.match("line 4 is for .* '2026-03-09', '2026-03-10': choose one with --date", refusal(table))
+    assert "choose one with --date" in refusal(table, date="2026-03-11")
+    assert windows_in(accepted(table, date="all")[0]) == windows
+    monday = accepted(table, date="2026-03-09")[0]
+    assert (windows_in(monday), monday["stops"][0]["id"]) == (windows[:1], "s1")
+    assert accepted(table, date="2026-03-10")[0]["stops"][0]["id"] == "s2"
+
+
+def test_a_bad_cell_of_another_date_does_not_matter():
+    table = orders(("date", "window"), ("2026-03-09", "8-11am"), ("2026-03-10", "soon"))
+    assert windows_in(accepted(table, date="2026-03-09")[0]) == ["08:00-11:00"]
+
+
+def test_times_in_utc_need_a_zone_beside_local_ones():
+    rows = orders(ENDS, ("2026-07-09T08:30Z", "2026-07-09T12:00Z"))
+    fleet = b"id,shift\nvan,7:00-15:00"
+    assert "is in UTC, and so are the plan's times" in accepted(rows)[1]
+    assert re.match("line 3: '2026-07-09T08:30Z' .* with --timezone", refusal(rows, vehicles=fleet))
+    assert windows_in(accepted(rows, vehicles=fleet, timezone="Europe/Brussels")[0]) == ["10:30-14:00"]
+    assert windows_in(accepted(rows, timezone="Pacific/Honolulu")[0]) == ["22:30-02:00 +1"]
+    assert "is not a zone" in refusal(rows, timezone="Brussels")
 
 
 @pytest.mark.parametrize(
@@ -172,14 +189,11 @@ def test_a_unit_settles_what_numbers_mean(headings, row, columns):
 
 
 def test_plain_seconds_keep_their_meaning_on_a_plane_and_when_they_are_named():
-    request, warnings = accepted("id,x,y,ready,due\ndepot,0,0\na,1,1,8,12")
-    assert request["stops"][0]["window"] == [8, 12]
-    assert "line 3: a window lasts only 4 s" in warnings
-    request, warnings = accepted("id,x,y,ready,due\ndepot,0,0\na,1,1,830,1200")
-    assert request["stops"][0]["window"] == [830, 1200]
-    assert "line 3: numbers are taken for seconds" in warnings
+    stop = accepted("id,x,y,ready,due,service\ndepot,0,0\na,1,1,0,12,2")[0]["stops"][0]
+    assert (stop["window"], stop["service"]) == ([0, 12], 2)
+    assert "'ready=earliest:s' or 'ready=earliest:hh:mm'" in refusal("id,x,y,ready,due\ndepot,0,0\na,1,1,830,1200")
     assert accepted("id,x,y,ready,due\ndepot,0,0,0,1236\na,1,1,825,897")[1] == ""
-    request, warnings = accepted(orders(("from (s)", "to (s)"), ("830", "1200")))
+    request, _ = accepted(orders(("from (s)", "to (s)"), ("830", "1200")))
     assert request["stops"][0]["window"] == [830, 1200]
 
 
@@ -242,6 +256,7 @@ def test_a_time_that_cannot_be_read_is_refused_as_it_was_written(headings, rows,
         ("CUSTOMER_DELIVERY_SERVICE_TIME_MIN", ["5"], [300]),
         ("serviceTimeSeconds", ["45"], [45]),
         ("service", ["300", "0"], [300, 0]),
+        ("service (s)", ["5"], [5]),
         (
             "service",
             ["5 mins", "1h30", "1 hour 5 min", "5m30s", "PT5M", "5'", "0,5 Std."],
@@ -252,23 +267,3 @@ def test_a_time_that_cannot_be_read_is_refused_as_it_was_written(headings, rows,
 def test_a_length_of_time(heading, cells, seconds):
     request, warnings = accepted(orders(heading, *cells))
     assert ([stop["service"] for stop in request["stops"]], warnings) == (seconds, "")
-
-
-@pytest.mark.parametrize(
-    ("heading", "cells", "seconds", "warning"),
-    [
-        ("service", ["300", "5"], [300, 5], "line 4: '5' under 'service' is read as 5 s"),
-        ("service (s)", ["5"], [5], "is read as 5 s"),
-        ("service (min)", ["0.0035"], [0.21], "is read as 0.2 s"),
-        ("service (ms)", ["300000"], [300000], "is read as 83 h"),
-        ("service (分)", ["5"], [5], "is read as 5 s"),
-        ("service", ["05:30", "10:00"], [330, 600], "is read as 5 min 30 s"),
-        ("service", ["1:30"], [5400], "is read as 1 h 30 min"),
-        ("service", ["0:05", "0:10", "05:30"], [300, 600, 19800], "line 5: '05:30' under 'service' is read as 5 h 30"),
-        ("service (min)", ["600"], [36000], "is read as 10 h"),
-    ],
-)
-def test_an_unlikely_length_of_time_is_named(heading, cells, seconds, warning):
-    request, warnings = accepted(orders(heading, *cells))
-    assert [stop["service"] for stop in request["stops"]] == seconds
-    assert warning in warnings

@@ -12,6 +12,17 @@ ORDERS = orders("demand", "1")
     ("headings", "cells", "fields"),
     [
         ("Vehicle ID;Count;Max load", "van;3;1.200,5", {"id": "van", "count": 3, "capacity": 1200.5}),
+        ("ID;CAPACITY;AMOUNT", "van;800;6", {"id": "van", "count": 6, "capacity": 800}),
+        ("vehiculo_id;capacidad;costo_km", "F1;900;2", {"id": "F1", "capacity": 900, "distance_cost": 0.002}),
+        ("Pojazd;Ładowność", "bus;900", {"id": "bus", "capacity": 900}),
+        ("id;Capacity;Fixed cost\n;kg;$", "van;900;60", {"id": "van", "capacity": 900, "fixed_cost": 60}),
+        ("id;Available\nbus;no", "van;yes", {"id": "van", "count": 1}),
+        ("id;capacity", "van;unlimited", {"id": "van", "capacity": 10**9}),
+        (
+            "Shift;Break (min);Break window",
+            "22:00-06:00;30;01:00-02:00",
+            {"shift": [79200, 108000], "breaks": [{"duration": 1800, "window": [90000, 93600]}]},
+        ),
         ("Shift", "7am-3pm", {"shift": [25200, 54000]}),
         ("shift_start;shift_end", "0700;1500", {"shift": [25200, 54000]}),
         (
@@ -56,13 +67,61 @@ def test_stops_name_vehicles_and_skills_in_any_letter_case():
     assert len(request["vehicles"]) == 2
 
 
-def test_the_depots_hours_limit_each_shift_and_an_option_overrides_the_capacity():
+def test_the_depots_hours_limit_each_shift_and_the_callers_capacity_is_for_vehicles_with_none():
     text = "id,lat,lon,demand,window\ndepot,1,1,,08:00-17:00\na,1,2,1,"
-    request, _ = accepted(text, vehicles=b"id,capacity,shift\nearly,5,06:00-12:00\nother,5,", capacity=9)
+    request, _ = accepted(text, vehicles=b"id,capacity,shift\nearly,5,06:00-12:00\nother,,", capacity=9)
     assert request["vehicles"] == [
-        {"id": "early", "capacity": 9, "shift": [28800, 43200]},
+        {"id": "early", "capacity": 5, "shift": [28800, 43200]},
         {"id": "other", "capacity": 9, "shift": [28800, 61200]},
     ]
+
+
+def test_a_capacity_does_not_override_the_vehicles_own():
+    for fleet in b"id,capacity\nvan,5", [{"id": "van", "capacity": 5}]:
+        assert "each vehicle has its own: leave out --capacity" in refusal(ORDERS, vehicles=fleet, capacity=9)
+    request, _ = accepted(ORDERS, vehicles=b"id,capacity\nvan,5", capacity=9, columns={"capacity": "ignore"})
+    assert request["vehicles"] == [{"id": "van", "capacity": 9}]
+
+
+def test_vehicles_with_no_capacity_keep_that_of_a_request():
+    request = read(sample("request.json").encode(), "day.json", vehicles=b"id,count\nbike,2")
+    assert request["vehicles"] == [{"id": "bike", "count": 2, "capacity": 40}]
+
+
+@pytest.mark.parametrize(
+    "last_row",
+    [
+        "Total,,",
+        "Fleet total,,900",
+        "All vans,3,1400",
+        ",3,900",
+        "Razem,,1400",
+        "Van 3 is in the garage until Friday,,",
+    ],
+)
+def test_a_total_or_a_remark_is_no_vehicle(last_row):
+    request, _ = accepted(ORDERS, vehicles=f"id,count,capacity\nVan 1,2,500\nVan 2,1,400\n{last_row}".encode())
+    assert [vehicle["id"] for vehicle in request["vehicles"]] == ["Van 1", "Van 2"]
+
+
+@pytest.mark.parametrize(
+    ("last_row", "message"),
+    [
+        ("Fleet total,1000", "line 4: 'Fleet total' looks like a row of totals"),
+        ("Van 3 sold,", "line 4: there is nothing under 'capacity' in the row with 'Van 3 sold'"),
+    ],
+)
+def test_what_may_be_no_vehicle_is_refused(last_row, message):
+    assert message in refusal(ORDERS, vehicles=f"id,capacity\nVan 1,500\nVan 2,400\n{last_row}".encode())
+
+
+def test_a_truck_may_carry_as_much_as_two_vans():
+    assert len(accepted(ORDERS, vehicles=b"id,capacity\nVan 1,500\nVan 2,500\nTruck,1000")[0]["vehicles"]) == 3
+
+
+def test_compartments_meet_by_their_names():
+    rows = orders(("Chilled (kg)", "Dry (kg)"), ("120", "40"))
+    assert accepted(rows, vehicles=b"id,Dry (t),Chilled (t)\nvan,0.9,0.5")[0]["vehicles"][0]["capacity"] == [500, 900]
 
 
 def test_shifts_and_windows_count_from_the_same_date():

@@ -9,6 +9,7 @@ from tests.support.tables import accepted, as_workbook, orders, reading_of, refu
 from wellworn.errors import TooLargeError
 from wellworn.formats.spreadsheet import workbook
 
+WORKBOOKS = Path(__file__).parent / "workbooks"
 DAY = [
     ["Order", "Lat", "Lon", "Weight (kg)", "From", "To"],
     ["depot", 51.2194, 4.4025],
@@ -29,7 +30,7 @@ REQUEST = {
 
 @pytest.mark.parametrize("name", ["day.xls", "day.ods"])
 def test_older_and_open_workbooks(name):
-    assert accepted((Path(__file__).parent / "workbooks" / name).read_bytes()) == (REQUEST, "")
+    assert accepted((WORKBOOKS / name).read_bytes()) == (REQUEST, "")
 
 
 def test_the_sheets_are_found_in_any_order_and_the_table_anywhere_on_its_sheet():
@@ -39,18 +40,76 @@ def test_the_sheets_are_found_in_any_order_and_the_table_anywhere_on_its_sheet()
     assert accepted(book) == (REQUEST, "")
 
 
-def test_of_several_days_the_first_visible_one_is_read_and_the_others_are_named():
+def test_of_several_visible_days_one_is_chosen():
     def hide_the_first(book):
         book.worksheets()[1].activate()
         book.worksheets()[0].hide()
 
     book = as_workbook(hide_the_first, Old=orders("kg", 1), Monday=orders("kg", 2), Tuesday=orders("kg", 3))
-    request, warnings = accepted(book)
-    assert request["stops"][0]["demand"] == 2
-    assert "those of the sheet 'Monday', and not of 'Tuesday'" in warnings
+    assert refusal(book) == "the sheets 'Monday', 'Tuesday' may all hold orders: choose one with --sheet"
+    assert reading_of(book).preview["sheets"] == ["Old", "Monday", "Tuesday"]
     request, warnings = accepted(book, sheet="tuesday")
     assert (request["stops"][0]["demand"], warnings) == (3, "")
     assert "the workbook has 'Old', 'Monday', 'Tuesday'" in refusal(book, sheet="Friday")
+
+
+def test_a_day_gets_its_own_vehicles():
+    def fleet(name):
+        return [["Vehicle", "Capacity (kg)"], [name, 600]]
+
+    def vehicle(sheets, **hints):
+        return accepted(as_workbook(**sheets), sheet="Tue orders", **hints)[0]["vehicles"][0]["id"]
+
+    days = {"Mon orders": DAY, "Tue orders": DAY}
+    assert vehicle({"Mon vehicles": fleet("van"), "Tuesday fleet": fleet("lorry")} | days) == "lorry"
+    assert vehicle({"Mon vehicles": fleet("van"), "Vehicles": fleet("lorry")} | days) == "lorry"
+    for fleets in {"Mon vehicles": fleet("van")}, {"Own": fleet("van"), "Hired": fleet("lorry")}:
+        assert "choose one with --vehicles-sheet" in refusal(as_workbook(**fleets | days), sheet="Tue orders")
+        assert vehicle(fleets | days, vehicles_sheet=min(fleets, key=lambda name: name == "Hired")) == "van"
+    assert "choose one with --vehicles-sheet" in refusal(orders("kg", 1), vehicles=as_workbook(A=FLEET, B=FLEET))
+
+
+def as_ods(*rows):
+    """A sheet with a header and a depot, and then these rows of XML."""
+    names = " ".join(f'xmlns:{name}="{name}"' for name in ("office", "table", "text", "calcext"))
+    table = ods_row("id", "lat", "lon", "kg") + ods_row("depot", "51", "4") + "".join(rows)
+    content = f'<table:table table:name="S">{table}</table:table>'
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr("content.xml", f"<office:document-content {names}>{content}</office:document-content>")
+    return out.getvalue()
+
+
+def ods_row(*texts, attributes="", more=""):
+    cells = "".join(ods_cell(text) for text in texts)
+    return f"<table:table-row {attributes}>{cells}{more}</table:table-row>"
+
+
+def ods_cell(text, attributes=""):
+    return f'<table:table-cell office:value-type="string" {attributes}><text:p>{text}</text:p></table:table-cell>'
+
+
+def test_hidden_rows_are_read_or_skipped_as_the_caller_says():
+    xlsx = as_workbook(lambda book: book.worksheets()[0].set_row(2, options={"hidden": True}), S=orders("kg", 1, 2))
+    ods = as_ods(ods_row("s1", "51", "4", "1", attributes='table:visibility="filter"'), ods_row("s2", "51", "4", "2"))
+    for book in xlsx, ods, (WORKBOOKS / "hidden-and-error.xls").read_bytes():
+        assert refusal(book) == "row 3 is hidden, by a filter or by hand: say `skip` or `read` with --hidden-rows"
+        assert [stop["id"] for stop in accepted(book, hidden_rows="skip")[0]["stops"]] == ["s2"]
+    assert len(accepted(xlsx, hidden_rows="read")[0]["stops"]) == 2
+
+
+def test_an_error_is_a_bad_cell_in_older_and_open_workbooks():
+    error = ods_cell("#N/A", 'table:formula="of:=NA()" office:string-value="" calcext:value-type="error"')
+    for book in as_ods(ods_row("s1", "51", "4", more=error)), (WORKBOOKS / "hidden-and-error.xls").read_bytes():
+        assert refusal(book, hidden_rows="read") == "row 3: '#N/A' under 'kg' is not a number"
+
+
+def test_a_merged_cell_of_an_open_workbook_holds_for_each_of_its_rows():
+    merged = ods_cell("7", 'table:number-rows-spanned="2"')
+    book = as_ods(ods_row("a", "51", "4", more=merged), ods_row("b", "51", "4", more="<table:covered-table-cell/>"))
+    assert [stop["demand"] for stop in accepted(book)[0]["stops"]] == [7, 7]
 
 
 def test_the_depot_may_have_a_sheet():
@@ -122,8 +181,12 @@ def test_a_number_that_is_stored_as_text_may_be_ambiguous():
 
 
 def test_a_workbook_past_a_limit_is_refused_before_it_is_read(monkeypatch):
-    stray = as_workbook(lambda book: book.worksheets()[0].write("XFD1048576", 1), Orders=DAY)
-    assert "column XFD and row 1048576" in refusal(stray)
+    for cell in "XFD1048576", "AV1000000", "XFD3":
+        assert cell in refusal(as_workbook(lambda book, cell=cell: book.worksheets()[0].write(cell, 1), Orders=DAY))
+    empty_rows = ods_row(attributes='table:number-rows-repeated="1000000"', more="<table:table-cell/>")
+    far_cell = ods_row(more='<table:table-cell table:number-columns-repeated="900"/>' + ods_cell("x"))
+    assert "AHQ1000003" in refusal(as_ods(empty_rows, far_cell))
+    assert accepted(as_ods(empty_rows))[0]["stops"] == []
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
     assert isinstance(reading_of(as_workbook(Orders=DAY)).error, TooLargeError)
 

@@ -25,6 +25,7 @@ from tests.service.console.pages import (
     hold,
     sign_in,
 )
+from tests.support.tables import as_workbook, orders
 
 STOPS = f"id,lat,lon,demand,floor\ndepot,52,5,,\n{HTML},52.01,5,3,<i>1\nb,52,5.02,3,2\n<b>sofa</b>,51.99,5,50,3\n"
 ODD_COLUMNS = "id,lat,lon,zz1,window,zz2\na,52.01,5,3,2-4pm,10\nb,52.02,5,4,8-11am,5\n"
@@ -148,6 +149,41 @@ def test_columns_depot_and_fleet_are_corrected_and_offered_for_the_next_file(pag
     script = "async (row) => (await import('/console/static/reading/vehicles.js')).vehiclesOf([row])"
     (van,) = page.evaluate(script, night)
     assert (van["shift"], van["breaks"][0]["window"]) == ([22 * HOUR, 30 * HOUR], [25 * HOUR, 26 * HOUR])
+
+
+def test_each_question_about_a_workbook_is_answered_in_the_dialog(page):
+    day = orders(("Paino", "window"), (3, "4-7"), (4, "8-11"))
+    fleet = [["Vehicle", "Capacity", "Vuoro"], ["van", 9, "7:00-20:00"]]
+
+    def hide_a_row(book):
+        book.worksheets()[1].set_row(3, options={"hidden": True})
+
+    sign_in(page)
+    form = page.locator("#reading")
+    error = page.locator("#reading-error")
+    choose(page, file_of("week.xlsx", as_workbook(hide_a_row, Mon=day, Tue=day, Own=fleet, Hired=fleet)))
+    expect(error).to_contain_text("choose one with the option “Sheet”")
+    form.locator("[name=sheet]").select_option("Tue")
+    form.get_by_label("Sheet of vehicles").fill("Own")
+    expect(error).to_contain_text("row 4 is hidden")
+    form.get_by_label("Hidden rows").select_option("skip")
+    page.get_by_label("Paino is right").click()
+    expect(error).not_to_contain_text("Paino")
+    page.get_by_label("Unit of window").select_option("12h")
+    expect(error).not_to_contain_text("4-7")
+    page.get_by_label("Column Vuoro").select_option("window")
+    form.get_by_label("Speed (km/h)").fill("30")
+    plan_routes(page, "week.xlsx")
+    (route,) = json.loads(downloaded(page, "JSON"))["routes"]
+    assert (route["stops"], route["service_starts"]) == (["s1"], [16 * HOUR])
+
+    button(page, "File settings").click()
+    button(page, "Add vehicles").click()
+    form.get_by_label("Leaves from").fill("08:00")
+    form.get_by_label("Back by").fill("05:00")
+    assert "tick Overnight" in form.get_by_label("Back by").evaluate("input => input.validationMessage")
+    form.get_by_label("Overnight").check()
+    plan_routes(page, "week.xlsx")
 
 
 def test_a_dropped_files_text_stays_text_and_a_mended_file_is_asked_for_again(page, tmp_path, tile_server):

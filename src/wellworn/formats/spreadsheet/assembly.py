@@ -34,13 +34,24 @@ def assemble(depot: Json, stops: list[Json], vehicles: list[Json], hints: Hints)
         raise InputError("the depot has several windows, but its window is the shift: give it one")
     request = to_request(depot, stops, FileFleet(hints.capacity))
     if vehicles:
-        for vehicle in vehicles:
-            vehicle |= given({"capacity": hints.capacity})
-            if hours := depot.get("window"):
+        vehicles = with_capacity(vehicles, hints.capacity)
+        if hours := depot.get("window"):
+            for vehicle in vehicles:
                 vehicle["shift"] = _within(vehicle.get("shift"), hours)
         request = {"depot": request["depot"], "stops": stops, "vehicles": vehicles}
     _move_past_midnight(stops, request.get("vehicles", []))
     return request
+
+
+def with_capacity(vehicles: list[Json], capacity: float | list[float] | None) -> list[Json]:
+    """The caller's capacity is for the vehicles that have none of their own."""
+    own = [vehicle.get("capacity") for vehicle in vehicles]
+    if capacity is not None and None not in own and own.count(capacity) < len(own):
+        detail = "a capacity is given, but each vehicle has its own: leave out --capacity, or the vehicles' capacities"
+        raise InputError(
+            f"{detail}, as by giving their heading the field `ignore` with --column", code="needs_capacity"
+        )
+    return [vehicle | given({"capacity": capacity}) | given(vehicle) for vehicle in vehicles]
 
 
 def _within(shift: object, hours: list[float]) -> object:
@@ -54,15 +65,15 @@ def _within(shift: object, hours: list[float]) -> object:
 
 
 def _move_past_midnight(stops: list[Json], vehicles: list[Json]) -> None:
-    """On a night shift from 22:00 to 06:00, a window from 01:00 to 03:00 is on the next day."""
+    """On a night shift from 22:00 to 06:00, a window or a break from 01:00 to 03:00 is on the next day."""
     shifts = []
     for vehicle in vehicles:
         match vehicle.get("shift"):
             case [int(starts) | float(starts), int(ends) | float(ends)] if starts < DAY < ends < starts + DAY:
                 shifts.append((starts, ends))
-            case _:
-                return
-    if not shifts:
+                if isinstance(vehicle.get("breaks"), list):
+                    vehicle["breaks"] = [_in_the_night(rest, starts, ends) for rest in vehicle["breaks"]]
+    if not shifts or len(shifts) < len(vehicles):
         return
     first_start = min(starts for starts, _ in shifts)
     last_end = max(ends for _, ends in shifts)
@@ -72,3 +83,11 @@ def _move_past_midnight(stops: list[Json], vehicles: list[Json]) -> None:
                 window[:] = window[0] + DAY, window[1] + DAY
         if "windows" in stop:
             stop["windows"].sort()
+
+
+def _in_the_night(rest: Json, starts: float, ends: float) -> Json:
+    match rest:
+        case {"window": [int(opens) | float(opens), int(closes) | float(closes)]}:
+            if closes < starts and opens + DAY <= ends:
+                return rest | {"window": [opens + DAY, closes + DAY]}
+    return rest

@@ -1,6 +1,6 @@
 """Rows of text, whichever kind of file they come from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 
 MAX_COLUMNS = 1000
@@ -17,7 +17,15 @@ class CellError(ValueError):
     """What is wrong with a cell, as the end of a sentence that starts with the cell and its heading."""
 
 
-@dataclass(frozen=True)
+class UnclearError(CellError):
+    """A cell has several readings. Each of `units` settles it, if the caller gives it to the cell's column."""
+
+    def __init__(self, message: str, *units: str) -> None:
+        super().__init__(message)
+        self.units = units
+
+
+@dataclass(frozen=True, eq=False)
 class Grid:
     """A workbook's sheet, or a CSV file split at one separator. `rows` gives those that are not empty."""
 
@@ -25,3 +33,10 @@ class Grid:
     sheet: str | None = None
     separator: str | None = None
     is_hidden: bool = False
+    hidden_rows: Container[int] = ()
+
+
+def column_letters(position: int) -> str:
+    """As a spreadsheet calls its columns: A to Z, then AA."""
+    higher, letter = divmod(position, 26)
+    return (column_letters(higher - 1) if higher else "") + chr(ord("A") + letter)

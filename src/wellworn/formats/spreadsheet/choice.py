@@ -6,12 +6,13 @@ from itertools import groupby, islice
 from wellworn.formats.spreadsheet.cells import CellError
 from wellworn.formats.spreadsheet.columns import Column, conflict
 from wellworn.formats.spreadsheet.durations import parse_duration
-from wellworn.formats.spreadsheet.fields import IGNORE, NOTES, Certainty
-from wellworn.formats.spreadsheet.headings import parse_heading
+from wellworn.formats.spreadsheet.fields import IGNORE, NOTES
 from wellworn.formats.spreadsheet.moments import parse_date, parse_moment, parse_spans
-from wellworn.formats.spreadsheet.numbers import number, without_unit
+from wellworn.formats.spreadsheet.names import is_yes_or_no
+from wellworn.formats.spreadsheet.numbers import is_amount
 from wellworn.formats.spreadsheet.places import degrees, parse_place
 from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.vocabulary import Certainty
 
 _POINT = frozenset(".")
 _CELLS_TO_TRY = 200
@@ -19,12 +20,9 @@ _LEFT_FOR_LATER = {"demand", "collect", "capacity", "skills", NOTES, IGNORE}  # 
 _PLACE_FORMS = (("lat", "lon"), ("place",), ("x", "y"))
 
 
-def _is_amount(cell: str) -> bool:
-    return all(number(without_unit(part)[0], _POINT) >= 0 for part in cell.split("/"))
-
-
 _FITS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("demand", "collect", "capacity", "count", "max_distance", "max_trips"), _is_amount),
+    **dict.fromkeys(("demand", "collect", "capacity", "max_distance", "max_trips"), is_amount),
+    "count": lambda cell: is_yes_or_no(cell) or is_amount(cell),
     **dict.fromkeys(("place", "start_place", "end_place"), parse_place),
     **dict.fromkeys(("earliest", "latest", "release"), parse_moment),
     **dict.fromkeys(("service", "setup"), lambda cell: parse_duration(cell, _POINT) >= 0),
@@ -36,7 +34,10 @@ _FITS: dict[str, Callable[[str], object]] = {
 
 def choose_columns(table: Table) -> None:
     for column in table.columns:
-        if column.certainty == Certainty.GUESS and not _fits(table, column):
+        if column.certainty >= Certainty.GUESS and not _fits(table, column):
+            table.set_aside(column)
+    for column in table.columns:
+        if column.certainty == Certainty.ONE_WORD and _has_named_rival(table, column):
             table.set_aside(column)
     for column in table.columns_of("break"):
         if column.certainty != Certainty.TOLD and _fits(table, column, "window"):  # Like `Lunch` above 12:00-12:30.
@@ -66,10 +67,18 @@ def _fits(table: Table, column: Column, field: str | None = None) -> bool:
     return False
 
 
+def _has_named_rival(table: Table, column: Column) -> bool:
+    """Beside `Weight`, the column `Frozen (kg)` may be a part of it, or a second load."""
+    rivals = table.columns_of(column.field)
+    return any(
+        Certainty.TOLD < rival.certainty < column.certainty and rival.measure == column.measure for rival in rivals
+    )
+
+
 def _choose_place_form(table: Table) -> None:
-    def doubt(form: tuple[str, ...]) -> tuple[bool, bool]:
-        is_told = any(column.certainty == Certainty.TOLD for field in form for column in table.columns_of(field))
-        return not all(map(table.column, form)), not is_told
+    def doubt(form: tuple[str, ...]) -> tuple[bool, bool, bool]:
+        certainties = {column.certainty for field in form for column in table.columns_of(field)}
+        return not all(map(table.column, form)), Certainty.TOLD not in certainties, certainties == {Certainty.ONE_WORD}
 
     for form in sorted(_PLACE_FORMS, key=doubt)[1:]:
         for column in [column for field in form for column in table.columns_of(field)]:
@@ -80,7 +89,7 @@ def _tell_dates_from_times(table: Table) -> None:
     """Beside `Due time`, the column `Due date` holds only the date."""
     for column in table.columns_of("earliest") + table.columns_of("latest"):
         has_rival = len(table.columns_of(column.field)) > 1 or table.column("window")
-        is_date = column.certainty != Certainty.TOLD and "date" in parse_heading(column.heading).words
+        is_date = column.certainty != Certainty.TOLD and "date" in column.words
         if is_date and has_rival and "date" in table.vocabulary.fields:
             column.field = "date"
             column.certainty = Certainty.GUESS

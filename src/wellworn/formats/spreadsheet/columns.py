@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from wellworn.errors import InputError
 from wellworn.formats.base import quoted
-from wellworn.formats.spreadsheet.fields import MEASURES, Certainty, Vocabulary
+from wellworn.formats.spreadsheet.cells import column_letters
+from wellworn.formats.spreadsheet.fields import MEASURES
 from wellworn.formats.spreadsheet.headings import Heading, parse_heading, without_accents
 from wellworn.formats.spreadsheet.units import LOAD_UNITS, unit_named
+from wellworn.formats.spreadsheet.vocabulary import Certainty, Vocabulary
 
 _LONGEST_HEADING = 180  # A note's name may have 200 characters.
 _ORDER_BY_FIRST_AXIS = {"lat": "lat,lon", "lon": "lon,lat", "lng": "lon,lat"}
@@ -28,6 +30,15 @@ class Column:
     measure: str | None = None
     """What a load is counted in: a key of `MEASURES`."""
 
+    @property
+    def words(self) -> set[str]:
+        heading = parse_heading(self.heading)
+        return {*heading.words, *heading.units}
+
+    def option(self, *meanings: str) -> str:
+        """What the caller types to give this column one of these meanings, such as `service:min`."""
+        return "--column " + " or ".join(repr(f"{self.heading}={meaning}") for meaning in meanings)
+
 
 def columns_of(headings: list[str], vocabulary: Vocabulary, told: Mapping[str, str]) -> list[Column]:
     """`told` has the caller's `field` or `field:unit` by heading. Several columns may still claim one field."""
@@ -35,9 +46,9 @@ def columns_of(headings: list[str], vocabulary: Vocabulary, told: Mapping[str, s
     columns = []
     taken: set[str] = set()
     for position, text in enumerate(headings):
-        heading = " ".join(text[:_LONGEST_HEADING].split()) or f"column {_letters(position)}"
+        heading = " ".join(text[:_LONGEST_HEADING].split()) or f"column {column_letters(position)}"
         if heading_key(heading) in taken:
-            heading = f"{heading} (column {_letters(position)})"
+            heading = f"{heading} (column {column_letters(position)})"
         taken.add(heading_key(heading))
         columns.append(_column(position, heading, parse_heading(text), vocabulary, told.get(heading_key(heading))))
     return columns
@@ -49,16 +60,13 @@ def heading_key(heading: str) -> str:
 
 
 def conflict(first: Column, second: Column, what: str) -> InputError:
-    return InputError(
-        f"the columns {quoted(first.heading)} and {quoted(second.heading)} could both be {what}: "
-        "say which with --column",
-        code="needs_columns",
-    )
+    detail = f"the columns {quoted(first.heading)} and {quoted(second.heading)} could both be {what}"
+    return InputError(f"{detail}: say which is not, as with {second.option('ignore')}", code="needs_columns")
 
 
 def _column(position: int, text: str, heading: Heading, vocabulary: Vocabulary, wish: str | None) -> Column:
     match = vocabulary.match(heading)
-    column = Column(position, text, vocabulary.leftover, Certainty.GUESS, index=heading.index or 1)
+    column = Column(position, text, vocabulary.leftover, Certainty.UNKNOWN, index=heading.index or 1)
     if match:
         column.field, column.certainty, column.name = match
     field, _, told_unit = (wish or "").strip().lower().partition(":")
@@ -88,9 +96,3 @@ def _column(position: int, text: str, heading: Heading, vocabulary: Vocabulary, 
         named = {*heading.words, *heading.units, column.name}
         column.measure = next((measure for measure, names in MEASURES.items() if named & set(names.split())), None)
     return column
-
-
-def _letters(position: int) -> str:
-    """As a spreadsheet calls its columns: A to Z, then AA."""
-    higher, letter = divmod(position, 26)
-    return (_letters(higher - 1) if higher else "") + chr(ord("A") + letter)

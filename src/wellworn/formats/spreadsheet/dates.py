@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from dateutil import parser
 
-from wellworn.formats.base import quoted, warn
 from wellworn.formats.clock import DAY
 
 _WEEKDAY = r"(?:[a-z]{2,9}\.?,? )?"
@@ -22,6 +21,9 @@ _IN_WORDS = re.compile(rf"{_WEEKDAY}({_DAY_NUMBER}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}|
 
 SERIAL_DATES = range(36_526, 73_051)
 """A spreadsheet's numbers for the days from the year 2000 to 2099."""
+
+_NEAR_DAYS = 27
+"""Dates this near each other lie months apart, if their days and months are swapped."""
 
 _SERIAL_ZERO = date(1899, 12, 30)
 
@@ -64,25 +66,21 @@ class Calendar:
             readings.sort(key=_unlikeliness)
         elif order == "month-first":
             readings.reverse()
-        self._days = {text: day for text, day in readings[0].items() if day}
-        self.first = min(self._days.values(), default=None)
-        is_settled = order is not None or None in readings[1].values() or all("." in text for text in texts)
-        if not is_settled and _spread(readings[0]) != _spread(readings[1]):
-            doubtful = next(text for text in reversed(texts) if readings[0][text] != readings[1][text])
-            warn(
-                f"{quoted(doubtful)} is read as {in_words(self._days[doubtful])}; if that is wrong, give its column "
-                "the unit day-first or month-first with --column",
-                "date_order",
-            )
+        taken, other = readings
+        self.days = {text: day for text, day in taken.items() if day}
+        self.first = min(self.days.values(), default=None)
+        is_settled = order is not None or None in other.values() or _spread(taken) <= _NEAR_DAYS < _spread(other)
+        self.swapped = {
+            text: day
+            for text, day in other.items()
+            if day and day != taken[text] and "." not in text and not is_settled
+        }
+        """The other reading of each date that the file leaves open."""
 
     def midnight(self, text: str) -> int | None:
         """The seconds at which a date begins. None if it does not fit the order of the file's other dates."""
-        day = self._days.get(text)
+        day = self.days.get(text)
         return None if day is None or self.first is None else (day - self.first).days * DAY
-
-
-def in_words(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
 
 
 def _unlikeliness(reading: dict[str, date | None]) -> tuple[int, int]:

@@ -1,16 +1,20 @@
 """Finds the depot: the row or the place that the caller names, or else the one that the file marks."""
 
 from wellworn.errors import InputError
-from wellworn.formats.base import Json, quoted
+from wellworn.formats.base import Hints, Json, given, quoted
 from wellworn.formats.spreadsheet.cells import CellError
+from wellworn.formats.spreadsheet.choice import choose_columns
 from wellworn.formats.spreadsheet.fields import NOTES
+from wellworn.formats.spreadsheet.header import Header
 from wellworn.formats.spreadsheet.headings import without_accents
 from wellworn.formats.spreadsheet.numbers import number
 from wellworn.formats.spreadsheet.places import parse_place, read_places
-from wellworn.formats.spreadsheet.stops import is_in_degrees
-from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.table import Table, refuse_faults
+from wellworn.formats.spreadsheet.time_columns import TimeColumns, calendar_of
+from wellworn.formats.spreadsheet.vocabulary import STOPS
+from wellworn.problem.limits import default_limits
 
-DEPOT_WORDS = {"depot", "warehouse", "hub", "lager", "magazijn", "entrepot", "deposito", "almacen"}
+DEPOT_WORDS = {"depot", "warehouse", "hub", "lager", "magazijn", "entrepot", "deposito", "almacen", "magazyn"}
 
 
 def find_depot_row(table: Table, wanted: str | None, is_elsewhere: bool) -> int | None:
@@ -35,25 +39,27 @@ def _marked_row(table: Table) -> int | None:
     """The only row that says `depot` or the like in another column, such as its type. Its id may be a number."""
     marked = {
         row: column
-        for column in table.columns_of("id") + table.columns_of(NOTES)
+        for column in table.columns_of("id") + table.columns_of("kind") + table.columns_of(NOTES)
         for row, cell in enumerate(table.cells(column))
         if len(cell) < 12 and without_accents(cell) in DEPOT_WORDS
     }
     if len(marked) != 1:
         return None
     row, column = marked.popitem()
-    table.warn([row], f"this row is taken for the depot, because of {table.shown(row, column)}", "depot")
+    if row > 0 and column.field != "id" and without_accents(table.cell(row, column)) != "depot":
+        doubt = f"{table.where(row)}: {table.shown(row, column)} may mark the depot, or a kind of customer"
+        raise InputError(f"{doubt}: give the depot's id or coordinates with --depot", code="needs_depot")
     return row
 
 
 def given_place(table: Table, text: str) -> Json:
     """The place that the caller has typed."""
     try:
-        if is_in_degrees(table):
+        if table.is_in_degrees:
             return parse_place(text)
         x, y = (number(part, frozenset(".")) for part in text.split(","))
     except (CellError, ValueError):
-        axes = "LAT,LON" if is_in_degrees(table) else "X,Y"
+        axes = "LAT,LON" if table.is_in_degrees else "X,Y"
         raise InputError(f"--depot {quoted(text)} is neither a row's id nor {axes}", code="needs_depot") from None
     return {"x": x, "y": y}
 
@@ -63,8 +69,26 @@ def place_in_columns(table: Table) -> Json | None:
     columns = table.columns_of("depot_lat") + table.columns_of("depot_lon")
     distinct_cells = [set(table.values(column).values()) for column in columns]
     are_constant = all(len(cells) == 1 for cells in distinct_cells)
-    if len(columns) == 2 and are_constant and is_in_degrees(table):
+    if len(columns) == 2 and are_constant and table.is_in_degrees:
         return next((place for place in read_places(table, "depot_").values() if len(place) == 2), None)
     for column in columns:
         table.set_aside(column)
     return None
+
+
+def place_on_sheet(header: Header | None, hints: Hints) -> Json | None:
+    """The only row of the depot's own sheet, with its hours."""
+    if header is None:
+        return None
+    table = Table(
+        header, STOPS, hints, default_limits().max_stops, "depots", f"sheet {quoted(header.grid.sheet or '')}"
+    )
+    choose_columns(table)
+    places = read_places(table)
+    windows = TimeColumns(table, "window", "earliest", "latest")
+    hours = windows.windows(calendar_of([windows])).get(0, {}).get(1)
+    refuse_faults(table)
+    if len(places) > 1:
+        detail = f"{table.where(1)}: this is a second depot: choose one with --depot, or give each vehicle its start"
+        raise InputError(detail, code="needs_depot")
+    return next((place | given({"window": hours and hours[0]}) for place in places.values()), None)

@@ -1,10 +1,9 @@
 """Lengths of time, such as a stay at a stop: `5`, `5 min`, `1h30`, `0:05`, `05:30` and `PT5M`."""
 
 import re
-from statistics import median
 
-from wellworn.formats.clock import HOUR, MINUTE, lasting
-from wellworn.formats.spreadsheet.cells import CellError, Stored
+from wellworn.formats.clock import HOUR, MINUTE, OPEN_END, lasting
+from wellworn.formats.spreadsheet.cells import CellError, Stored, UnclearError
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.numbers import Marks, number, plain, scaled
 from wellworn.formats.spreadsheet.table import Table
@@ -18,37 +17,51 @@ _NEXT_SMALLER = {"h": "min", "min": "s"}
 _LONGEST = 10**12
 _SHORTEST_VISIT = 15
 _LONG_VISIT = 3 * HOUR
+_WORKING_DAY = 8 * HOUR
+_VISIT = ("service", "setup")
+_WHOLE_ROUTE = ("max_duration", "overtime_after", "min_paid")
 _NOT_A_DURATION = "is not a length of time like 5, 5 min, 1h30 or 0:05"
 
 
-def read_durations(table: Table, column: Column | None, *, is_visit: bool = True) -> dict[int, float]:
-    """Seconds by row. A visit takes minutes; what is no visit, such as a whole route, takes hours."""
+def read_durations(table: Table, column: Column | None, *, is_real_day: bool = True) -> dict[int, float]:
+    """Seconds by row. Where it is no real day, as in benchmark files, no length is unlikely."""
     if column is None:
         return {}
-    counts_minutes = _colons_count_minutes(table, column, is_visit)
+    counts_minutes = _colons_count_minutes(table, column)
     marks = table.marks(column)
     seconds = table.read(column, lambda cell: parse_duration(cell, marks, column.unit, counts_minutes))
 
     cells = {row: table.cell(row, column) for row in seconds if seconds[row]}
-    with_colon = [row for row, cell in cells.items() if ":" in cell]
-    bare = [row for row, cell in cells.items() if _BARE.fullmatch(cell)]
-    if column.unit is None:
-        doubtful = [row for row in bare if seconds[row] < (MINUTE if is_visit else HOUR)]
-        if is_visit and (counts_minutes or all(seconds[row] >= HOUR for row in with_colon)):
-            doubtful += with_colon
-    else:
-        doubtful = [row for row in bare + with_colon if seconds[row] < _SHORTEST_VISIT]
-    if is_visit and column.unit != "h":
-        doubtful += [row for row in bare + with_colon if seconds[row] >= _LONG_VISIT]
-    if doubtful and not column.is_unit_told:
-        first = min(doubtful)
-        example = f"{table.shown(first, column)} is read as {lasting(seconds[first])}"
-        advice = "if that is wrong, put a unit such as (min) or (mm:ss) into the heading, or give it with --column"
-        table.warn(sorted(doubtful), f"{example}; {advice}", "unlikely_time")
-
-    if column.unit is None and (with_colon or bare):
-        column.unit = "s" if bare else "mm:ss" if counts_minutes else "hh:mm"
+    with_colon = {row: seconds[row] for row, cell in cells.items() if ":" in cell and not cell[-1].isalpha()}
+    bare = {row: seconds[row] for row, cell in cells.items() if _BARE.fullmatch(cell)}
+    unclear = [(row, ("mm:ss", "hh:mm")) for row in _unclear_colons(column, with_colon)]
+    if is_real_day:
+        unclear += [(row, ("min", "s", "h")) for row in _unclear_numbers(column, bare)]
+    if unclear and not column.is_unit_told:
+        row, units = unclear[0]
+        table.refuse(row, column, UnclearError(f"would last {lasting(seconds[row])}", *units))
+    elif column.unit is None and (with_colon or bare):
+        column.unit = "s" if bare else "hh:mm"
     return seconds
+
+
+def _unclear_colons(column: Column, seconds: dict[int, float]) -> list[int]:
+    """`1:30` is an hour and a half for a break, but a visit may well take a minute and a half."""
+    if column.field in _WHOLE_ROUTE or column.unit in ("h", "hh:mm"):
+        return []
+    are_all_hours = column.field in _VISIT and column.unit is None and min(seconds.values(), default=0) >= HOUR
+    return [row for row, length in seconds.items() if are_all_hours or length >= _LONG_VISIT]
+
+
+def _unclear_numbers(column: Column, seconds: dict[int, float]) -> list[int]:
+    """With no unit they count seconds, but 5, 10 and 60 are more likely minutes."""
+    if column.field in _WHOLE_ROUTE:
+        return [row for row, length in seconds.items() if not 30 * MINUTE <= length <= OPEN_END]
+    if column.unit == "s":
+        return []
+    may_be_minutes = column.unit is None and max(seconds.values(), default=0) < 3 * MINUTE
+    shortest = MINUTE + 1 if may_be_minutes else _SHORTEST_VISIT
+    return [row for row, length in seconds.items() if not shortest <= length <= _WORKING_DAY]
 
 
 def parse_duration(cell: str, marks: Marks, unit: str | None = None, counts_minutes: bool = False) -> float:
@@ -93,17 +106,15 @@ def _unit(word: str) -> str:
     return unit
 
 
-def _colons_count_minutes(table: Table, column: Column, is_visit: bool) -> bool:
+def _colons_count_minutes(table: Table, column: Column) -> bool:
     """Whether `05:30` is minutes and seconds. A spreadsheet takes it for hours, and so saves it as `05:30:00`."""
     cells = table.cells(column)
     times = [found for cell in cells if (found := _COLONS.fullmatch(cell))]
     has_seconds = any(int(found[3] or 0) for found in times)
-    if not times or has_seconds or column.unit in ("h", "hh:mm"):
+    if not times or has_seconds or column.unit in (None, "h", "hh:mm"):
         return False
     first_parts = [int(found[1]) for found in times]
     is_as_typed = not any(isinstance(cell, Stored) for cell in cells) and not any(found[3] for found in times)
     if column.unit == "mm:ss":
         return is_as_typed or max(first_parts) > 0
-    if column.unit is not None and is_visit and is_as_typed:
-        return max(first_parts) > 0
-    return is_visit and median(first_parts) * HOUR >= _LONG_VISIT
+    return column.field in _VISIT and is_as_typed and max(first_parts) > 0

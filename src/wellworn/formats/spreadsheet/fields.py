@@ -1,18 +1,13 @@
 """What a column of stops or of vehicles can hold, and the names that people give such columns."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntEnum
-from functools import cached_property
-from typing import NamedTuple
 
-from wellworn.formats.spreadsheet.headings import Heading
 from wellworn.formats.spreadsheet.units import LOAD_UNITS, METRES_IN, SECONDS_IN
 
 NOTES = "notes"
 IGNORE = "ignore"
 
-_TIME_OF_DAY = ("hh:mm", "h", "min", "s", "days", "day-first", "month-first")
+_TIME_OF_DAY = ("hh:mm", "h", "min", "s", "days", "12h", "24h", "day-first", "month-first")
 _DURATION = (*SECONDS_IN, "mm:ss", "hh:mm")
 _PLACE = ("lat,lon", "lon,lat")
 
@@ -28,37 +23,35 @@ class Field:
     is_repeated: bool = False
 
 
-class Certainty(IntEnum):
-    """Why a column is taken for a field. Of several columns, the one with the lowest wins."""
-
-    TOLD = 0
-    OWN_NAME = 1
-    KNOWN_NAME = 2
-    GUESS = 3
-
-
-class Match(NamedTuple):
-    field: str
-    certainty: Certainty
-    name: str
-
-
 MEASURES = {
-    "weight": "weight wt wgt mass kg kgs lbs gewicht poids peso gewichtkg payload nutzlast laadvermogen",
-    "volume": "volume vol cube cbm m3 volumen",
-    "pallets": "pallets pallet palletspaces paletten palettes palets",
+    "weight": "weight wt wgt mass kg kgs lbs gewicht poids peso gewichtkg payload nutzlast laadvermogen"
+    " waga masa hmotnost vikt vekt vægt",
+    "volume": "volume vol cube cbm m3 volumen objetosc cubagem",
+    "pallets": "pallets pallet palletspaces paletten palettes palets palety paletes bancali rollcages",
     "items": "quantity quantities qty parcels packages boxes pieces pcs items articles cases cartons crates totes"
-    " colli colis bultos menge aantal quantite cantidad quantita quantidade pakete",
+    " colli colis bultos menge aantal quantite cantidad quantita quantidade pakete kisten cajas dozen ilosc paczki",
 }
 """The names of what a load is counted in."""
 
 _MEASURE_NAMES = " ".join(MEASURES.values())
-_LATITUDE = "lat latitude breite breitengrad latitud latitudine breedtegraad lattitude"
-_LONGITUDE = "lon lng long longitude lange laenge langengrad laengengrad longitud longitudine lengtegraad"
+LATITUDE = "lat latitude breitengrad latitud latitudine breedtegraad lattitude"
+LONGITUDE = "lon lng longitude langengrad laengengrad longitud longitudine lengtegraad"
+PICKUP = (
+    "pickup pickups collect collection return returns backhaul abholung retoure retour ruckgabe leergut ophalen"
+    " ophaling enlevement collecte ramasse recogida recoleccion ritiro coleta recolha odbior"
+)
+_LATITUDE = f"{LATITUDE} breite szerokosc szerokoscgeograficzna"
+_LONGITUDE = f"{LONGITUDE} long lange laenge długosc długoscgeograficzna"
 _COORDINATES = "latlon latlng latlong latitudelongitude lonlat lnglat longlat longitudelatitude"
-_OPENS = "start starts from open opens opening begin earliest early after ready von ab van vanaf debut desde inicio"
+_OPENS = (
+    "start starts from open opens opening begin earliest early after ready von ab van vanaf debut desde inicio dalle od"
+)
 _CLOSES = "end ends to until till close closes closing finish latest late before by due bis ende tot fin hasta"
-_WINDOW = "window windows timewindow tw slot timeslot zeitfenster lieferfenster tijdvenster tijdvak creneau ventana"
+_CLOSES += " alle ate fim do"
+_WINDOW = (
+    "window windows timewindow tw slot timeslot zeitfenster fenster tijdvenster venster tijdvak creneau ventana janela"
+    " finestra oknoczasowe"
+)
 _SKILLS = "skills skill requiredskills skillsrequired specialtynames specialties"
 
 
@@ -76,7 +69,7 @@ def _window_end(sides: str, of: str) -> str:
 
 
 _DEPOT = "depot warehouse hub store origin"
-_TIME = "time datetime timestamp hour arrival arrivaltime zeit uhrzeit tijd heure hora"
+_TIME = "time datetime timestamp hour arrival arrivaltime zeit uhrzeit tijd heure hora ora godzina"
 
 STOP_FIELDS = {
     "id": Field(
@@ -86,7 +79,7 @@ STOP_FIELDS = {
         " label number no nr",
         _each("order delivery stop job shipment consignment tracking", "id number no nr num ref reference code")
         + " customercode custid auftrag auftragsnummer auftragsnr bestellnummer kundennummer kundennr kunde"
-        " ordernummer klant naam commande pedido cliente nom nombre",
+        " ordernummer klant naam commande pedido cliente nom nombre ordine zamowienie",
     ),
     "lat": Field("Latitude", _LATITUDE),
     "lon": Field("Longitude", _LONGITUDE),
@@ -109,11 +102,12 @@ STOP_FIELDS = {
     "collect": Field(
         "Load to collect",
         "collect",
-        "pickup pickups collection returns backhaul "
-        + _either_way("collect pickup return collection", f"demand load amount {_MEASURE_NAMES}"),
+        f"{PICKUP} {_either_way(PICKUP, f'demand load amount {_MEASURE_NAMES}')}",
         (*LOAD_UNITS,),
         True,
     ),
+    "kind": Field("Delivery or pickup"),
+    "status": Field("Cancelled or not"),
     "service": Field(
         "Time at the stop",
         "service servicetime serviceduration duration stoptime timeonsite dwelltime",
@@ -126,7 +120,7 @@ STOP_FIELDS = {
         "Time window",
         "window timewindow tw deliverywindow timeslot",
         f"{_WINDOW} timewindows time times hours openinghours openingtimes businesshours timeframe lieferzeit"
-        " offnungszeiten levertijd horario horaires plagehoraire franjahoraria ventanahoraria",
+        " offnungszeiten levertijd horario horaires plagehoraire franjahoraria ventanahoraria fasciaoraria",
         _TIME_OF_DAY,
         True,
     ),
@@ -148,7 +142,9 @@ STOP_FIELDS = {
     ),
     "date": Field(
         "Date of the window",
-        guesses="date deliverydate servicedate visitdate startdate datum lieferdatum leverdatum fecha datedelivraison",
+        guesses="date deliverydate servicedate visitdate startdate datum lieferdatum leverdatum fecha datedelivraison"
+        " fechadeentrega fechaentrega data datadeentrega datadiconsegna datadostawy deliveryday day weekday liefertag"
+        " wochentag",
         units=("day-first", "month-first"),
     ),
     "priority": Field("Priority", "priority prio", "prioritat prioriteit priorite prioridad"),
@@ -162,7 +158,7 @@ STOP_FIELDS = {
     "depot_lon": Field("The depot's longitude", guesses=_each(_DEPOT, _LONGITUDE)),
     NOTES: Field(
         "Notes",
-        "orderdate ordertime customerdate shipto deliverto deliveryto totaltime totalduration",
+        "orderdate ordertime customerdate auftragsdatum shipto deliverto deliveryto totaltime totalduration",
         is_repeated=True,
     ),
     IGNORE: Field("Leave out", is_repeated=True),
@@ -171,23 +167,35 @@ STOP_FIELDS = {
 _SHIFT = "shift work working workinghours window timewindow tw available availability schicht arbeitszeit dienst"
 _BREAK = "break lunch lunchbreak pause pauze"
 _MAX = "max maximum"
+_COST = "cost costs rate kosten costo coste custo cout"
+_COST_PER = f"{_COST} {_each(_COST, 'per pro por par')}"
 
 VEHICLE_FIELDS = {
     "id": Field(
         "Id",
         "id vehicleid vehicle name vehiclename van truck plate licenseplate numberplate registration code vehiclecode"
-        " fahrzeug kennzeichen voertuig kenteken vehicule vehiculo driver drivername type vehicletype",
+        " fahrzeug kennzeichen voertuig kenteken vehicule vehiculo veicolo veiculo pojazd matricula"
+        " driver drivername type vehicletype",
         "vehicleno vehiclenumber",
     ),
-    "count": Field("Count", "count number available quantity qty howmany anzahl aantal", "vehicles vans trucks"),
+    "count": Field(
+        "Count",
+        "count number available quantity qty howmany anzahl aantal",
+        "vehicles vans trucks amount units menge cantidad quantite quantita quantidade ilosc liczba"
+        " active inservice inuse aktiv verfugbar beschikbaar disponible",
+    ),
+    "status": Field("Out of service or not"),
     "capacity": Field(
         "Capacity",
-        f"capacity capacities kapazitat capaciteit capacite capacidad {_each(_MAX, 'load capacity')}",
+        "capacity capacities kapazitat capaciteit capacite capacidad capacita capacidade portata ładownosc chargeutile "
+        f"{_each(_MAX, 'load capacity')}",
         f"load {_MEASURE_NAMES} {_either_way(f'capacity cap {_MAX}', f'load {_MEASURE_NAMES}')}",
         (*LOAD_UNITS,),
         True,
     ),
-    "window": Field("Shift", "shift", f"{_SHIFT} hours shifthours shifttime", _TIME_OF_DAY),
+    "window": Field(
+        "Shift", "shift", f"{_SHIFT} hours shifthours shifttime turno horario jornada horaires werktijd", _TIME_OF_DAY
+    ),
     "earliest": Field(
         "Shift starts", guesses=f"{_OPENS} earlieststart {_window_end(_OPENS, f'{_SHIFT} {_TIME}')}", units=_TIME_OF_DAY
     ),
@@ -201,11 +209,19 @@ VEHICLE_FIELDS = {
     "reload_time": Field("Time to reload", "reloadtime reload", units=_DURATION),
     "skills": Field("Skills", _SKILLS, is_repeated=True),
     "speed_factor": Field("Speed factor", "speedfactor"),
-    "fixed_cost": Field("Fixed cost", "fixedcost fixedcosts costfixed costperday fixkosten"),
-    "distance_cost": Field(
-        "Cost of distance", "distancecost costperkm costkm costpermile costperunitdistance", units=(*METRES_IN,)
+    "fixed_cost": Field(
+        "Fixed cost", "fixedcost fixedcosts costfixed costperday fixkosten costofijo costefijo coutfixe"
     ),
-    "time_cost": Field("Cost of time", "timecost costperhour costperminute costperunittime", units=(*SECONDS_IN,)),
+    "distance_cost": Field(
+        "Cost of distance",
+        f"distancecost costperunitdistance {_each(_COST_PER, 'km mile')}",
+        units=(*METRES_IN,),
+    ),
+    "time_cost": Field(
+        "Cost of time",
+        f"timecost costperunittime {_each(_COST_PER, 'h hour minute stunde uur heure hora')}",
+        units=(*SECONDS_IN,),
+    ),
     "return_to_depot": Field("Returns to the depot", "returntodepot returns return roundtrip"),
     "break": Field("Break", f"{_BREAK} {_each(_BREAK, 'duration length time')}", units=_DURATION, is_repeated=True),
     "break_window": Field("Break starts between", _each(_BREAK, "window between"), "", _TIME_OF_DAY, True),
@@ -225,54 +241,3 @@ VEHICLE_FIELDS = {
     "end_place": Field("End", guesses=_each("end", f"place location {_COORDINATES}"), units=_PLACE),
     IGNORE: Field("Leave out", is_repeated=True),
 }
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """The fields of one kind of table. `fillers` are words that may stand in a heading without changing its field."""
-
-    fields: Mapping[str, Field]
-    fillers: frozenset[str]
-    leftover: str
-    """The field of a column that is not recognised."""
-
-    def match(self, heading: Heading) -> Match | None:
-        for name in heading.whole_name, heading.name:
-            if (known := self._names.get(name)) and self._allows_index(known, heading):
-                return known
-        words = list(heading.words)
-        while filler := next((word for word in words if word in self.fillers), None):
-            words.remove(filler)
-            known = self._names.get("".join(words))
-            if known and known.name not in _TOO_GENERAL and self._allows_index(known, heading):
-                return known._replace(certainty=Certainty.GUESS)
-        return None
-
-    def _allows_index(self, match: Match, heading: Heading) -> bool:
-        return heading.index is None or self.fields[match.field].is_repeated
-
-    @cached_property
-    def _names(self) -> dict[str, Match]:
-        names: dict[str, Match] = {}
-        for key, field in self.fields.items():
-            names |= {name: Match(key, Certainty.GUESS, name) for name in field.guesses.split() if name not in names}
-        for key, field in self.fields.items():
-            for name in field.names.split():
-                is_own = name == key.replace("_", "")
-                names[name] = Match(key, Certainty.OWN_NAME if is_own else Certainty.KNOWN_NAME, name)
-        return names
-
-
-_TOO_GENERAL = {"amount", "date", "order", "stop", "customer", "client", "number", "code"}
-"""Under `Order amount` or `Address code` stands something else than under the last word alone."""
-
-_STOP_FILLERS = (
-    "order customer cust client delivery deliver stop job task visit shipment total gross requested preferred promised"
-    " estimated est dest destination drop dropoff off ship shipping consignee recipient address location site geo gps"
-    " wgs84 decimal dd number num no nr of the to gesamt totaal de"
-    " liefer lieferung anlieferung levering livraison entrega"
-)
-_VEHICLE_FILLERS = "vehicle van truck driver route total number no of the loading"
-
-STOPS = Vocabulary(STOP_FIELDS, frozenset(_STOP_FILLERS.split()), NOTES)
-VEHICLES = Vocabulary(VEHICLE_FIELDS, frozenset(_VEHICLE_FILLERS.split()), IGNORE)

@@ -9,12 +9,13 @@ from itertools import islice
 from wellworn.errors import InputError
 from wellworn.formats.spreadsheet.cells import MAX_COLUMNS, Grid, Row
 from wellworn.formats.spreadsheet.columns import heading_key
-from wellworn.formats.spreadsheet.fields import Vocabulary
 from wellworn.formats.spreadsheet.headings import parse_heading
+from wellworn.formats.spreadsheet.vocabulary import Vocabulary
 
 MAX_TITLE_ROWS = 30
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,: ]*")
+_SEPARATOR = re.compile(r"[;|\t]")  # In a heading, it shows that the row was split at another.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def first_rows(grid: Grid) -> list[Row]:
 
 def _fields(cells: list[str], vocabulary: Vocabulary, told: Mapping[str, str]) -> frozenset[str]:
     """A heading that the caller has given another field still shows that this row is the header."""
-    matches = (vocabulary.match(parse_heading(cell)) for cell in cells if cell)
+    matches = (vocabulary.match(parse_heading(cell)) for cell in cells if cell and not _SEPARATOR.search(cell))
     keys = [heading_key(cell) for cell in cells] if told else []
     named = {told[key] for key in keys if key in told}
     return frozenset({match.field for match in matches if match} | named)

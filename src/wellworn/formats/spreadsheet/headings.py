@@ -9,10 +9,12 @@ from wellworn.formats.spreadsheet.units import UNIT_WORDS
 
 _LONGEST = 80
 _PATTERNS = {
+    "24h": re.compile(r"\b24[ -]?h(?:rs?|ours?)?\b"),
     "hh:mm": re.compile(r"\bh?h[:._ ]?mm(?:[:._ ]?ss)?\b"),
     "mm:ss": re.compile(r"\bm?m(?:in)?[:._ ]?s(?:s|ec)\b"),
 }
 _WORD = re.compile(r"(?:m3|ft3|wgs ?84)\b|\d+|[^\W\d]+")
+_COMPOUND = re.compile(r"^(auftrags|anliefer|liefer|kunden|aflever|leverings|gesamt|totaal)(?!ung)(?=\w{4})")
 _BEFORE_UNITS = {"in", "per", "pro", "en", "pcs", "deg", "degrees", "eur", "usd", "gbp"}
 
 
@@ -40,7 +42,7 @@ def parse_heading(text: str) -> Heading:
         folded, found = pattern.subn("", folded)
         units += [unit] * found
     name, *remarks = re.split(r"[(\[]", folded)
-    words = _WORD.findall(name)
+    words = [part for word in _WORD.findall(name) for part in _COMPOUND.split(word) if part]
     numbers = [word for word in words if word.isdecimal() and len(word) <= 2]
     index = int(numbers[0]) if len(numbers) == 1 else None
     words = [word for word in words if index is None or word not in numbers]

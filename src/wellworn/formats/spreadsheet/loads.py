@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 
 from wellworn.errors import InputError
-from wellworn.formats.base import quoted, warn
+from wellworn.formats.base import listed, quoted
 from wellworn.formats.spreadsheet.cells import CellError
 from wellworn.formats.spreadsheet.columns import Column, conflict
-from wellworn.formats.spreadsheet.fields import Certainty
 from wellworn.formats.spreadsheet.numbers import number, scaled, without_unit
 from wellworn.formats.spreadsheet.table import Table
-from wellworn.formats.spreadsheet.units import COUNTING_WORDS, LOAD_UNITS, unit_named
+from wellworn.formats.spreadsheet.units import COUNTING_WORDS, LOAD_UNITS, UNIT_WORDS, unit_named
+from wellworn.formats.spreadsheet.vocabulary import Certainty
 
 Load = float | list[float]
 
 _BULK = ("weight", "volume", "pallets")
-_NO_LIMIT = 10**9  # For the empty cell of a capacity whose other dimensions are filled in.
+_NO_LIMIT = 10**9
+_NO_LIMIT_WORDS = ("unlimited", "no limit", "∞")
 
 
 def choose_dimensions(stops: Table, count: int | None, capacities: Sequence[Column] = ()) -> list[Column]:
@@ -40,7 +41,7 @@ def choose_dimensions(stops: Table, count: int | None, capacities: Sequence[Colu
         ):
             raise conflict(ranked[count - 1], ranked[count], "the load that the capacity limits")
         if len(ranked) < count:
-            headings = ", ".join(quoted(column.heading) for column in candidates)
+            headings = listed(column.heading for column in candidates)
             detail = f"the capacity has {count} numbers, but the only loads are {headings}: name others with --column"
             raise InputError(detail, code="needs_columns")
         chosen = [column for column in candidates if column in ranked[:count]]
@@ -57,6 +58,8 @@ def read_loads(table: Table, field: str, dimensions: list[Column]) -> dict[int, 
     amounts = [
         _amounts(table, column, like) if column else {} for column, like in zip(columns, dimensions, strict=True)
     ]
+    if is_capacity:
+        _refuse_gaps(table, [column for column in columns if column])
     loads: dict[int, Load] = {}
     for row in sorted(set().union(*amounts)):
         load = [by_row.get(row, _NO_LIMIT if is_capacity else 0) for by_row in amounts]
@@ -64,13 +67,26 @@ def read_loads(table: Table, field: str, dimensions: list[Column]) -> dict[int, 
     return loads
 
 
+def _refuse_gaps(fleet: Table, columns: list[Column]) -> None:
+    """An empty capacity may be none, or no limit. The caller's capacity is for the vehicles that have none at all."""
+    filled = {column: fleet.values(column) for column in columns}
+    for row in range(len(fleet.rows)):
+        empty = [column.heading for column in columns if row not in filled[column]]
+        if empty and (len(empty) < len(columns) or fleet.hints.capacity is None):
+            label = next(filter(None, fleet.rows[row][1]))
+            advice = "write a number or `unlimited`" + (", or give --capacity" if len(empty) == len(columns) else "")
+            fleet.fault(row, f"there is nothing under {listed(empty)} in the row with {quoted(label)}: {advice}")
+
+
 def _doubt(column: Column) -> Certainty:
     return min(column.certainty, Certainty.KNOWN_NAME)
 
 
 def _partner(column: Column, others: Sequence[Column]) -> Column | None:
-    """The only one of the others that is counted in the same thing."""
+    """The only one of the others that is counted in the same thing. Of several, `Dry (kg)` goes with `Dry (t)`."""
     alike = [other for other in others if other.measure == column.measure]
+    shared = {other: len(other.words & column.words - UNIT_WORDS) for other in alike}
+    alike = [other for other in alike if shared[other] == max(shared.values())]
     surest = [other for other in alike if _doubt(other) == min(map(_doubt, alike))]
     return surest[0] if len(surest) == 1 else None
 
@@ -88,12 +104,12 @@ def _matched(table: Table, field: str, dimensions: list[Column]) -> list[Column 
             if not (like.measure and column.measure and like.measure != column.measure):
                 matched[like] = column
     unmatched = [column for column in columns if column not in matched.values()]
-    if unmatched and not any(matched.values()):
+    if unmatched and (field != "capacity" or not any(matched.values())):
         loads = " or ".join(quoted(like.heading) for like in dimensions)
         detail = f"it is not clear that {quoted(unmatched[0].heading)} is counted like {loads}"
-        raise InputError(f"{detail}: put the same unit into both headings, or use --column", code="needs_columns")
-    for column in unmatched:
-        warn(f"the column {quoted(column.heading)} is counted in something else than the loads", "unused_columns")
+        advice = f"give both the same unit, or leave one out, as with {unmatched[0].option('ignore')}"
+        raise InputError(f"{detail}: {advice}", code="needs_columns")
+    for column in unmatched:  # No order has such a load.
         table.set_aside(column)
     return list(matched.values())
 
@@ -103,6 +119,8 @@ def _amounts(table: Table, column: Column, like: Column) -> dict[int, float]:
     marks = table.marks(column)
 
     def amount(cell: str) -> float:
+        if column.field == "capacity" and cell.lower() in _NO_LIMIT_WORDS:
+            return _NO_LIMIT
         text, word = without_unit(cell)
         unit = unit_named(word, LOAD_UNITS) if word else column.unit
         if word and not unit and (word not in COUNTING_WORDS or column.unit):

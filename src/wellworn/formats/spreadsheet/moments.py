@@ -11,6 +11,7 @@ from wellworn.formats.spreadsheet.dates import is_date, serial_date
 from wellworn.formats.spreadsheet.numbers import plain, without_unit
 from wellworn.formats.spreadsheet.units import SECONDS_IN, unit_named
 
+DAWN = 6 * HOUR
 NOON = 12 * HOUR
 
 _HOUR_WORD = r"(?:h|hrs?|hs|u|uur|uhr|o'?clock)\.?"
@@ -29,12 +30,17 @@ _ZONE = re.compile(
 )
 _BEFORE_CLOCK = re.compile(r"(?<=\d)t(?=\d)|,? (?:at |um |om )?(?=\d|noon|mid)")
 _COMPACT = re.compile(r"(20\d\d[01]\d[0-3]\d)t?(?:([0-2]\d)([0-5]\d)([0-5]\d)?)?")
-_BETWEEN = re.compile(r" - | ?(?:--?>?|~|〜|→|\.\.+) ?| (?:to|till?|until|bis|tot|a|à|and) |(?<=:\d\d) ?/ ?(?=\d+[:-])")
-_LEADING = re.compile(r"(?:between|from|von|van|de|zwischen|tussen|entre) ")
-_OPENS_ONLY = re.compile(r"(?:after|from|not before|ab|nach|vanaf|na|après|>=?|≥) ?(.+)|(.+?) ?(?:-|onwards?)")
-_CLOSES_ONLY = re.compile(r"(?:before|by|until|till|not after|bis|vor|tot|voor|avant|<=?|≤) ?(.+)|- (.+)")
+_BETWEEN = re.compile(
+    r" - | ?(?:--?>?|~|〜|→|\.\.+) ?| (?:to|till?|until|and|bis|und|tot|en|a|à|et|às|alle|hasta|y|do) "
+    r"|(?<=:\d\d) ?/ ?(?=\d+[:-])"
+)
+_LEADING = re.compile(r"(?:between|from|von|van|de|das|dalle|od|desde|zwischen|tussen|entre) ")
+_AFTER = "after|from|not before|ab|nach|vanaf|na|après|dès|desde|después de|dopo le|após|od|po|>=?|≥"
+_BEFORE = "before|by|until|till|not after|bis|vor|tot|voor|avant|hasta|antes de|entro le|até|do|przed|<=?|≤"
+_OPENS_ONLY = re.compile(rf"(?:{_AFTER}) ?(.+)|(.+?) ?(?:-|onwards?)")
+_CLOSES_ONLY = re.compile(rf"(?:{_BEFORE}) ?(.+)|- (.+)")
 _SEVERAL = [re.compile(pattern) for pattern in (r"[;|&\n]| (?:and|or|und|en|et) ", r", ", r" \+ |/", ",", " ")]
-_ANY_TIME = {"any", "anytime", "any time", "all day", "flexible", "ganztags", "ganztägig", "hele dag"}
+_ANY_TIME = {"any", "anytime", "any time", "all day", "flexible", "ganztags", "ganztägig", "hele dag", "24/7", "24h"}
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,8 @@ def parse_moment(cell: str) -> Moment | None:
     moment = _moment(text)
     if moment is None:
         raise CellError("is not a time like 8:30, 2 pm or 2026-03-09 14:00")
+    if isinstance(cell, Stored) and not moment.date and HOUR <= (moment.seconds or 0) < DAWN:
+        return replace(moment, may_be_afternoon=True)  # A spreadsheet stores a typed 2:00 as the night's.
     return moment
 
 
@@ -92,13 +100,14 @@ def parse_spans(cell: str) -> list[Span]:
         return []
     if span := _span(text):
         return [span]
+    if cell.startswith(("[", "(")):  # Pairs like [08:30,11:30].
+        pairs = [_span(re.sub(r" ?[,;] ?", " - ", pair.strip())) for pair in re.split(r"[)\]][ ,;]*[(\[]", text)]
+        if all(pairs):
+            return [pair for pair in pairs if pair]
     for separator in _SEVERAL:
         parts = [_span(part.strip(" []()")) for part in separator.split(text) if part.strip()]
         if len(parts) > 1 and all(parts):
             return [part for part in parts if part]
-    opens, comma, closes = text.partition(",")
-    if cell.startswith(("[", "(")) and comma and (span := _span(f"{opens} - {closes.strip()}")):
-        return [span]
     if is_date(text) or re.fullmatch(r"\d\d?-[a-z]{3}|[a-z]{3}-\d\d?", text):
         raise CellError("is a date, not a window: a spreadsheet turns 8-11 into one, so write 8:00-11:00")
     raise CellError("is not a window like 8:00-12:00, 2-4 pm or before 12:00")

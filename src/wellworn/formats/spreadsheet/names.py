@@ -1,11 +1,24 @@
-"""Cells that hold names: ids, and lists of skills or vehicles."""
+"""Cells that hold words: ids, lists of skills or vehicles, yes and no."""
 
 import re
 
 from wellworn.formats.base import quoted
+from wellworn.formats.spreadsheet.cells import CellError
 from wellworn.formats.spreadsheet.table import Table
 
 _BETWEEN = re.compile(r"[,;|\n]")
+_YES = {"yes", "y", "true", "x", "ja", "j", "oui", "si", "sí", "sì", "sim", "tak", "wahr", "waar", "vrai"}
+_NO = {"no", "n", "false", "nein", "nee", "non", "não", "nie", "falsch", "onwaar", "faux"}
+
+
+def is_yes_or_no(cell: str) -> bool:
+    return cell.lower() in _YES | _NO
+
+
+def yes_or_no(cell: str) -> bool:
+    if not is_yes_or_no(cell) and cell not in ("0", "1"):
+        raise CellError("is neither yes nor no")
+    return cell == "1" or cell.lower() in _YES
 
 
 def read_ids(table: Table, depot_row: int | None = None) -> dict[int, str]:

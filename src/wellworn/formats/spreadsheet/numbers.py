@@ -70,6 +70,14 @@ def number(cell: str, marks: Marks, low: float = -math.inf, high: float = math.i
     return tidy(value)
 
 
+def is_amount(cell: str) -> bool:
+    """Like `12,5`, `12 kg` or `1200/8.5`."""
+    try:
+        return all(number(without_unit(part)[0], frozenset(".")) >= 0 for part in cell.split("/"))
+    except CellError:
+        return False
+
+
 def whole_number(cell: str, marks: Marks, low: int = 0) -> int:
     value = number(cell, marks, low)
     if value != int(value):
@@ -90,7 +98,7 @@ def _with_decimal_point(text: str, marks: Marks) -> str:
     if two_ways := _TWO_WAYS.fullmatch(text):
         whole = text.replace(two_ways[1], "")
         if len(marks) != 1:
-            raise CellError(f"is ambiguous: write {whole} without the separator, or {text}0 if it is a decimal")
+            raise CellError(f"is ambiguous: write {whole} or {text}0, or give the file's decimal mark with --decimal")
         text = text if two_ways[1] in marks else whole
     elif grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")

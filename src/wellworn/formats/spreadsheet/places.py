@@ -2,15 +2,17 @@
 
 import re
 from functools import partial
+from statistics import median
 
-from wellworn.formats.base import Json, tidy, warn
-from wellworn.formats.spreadsheet.cells import CellError, Stored
+from wellworn.formats.base import Json, tidy
+from wellworn.formats.spreadsheet.cells import CellError, Stored, UnclearError
 from wellworn.formats.spreadsheet.columns import Column
-from wellworn.formats.spreadsheet.fields import Certainty
 from wellworn.formats.spreadsheet.numbers import marks_in, number, plain
 from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.vocabulary import Certainty
 
 _BOUNDS = {"lat": 90, "lon": 180}
+_FAR = 10  # Degrees.
 _SIDES = {"lat": "ns", "lon": "ew"}
 _AMOUNT = r"\d+(?:[.,]\d+)?"
 _MINUTE_SIGN = r"['\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}]"
@@ -40,15 +42,25 @@ def read_places(table: Table, prefix: str = "") -> dict[int, Json]:
     return places
 
 
-def doubt_places(table: Table, places: dict[int, Json]) -> None:
-    """Warns of what a failed look-up of an address leaves, and of degrees under the headings `x` and `y`."""
-    if at_zero := [row for row, place in places.items() if place == {"lat": 0, "lon": 0}]:
-        table.warn(at_zero, "the place 0, 0 lies in the ocean: was its address not found?", "unlikely_place")
-    axes = ([place[axis] for place in places.values() if axis in place] for axis in "xy")
+def check_places(table: Table, places: dict[int, Json]) -> None:
+    """Refuses what a failed look-up of an address leaves, one row's swapped cells, and degrees under `x` and `y`."""
     column = table.column("x")
+    axes = ([place[axis] for place in places.values() if axis in place] for axis in "xy")
     if column and column.certainty != Certainty.TOLD and all(map(_look_like_degrees, axes)):
-        advice = "if they are degrees, call them lon and lat, or say so with --column"
-        warn(f"x and y are read as points on a plane; {advice}", "unlikely_place")
+        row = min(table.values(column))
+        doubt = f"{table.shown(row, column)} looks like degrees, for which x is lon and y is lat"
+        table.ask(row, column, doubt, "lon", "x")
+
+    points = {row: complex(place["lat"], place["lon"]) for row, place in places.items() if place.keys() == {*_BOUNDS}}
+    found = [point for point in points.values() if point]
+    if not found:
+        return
+    centre = complex(median(point.real for point in found), median(point.imag for point in found))
+    for row, point in points.items():
+        if abs(point - centre) > _FAR and point == 0:
+            table.fault(row, "the place 0, 0 lies in the ocean: was its address not found?")
+        elif abs(point - centre) > _FAR > 5 * abs(complex(point.imag, point.real) - centre):
+            table.fault(row, f"the place {point.real:g}, {point.imag:g} is far from the others: are the two swapped?")
 
 
 def _look_like_degrees(values: list[float]) -> bool:
@@ -59,9 +71,10 @@ def _look_like_degrees(values: list[float]) -> bool:
 
 def _from_one_column(table: Table, column: Column) -> dict[int, Json]:
     places = table.read(column, partial(parse_place, is_lon_first=column.unit == "lon,lat"))
-    if column.unit is None and (as_lists := [row for row in places if table.cell(row, column).startswith("[")]):
-        advice = "if the longitude comes first, as in GeoJSON, give the column the unit lon,lat with --column"
-        table.warn(as_lists, f"{table.shown(as_lists[0], column)} is read latitude first; {advice}", "place_order")
+    as_lists = [row for row in places if table.cell(row, column).startswith("[")]
+    if column.unit is None and as_lists and all(abs(place["lon"]) <= _BOUNDS["lat"] for place in places.values()):
+        doubt = UnclearError("may have the longitude first, as in GeoJSON", "lat,lon", "lon,lat")
+        table.refuse(as_lists[0], column, doubt)
     return places
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from wellworn.formats.base import Json
 from wellworn.formats.clock import clock, clock_spans, lasting
 from wellworn.formats.spreadsheet.columns import Column
-from wellworn.formats.spreadsheet.fields import NOTES, STOP_FIELDS
-from wellworn.formats.spreadsheet.stops import is_in_degrees
+from wellworn.formats.spreadsheet.fields import NOTES
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.tours import plain, windows_of
 
@@ -21,43 +20,55 @@ class Preview:
 
     sheets: list[str] = field(default_factory=list)
     table: Table | None = None
+    fleet: Table | None = None
     stops: list[Json] = field(default_factory=list)
     """One for each row of the table, the depot's too."""
     depot_row: int | None = None
     depot: Json | None = None
     is_depot_given: bool = False
-    vehicles: int = 0
     needs_speed: bool = False
 
     def to_dict(self) -> Json | None:
         table = self.table
-        if table is None:
+        if table is None and not self.sheets:
             return None
         return {
             "sheets": self.sheets,
-            "sheet": table.header.grid.sheet,
-            "stops": len(table.rows) - (self.depot_row is not None),
-            "vehicles": self.vehicles,
-            "in_degrees": is_in_degrees(table),
+            "sheet": table and table.header.grid.sheet,
+            "stops": len(table.rows) - (self.depot_row is not None) if table else 0,
+            "vehicles": len(self.fleet.rows) if self.fleet else 0,
+            "in_degrees": bool(table and table.is_in_degrees),
             "needs_speed": self.needs_speed,
             "depot": self.depot
             and {"id": self.depot.get("id"), "place": _place(self.depot), "is_given": self.is_depot_given},
-            "columns": [self._column(table, column) for column in table.columns],
-            "fields": [
-                {"field": key, "label": known.label, "units": known.units} for key, known in STOP_FIELDS.items()
-            ],
+            **_columns(table, self.stops, self.depot_row),
+            "fleet": _columns(self.fleet, [], None),
         }
 
-    def _column(self, table: Table, column: Column) -> Json:
-        rows = [row for row in table.values(column) if row != self.depot_row][:_SAMPLES]
-        understood = [_understood(table, column, self.stops[row]) if self.stops else "" for row in rows]
-        return {
-            "heading": column.heading,
-            "field": column.field,
-            "unit": column.unit,
-            "cells": [str(table.cell(row, column)[:_LONGEST_SAMPLE]) for row in rows],
-            "read": [text[:_LONGEST_SAMPLE] for text in understood],
-        }
+
+def _columns(table: Table | None, stops: list[Json], depot_row: int | None) -> Json:
+    """A table's columns, and the fields that they may be given."""
+    if table is None:
+        return {"columns": [], "fields": []}
+    columns = []
+    for column in table.columns:
+        rows = [row for row in table.values(column) if row != depot_row][:_SAMPLES]
+        understood = [_understood(table, column, stops[row]) if stops else "" for row in rows]
+        columns.append(
+            {
+                "heading": column.heading,
+                "field": column.field,
+                "unit": column.unit,
+                "is_asked_about": column in table.asked_about,
+                "cells": [str(table.cell(row, column)[:_LONGEST_SAMPLE]) for row in rows],
+                "read": [text[:_LONGEST_SAMPLE] for text in understood],
+            }
+        )
+    fields = table.vocabulary.fields.items()
+    return {
+        "columns": columns,
+        "fields": [{"field": key, "label": known.label, "units": known.units} for key, known in fields],
+    }
 
 
 def _understood(table: Table, column: Column, stop: Json) -> str:

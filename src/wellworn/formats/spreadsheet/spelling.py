@@ -8,16 +8,17 @@ from wellworn.formats.clock import DAY, HOUR, MINUTE, OPEN_END
 from wellworn.formats.spreadsheet.dates import SERIAL_DATES
 from wellworn.formats.spreadsheet.moments import as_clock
 
-_QUARTERS = {"00", "25", "50", "75"}
+CLOCK = "hh:mm"
+
+_EARLIEST_HOUR = 4
 _EARLIEST_CLOCK = 400  # 04:00 without its colon.
 _MIDNIGHT = 2400
 
 
 class Spelling(NamedTuple):
-    """`unit` is one of a time column's. `is_sure` is false if the user has to be told."""
+    """`units` has the one that is meant, or those between which the caller has to choose."""
 
-    unit: str
-    is_sure: bool
+    units: tuple[str, ...]
     first_day: int = 0
     """If the unit is days, the number from which they count."""
 
@@ -32,62 +33,69 @@ def decide_spelling(
     """
     texts = {number.replace(",", ".") for number in numbers}
     values = [float(text) for text in texts if re.fullmatch(r"\d{0,12}\.?\d{1,20}", text)]
+    if unit in ("12h", "24h"):
+        return Spelling((CLOCK,))
     if unit is not None and (is_told or unit != "h"):
-        return Spelling(unit, True, int(min(values, default=0)) if unit == "days" else 0)
+        return Spelling((unit,), int(min(values, default=0)) if unit == "days" else 0)
     if any(re.fullmatch(r"0\d{3}(\d\d)?", text) and int(text) for text in texts):
-        return Spelling("hh:mm", True)
-    if not values or len(values) < len(texts):
-        return Spelling(unit or "s", True)
-
-    is_real_day = is_real_day or unit == "h"
-    has_fractions = any("." in text for text in texts)
-    if is_real_day and unit is None and has_fractions and _are_days(values):
-        return Spelling("days", False, int(min(values)))
-    if 0 < max(values) <= DAY / HOUR:
-        return _of_hours(texts, unit, is_real_day) or Spelling(unit or "s", True)
-    may_be_clock = not has_fractions and _may_lack_only_colons(values)
-    are_whole_minutes = all(value % 60 == 0 for value in values)  # As seconds and minutes mostly are.
-    is_short_range = shows_clock and max(values) <= _MIDNIGHT
-    if may_be_clock and is_real_day and (is_short_range or unit == "h" or not are_whole_minutes):
-        return Spelling("hh:mm", False)
-    if unit == "h":
-        return Spelling("h", max(values) <= OPEN_END / HOUR)
-    return Spelling("s", not may_be_clock and _are_likely_seconds(values, is_real_day))
+        return Spelling((CLOCK,))
+    if not any(values) or len(values) < len(texts):
+        return Spelling((unit or "s",))
+    if not is_real_day and unit is None:
+        return Spelling(_on_a_plane(values))
+    if unit is None and any("." in text for text in texts) and _are_days(values):
+        return Spelling(("days",), int(min(values)))
+    if max(values) <= DAY / HOUR:
+        return Spelling(_of_hours(texts))
+    return Spelling(_of_large_numbers(values, unit, shows_clock))
 
 
-def _are_likely_seconds(values: list[float], is_real_day: bool) -> bool:
-    if is_real_day:
-        return HOUR <= max(values) <= OPEN_END or 10**9 <= max(values) < 10**10  # Or Unix times.
-    may_be_minutes = min(values) >= _EARLIEST_CLOCK and max(values) <= DAY / MINUTE
-    return not (may_be_minutes and all(value % 30 == 0 for value in values))
+def _on_a_plane(values: list[float]) -> tuple[str, ...]:
+    """Seconds, as benchmark files mean them, unless all look like the times of a working day."""
+    are_hours = min(values) >= _EARLIEST_HOUR and max(values) <= DAY / HOUR
+    if are_hours or _may_lack_only_colons(values):
+        return "s", CLOCK
+    are_minutes = min(values) >= _EARLIEST_CLOCK and max(values) <= DAY / MINUTE
+    return ("s", "min") if are_minutes and all(value % 30 == 0 for value in values) else ("s",)
 
 
 def _are_days(values: list[float]) -> bool:
     """As a spreadsheet shows a time that has lost its format: 0.354 or 46090.354 for 8:30."""
-    is_dated = int(min(values)) in SERIAL_DATES and max(values) - min(values) < 7
+    is_dated = int(min(values)) in SERIAL_DATES and max(values) - min(values) < 1.5
     return is_dated or (min(values) < 1 and max(values) < 1.5)
 
 
-def _of_hours(texts: set[str], unit: str | None, is_real_day: bool) -> Spelling | None:
-    """`8.30` is half past eight on the clock, and `8.5` in decimal hours."""
-    fractions = {text.partition(".")[2] for text in texts} - {""}
-    padded = {fraction.ljust(2, "0") for fraction in fractions}
-    are_minutes = all(len(fraction) == 2 and int(fraction) < 60 for fraction in padded)
-    are_round_minutes = are_minutes and all(int(fraction) % 5 == 0 or fraction == "59" for fraction in padded)
-    are_written_in_full = bool(fractions) and fractions == padded
-    if not is_real_day:
-        return Spelling("hh:mm", False) if are_round_minutes and are_written_in_full else None
-    if padded <= {"00"}:
-        return Spelling("hh:mm", unit == "h" or are_written_in_full)
-    if padded <= _QUARTERS or not are_minutes or (unit == "h" and not are_round_minutes):
-        return Spelling("h", unit == "h")
-    return Spelling("hh:mm", are_written_in_full and unit is None)
+def _of_hours(texts: set[str]) -> tuple[str, ...]:
+    """`8.30` is half past eight on the clock, and `8.5` in decimal hours. `8.25` may be either."""
+    fractions = {text.partition(".")[2] for text in texts} - {"", "0", "00"}
+    minutes = {int(fraction.ljust(2, "0")) for fraction in fractions}
+    if fractions == {"5"} or any(len(fraction) > 2 for fraction in fractions) or max(minutes, default=0) >= 60:
+        return ("h",)
+    are_round = all(minute % 5 == 0 or minute == 59 for minute in minutes)
+    return (CLOCK,) if not minutes or (are_round and minutes - {25, 50}) else (CLOCK, "h")
+
+
+def _of_large_numbers(values: list[float], unit: str | None, shows_clock: bool) -> tuple[str, ...]:
+    may_be_minutes = max(values) <= _MIDNIGHT
+    if _may_lack_only_colons(values):
+        are_whole_minutes = all(value % 60 == 0 for value in values)  # As seconds and minutes mostly are.
+        if (shows_clock and may_be_minutes) or unit == "h" or not are_whole_minutes:
+            return (CLOCK,)
+        return CLOCK, "min" if may_be_minutes else "s"
+    if unit == "h":
+        return ("h",) if max(values) <= OPEN_END / HOUR else ("h", "min", "s")
+    is_unix_time = 10**9 <= max(values) < 10**10
+    if is_unix_time or (HOUR <= max(values) <= OPEN_END and all(value == int(value) for value in values)):
+        return ("s",)
+    return ("min", "s", CLOCK) if may_be_minutes else ("s", "days")
 
 
 def _may_lack_only_colons(values: list[float]) -> bool:
     """Like 830 and 1400, or 83000 and 140000."""
     digits = [int(value) for value in values if value > DAY / HOUR]
-    if not digits or min(digits) < _EARLIEST_CLOCK or not all(as_clock(str(value)) for value in digits):
+    if not digits or any(value != int(value) for value in values):
+        return False
+    if min(digits) < _EARLIEST_CLOCK or not all(as_clock(str(value)) for value in digits):
         return False
     if max(digits) > _MIDNIGHT:
         return max(digits) > DAY and all(value % 500 == 0 for value in digits)

@@ -1,68 +1,33 @@
 """Reads the rows of a table of orders as the stops of a request."""
 
-import re
 from collections.abc import Mapping
 
-from wellworn.formats.base import Json, quoted, warn
-from wellworn.formats.spreadsheet.cells import Stored
+from wellworn.formats.base import Json, listed, quoted, warn
+from wellworn.formats.spreadsheet.cells import CellError, Stored
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.dates import Calendar
 from wellworn.formats.spreadsheet.durations import read_durations
-from wellworn.formats.spreadsheet.fields import NOTES, STOP_FIELDS, Certainty
+from wellworn.formats.spreadsheet.fields import NOTES
+from wellworn.formats.spreadsheet.headings import without_accents
+from wellworn.formats.spreadsheet.kinds import turn_into_pickups
 from wellworn.formats.spreadsheet.loads import read_loads
 from wellworn.formats.spreadsheet.names import read_ids, read_names
 from wellworn.formats.spreadsheet.numbers import number, scaled, whole_number
-from wellworn.formats.spreadsheet.places import doubt_places, read_places
+from wellworn.formats.spreadsheet.places import check_places, read_places
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.units import SECONDS_IN
+from wellworn.formats.spreadsheet.vocabulary import Certainty
 from wellworn.formats.spreadsheet.windows import merged
 from wellworn.problem.schema import MAX_NOTE_LENGTH, MAX_NOTES
 
-_PLACE_FIELDS = ("lat", "lon", "x", "y", "place")
-_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|totaal|totale|sum|summe|gesamt|gesamtsumme|zwischensumme):?", re.I)
-_TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d.*")
-_CLOCK_TIME = re.compile(r"(\d\d? ?[-–] ?)?\d\d?([:h]\d\d| ?[ap]m)\b", re.I)
-_PRIORITIES = {"low": 0, "normal": 1, "medium": 1, "standard": 1, "high": 2, "urgent": 3, "critical": 3}
-
-
-def place_columns(table: Table) -> list[Column]:
-    return [column for column in table.columns if column.field in _PLACE_FIELDS]
-
-
-def is_in_degrees(table: Table) -> bool:
-    return table.column("x") is None
-
-
-def drop_totals(table: Table) -> None:
-    """A row of totals is labelled so, and has no place. Any but the last might be an order, and gets a warning."""
-    places = place_columns(table)
-    dropped = []
-    for row, (_, cells) in enumerate(table.rows):
-        label = next(filter(None, cells))
-        if not _TOTAL.fullmatch(label) and not any(
-            _TOTAL.fullmatch(table.cell(row, c)) for c in table.columns_of("id")
-        ):
-            continue
-        is_last = row == len(table.rows) - 1
-        if all(table.cell(row, column) in ("", label) for column in places):
-            dropped.append(row)
-            if not is_last:
-                table.warn([row], "this row is taken for a total, and left out", "total_row")
-        elif is_last:
-            dropped.append(row)
-            table.fault(row, "this looks like a row of totals: delete it, or if it is a stop, rename it")
-    for row in reversed(dropped):
-        del table.rows[row]
-
-
-def _doubt_notes_with_times(table: Table) -> None:
-    """Windows under an unknown heading would otherwise be one name among the notes, and the plan would ignore them."""
-    for column in table.columns_of(NOTES):
-        cells = table.values(column).values()
-        if column.certainty == Certainty.GUESS and cells and all(map(_CLOCK_TIME.match, cells)):
-            advice = "if they say when to deliver, give the column its field with --column"
-            warn(f"{quoted(column.heading)} holds times, which the plan does not keep: {advice}", "unused_times")
+_PRIORITY_WORDS = (
+    "low economy niedrig laag basse baja bassa baixa niski",
+    "normal medium standard regular mittel normaal normale moyenne media normalny",
+    "high express priority hoch hoog haute alta wysoki",
+    "urgent critical rush dringend eilig spoed urgente pilne",
+)
+_PRIORITIES = {word: level for level, words in enumerate(_PRIORITY_WORDS) for word in words.split()}
 
 
 class StopColumns:
@@ -77,21 +42,18 @@ class StopColumns:
     def read(self, dimensions: list[Column], calendar: Calendar, depot_row: int | None) -> list[Json]:
         """A stop for each row, the depot's too. One with a bad cell lacks that field."""
         table = self._table
-        is_real_day = is_in_degrees(table)
+        is_real_day = table.is_in_degrees or self._windows.shows_clock
         windows = {
             row: merged([window for windows in by_index.values() for window in windows])
-            for row, by_index in self._windows.windows(calendar, is_real_day).items()
+            for row, by_index in self._windows.windows(calendar).items()
         }
-        releases = self._releases.windows(calendar, is_real_day)
-        self._set_dates_aside(has_windows=bool(windows))
-        if not windows:
-            _doubt_notes_with_times(table)
+        releases = self._releases.windows(calendar)
         by_field: dict[str, Mapping[int, object]] = {
             "demand": read_loads(table, "demand", dimensions),
             "collect": read_loads(table, "collect", dimensions),
             "priority": self._priorities(),
-            "service": read_durations(table, table.column("service")),
-            "setup": read_durations(table, table.column("setup")),
+            "service": read_durations(table, table.column("service"), is_real_day=is_real_day),
+            "setup": read_durations(table, table.column("setup"), is_real_day=is_real_day),
             "window": {row: spans[0] for row, spans in windows.items() if len(spans) == 1},
             "windows": {row: spans for row, spans in windows.items() if len(spans) > 1},
             "release": {row: next(iter(by_index.values()))[0][0] for row, by_index in releases.items()},
@@ -107,41 +69,31 @@ class StopColumns:
         for field, values in by_field.items():
             for row, value in values.items():
                 stops[row][field] = value
+        turn_into_pickups(table, stops)
         self._check_places(ids)
-        doubt_places(table, places)
+        check_places(table, places)
         self._check_pickups(stops)
         return stops
-
-    def _set_dates_aside(self, has_windows: bool) -> None:
-        """With no times, a date is only a note, as is one that cannot be read. Several may still matter."""
-        table = self._table
-        column = table.column("date")
-        if column and not has_windows:
-            table.set_aside(column)
-        if table.column("date"):
-            return
-        for column in table.columns_of(NOTES):
-            if column.name in STOP_FIELDS["date"].guesses.split() and column.certainty != Certainty.TOLD:
-                dates = {_TIME_OF_DAY.sub("", cell) for cell in table.values(column).values()}
-                if len(dates) > 1:
-                    warn(
-                        f"{quoted(column.heading)} has {len(dates):,} dates, but all orders are planned for one day",
-                        "dates",
-                    )
 
     def _priorities(self) -> dict[int, int]:
         column = self._table.column("priority")
         marks = self._table.marks(column) if column else frozenset()
-        return self._table.read(
-            column, lambda cell: _PRIORITIES[cell.lower()] if cell.lower() in _PRIORITIES else whole_number(cell, marks)
-        )
+
+        def priority(cell: str) -> int:
+            if not cell[0].isalpha():
+                return whole_number(cell, marks)
+            if without_accents(cell) not in _PRIORITIES:
+                raise CellError("is neither a whole number, nor low, normal, high or urgent")
+            return _PRIORITIES[without_accents(cell)]
+
+        return self._table.read(column, priority)
 
     def _notes(self) -> dict[int, dict[str, str]]:
         columns = self._table.columns_of(NOTES)
         kept = columns[:MAX_NOTES]
         beyond = columns[MAX_NOTES:]
-        if unasked := [quoted(column.heading) for column in kept if column.certainty != Certainty.TOLD]:
-            warn(f"these columns are kept as notes, and otherwise not used: {', '.join(unasked)}", "notes")
+        if unasked := [column.heading for column in kept if column.certainty != Certainty.TOLD]:
+            warn(f"these columns are kept as notes, and otherwise not used: {listed(unasked)}", "notes")
         if beyond:
             warn(
                 f"only {MAX_NOTES} columns can be notes: those from {quoted(beyond[0].heading)} on are left out",
@@ -156,7 +108,7 @@ class StopColumns:
 
     def _check_places(self, ids: dict[int, str]) -> None:
         table = self._table
-        filled = {column: table.values(column) for column in place_columns(table)}
+        filled = {column: table.values(column) for column in table.place_columns}
         for row, (_, cells) in enumerate(table.rows):
             if empty := [quoted(column.heading) for column, values in filled.items() if row not in values]:
                 label = ids.get(row) or next(filter(None, cells))

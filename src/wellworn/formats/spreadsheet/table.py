@@ -1,18 +1,18 @@
 """The rows below a header, read a column at a time. Bad cells are gathered, so that all can be reported at once."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
 from wellworn.errors import Fault, InputError, TooLargeError
-from wellworn.formats.base import quoted, warn
-from wellworn.formats.spreadsheet.cells import MAX_COLUMNS, CellError, Row
+from wellworn.formats.base import DECIMAL_MARKS, Hints, quoted
+from wellworn.formats.spreadsheet.cells import MAX_COLUMNS, CellError, Row, UnclearError
 from wellworn.formats.spreadsheet.columns import Column, columns_of
-from wellworn.formats.spreadsheet.fields import Vocabulary
 from wellworn.formats.spreadsheet.header import Header
 from wellworn.formats.spreadsheet.numbers import EITHER_MARK, Marks, marks_in, proven_marks
 from wellworn.formats.spreadsheet.units import UNIT_WORDS
+from wellworn.formats.spreadsheet.vocabulary import Vocabulary
 
 MAX_FAULTS = 200
 
@@ -24,27 +24,27 @@ _NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "null", "none", "\\n"}
 _DEGREES = ("lat", "lon")
 _AMOUNTS = ("x", "y", "demand", "collect", "capacity", "service", "setup", "late_cost", "max_distance", "fixed_cost")
 _PLAIN_NUMBERS = (*_AMOUNTS, "distance_cost", "time_cost", "speed_factor")
-_UNIT_LABEL = re.compile(r"[(\[].*[)\]]|[hms]{1,2}(:[ms]{2})+|°|deg(rees)?|pcs|-", re.I)
+_UNIT_LABEL = re.compile(
+    r"[(\[].*[)\]]|[hms]{1,2}(:[ms]{2})+|°|deg(rees)?|pcs|m³|-|([€$£]|eur|usd|gbp|chf)( ?/ ?\w+)?", re.I
+)
 
 
 class Table:
     """A row is known by its position in `rows`, and shown to the user by its number in the file."""
 
     def __init__(
-        self,
-        header: Header,
-        vocabulary: Vocabulary,
-        told: Mapping[str, str],
-        most_rows: int,
-        what: str,
-        source: str = "",
+        self, header: Header, vocabulary: Vocabulary, hints: Hints, most_rows: int, what: str, source: str = ""
     ) -> None:
         """`what` names the rows in a message, and `source` the table, where it is not the only one."""
         self.header = header
         self.vocabulary = vocabulary
+        self.hints = hints
+        self.asked_about: set[Column] = set()
+        self.is_on_a_plane = False
+        """For a table with no places of its own: whether the stops have `x` and `y`."""
         self._source = source
-        self.rows = list(self._data_rows(most_rows, what))
-        self._faults: list[tuple[int, str]] = []
+        self._faults: dict[tuple[int, str], None] = {}
+        self.rows = self._without_hidden(list(self._data_rows(most_rows, what)))
         self._marks: dict[Column, Marks] = {}
         headings = self._with_units_row(header.cells)
         width = max((len(cells) for _, cells in self.rows), default=0)
@@ -52,8 +52,16 @@ class Table:
             self._refuse_cells_beyond(len(headings))
         else:
             headings += [""] * (min(width, MAX_COLUMNS) - len(headings))
-        columns = columns_of(headings, vocabulary, told)
+        columns = columns_of(headings, vocabulary, hints.columns or {})
         self.columns = [column for column in columns if headings[column.position] or any(self.cells(column))]
+
+    @property
+    def is_in_degrees(self) -> bool:
+        return self.column("x") is None and not self.is_on_a_plane
+
+    @property
+    def place_columns(self) -> list[Column]:
+        return [column for column in self.columns if column.field in ("lat", "lon", "x", "y", "place")]
 
     def columns_of(self, field: str | None) -> list[Column]:
         return [column for column in self.columns if column.field == field]
@@ -65,6 +73,12 @@ class Table:
         """The column is not used for the field that it seemed to hold."""
         column.field = self.vocabulary.leftover
         column.unit = None
+
+    def drop(self, rows: Collection[int]) -> None:
+        """The rows are not read, and what is wrong with them does not matter. Those below move up."""
+        numbers = {self.rows[row][0] for row in rows}
+        self.rows = [row for row in self.rows if row[0] not in numbers]
+        self._faults = {fault: None for fault in self._faults if fault[0] not in numbers}
 
     def cell(self, row: int, column: Column) -> str:
         cells = self.rows[row][1]
@@ -85,7 +99,7 @@ class Table:
                 parsed[row] = parse(cell)
             except CellError as error:
                 assert column is not None
-                self.fault(row, f"{self.shown(row, column)} {error}")
+                self.refuse(row, column, error)
         return parsed
 
     def marks(self, column: Column) -> Marks:
@@ -94,6 +108,8 @@ class Table:
         Degrees are often pasted in from elsewhere, so they settle it only if they agree with the mark that is usual
         with the file's separator. With no proof at all, so must the mark that is written.
         """
+        if self.hints.decimal:
+            return frozenset(DECIMAL_MARKS[self.hints.decimal])
         if column not in self._marks:
             usual = {None: EITHER_MARK, ";": frozenset(",")}.get(self.header.grid.separator, frozenset("."))
             cells = self.cells(column)
@@ -108,17 +124,25 @@ class Table:
         return self._line(self.rows[row][0])
 
     def fault(self, row: int, message: str) -> None:
-        self._faults.append((self.rows[row][0], message))
+        self._faults[self.rows[row][0], message] = None
+
+    def refuse(self, row: int, column: Column, error: CellError, shown: str | None = None) -> None:
+        """`shown` quotes the cells, if they are several."""
+        message = f"{shown or self.shown(row, column)} {error}"
+        if isinstance(error, UnclearError):
+            self.ask(row, column, message, *(f"{column.field}:{unit}" for unit in error.units))
+        else:
+            self.fault(row, message)
+
+    def ask(self, row: int, column: Column, doubt: str, *meanings: str) -> None:
+        """A fault that the caller settles, by giving the column one of these meanings."""
+        self.asked_about.add(column)
+        self.fault(row, f"{doubt}: settle it with {column.option(*meanings)}")
 
     @property
     def faults(self) -> list[Fault]:
         in_order = sorted(self._faults, key=lambda fault: fault[0])
         return [Fault(self._line(number), message) for number, message in in_order]
-
-    def warn(self, rows: Sequence[int], message: str, code: str) -> None:
-        """One warning for all the rows. The message is about the first."""
-        others = len(set(rows)) - 1
-        warn(f"{self.where(rows[0])}{f' and {others:,} more' if others else ''}: {message}", code)
 
     def _proven(self, fields: Sequence[str]) -> Marks:
         return proven_marks(cell for column in self.columns if column.field in fields for cell in self.cells(column))
@@ -137,6 +161,17 @@ class Table:
                     raise TooLargeError(f"{self._line(number)}: the file has more than the limit of {most:,} {what}")
                 yield number, cells
 
+    def _without_hidden(self, rows: list[Row]) -> list[Row]:
+        """A filter may pick today's orders, or may have been left on by mistake."""
+        hidden = [number for number, _ in rows if number in self.header.grid.hidden_rows]
+        if hidden and self.hints.hidden_rows is None:
+            others = f", as are {len(hidden) - 1:,} more" if len(hidden) > 1 else ""
+            detail = f"{self._line(hidden[0])} is hidden, by a filter or by hand{others}"
+            raise InputError(f"{detail}: say `skip` or `read` with --hidden-rows", code="needs_hidden_rows")
+        if self.hints.hidden_rows == "skip":
+            return [row for row in rows if row[0] not in self.header.grid.hidden_rows]
+        return rows
+
     def _with_units_row(self, headings: list[str]) -> list[str]:
         """A row of units below the header becomes part of the headings."""
         labels = self.rows[0][1] if self.rows and headings else ["no header"]
@@ -153,7 +188,7 @@ class Table:
         for number, cells in self.rows:
             if extra := next(filter(None, cells[width:]), None):
                 message = f"{quoted(extra)} is beyond the last column; a cell that holds the separator needs quotes"
-                self._faults.append((number, message))
+                self._faults[number, message] = None
         self.rows = [(number, cells) for number, cells in self.rows if not any(cells[width:])]
 
 
@@ -164,4 +199,5 @@ def refuse_faults(*tables: Table | None) -> None:
         lines = list(map(str, faults[:MAX_FAULTS]))
         if len(faults) > MAX_FAULTS:
             lines.append(f"and {len(faults) - MAX_FAULTS:,} more")
-        raise InputError("\n".join(lines), faults=faults[:MAX_FAULTS])
+        code = "needs_columns" if any(table and table.asked_about for table in tables) else None
+        raise InputError("\n".join(lines), faults=faults[:MAX_FAULTS], code=code)

@@ -3,25 +3,24 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from wellworn.formats.base import Json, quoted, warn
-from wellworn.formats.spreadsheet.cells import CellError
+from wellworn.formats.base import Json, listed, warn
+from wellworn.formats.spreadsheet.cells import CellError, UnclearError
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.dates import Calendar
 from wellworn.formats.spreadsheet.durations import read_durations
-from wellworn.formats.spreadsheet.fields import IGNORE, Certainty
+from wellworn.formats.spreadsheet.fields import IGNORE
 from wellworn.formats.spreadsheet.loads import Load, read_loads
-from wellworn.formats.spreadsheet.names import read_ids, read_names
+from wellworn.formats.spreadsheet.names import is_yes_or_no, read_ids, read_names, yes_or_no
 from wellworn.formats.spreadsheet.numbers import Marks, number, scaled, whole_number, without_unit
 from wellworn.formats.spreadsheet.places import read_places
 from wellworn.formats.spreadsheet.stops import read_rates
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.units import METRES_IN, SECONDS_IN, unit_named
+from wellworn.formats.spreadsheet.vocabulary import Certainty
 from wellworn.formats.spreadsheet.written_span import Window
 
-_YES = {"yes", "y", "true", "1", "x", "ja", "j", "oui", "si", "sí", "wahr", "waar", "vrai"}
-_NO = {"no", "n", "false", "0", "nein", "nee", "non", "falsch", "onwaar", "faux"}
-_SHORTEST_RANGE = 1000  # Metres.
+_SHORTEST_RANGE = 3000  # Metres.
 
 
 def capacity_count(table: Table) -> int | None:
@@ -35,45 +34,44 @@ def capacity_count(table: Table) -> int | None:
 class VehicleColumns:
     """Times are read in two steps, because the first date of the file may be on another sheet."""
 
-    def __init__(self, table: Table, is_in_degrees: bool) -> None:
+    def __init__(self, table: Table) -> None:
         self._table = table
-        self._is_in_degrees = is_in_degrees
         self._shifts = TimeColumns(table, "window", "earliest", "latest")
         self._break_windows = TimeColumns(table, "break_window", "break_earliest", "break_latest")
         self.times = [self._shifts, self._break_windows]
 
     def read(self, dimensions: list[Column], calendar: Calendar) -> list[Json]:
-        """`dimensions` are the stops' columns of loads. A vehicle with a `count` of 0 is off today, and left out."""
+        """`dimensions` are the stops' columns of loads."""
         table = self._table
-        lengths = METRES_IN if self._is_in_degrees else {}  # On a plane, the unit of a distance is not known.
+        lengths = METRES_IN if table.is_in_degrees else {}  # On a plane, the unit of a distance is not known.
+        is_real_day = table.is_in_degrees or self._shifts.shows_clock
         by_field: dict[str, Mapping[int, object]] = {
             "id": read_ids(table),
-            "count": self._numbers("count", whole_number),
+            "count": self._numbers("count", _count),
             "capacity": self._capacities(dimensions),
             "shift": self._read_shifts(calendar),
-            "max_duration": read_durations(table, table.column("max_duration"), is_visit=False),
+            "max_duration": read_durations(table, table.column("max_duration"), is_real_day=is_real_day),
             "max_distance": self._max_distances(lengths),
             "max_stops": self._numbers("max_stops", partial(whole_number, low=1)),
             "max_trips": self._numbers("max_trips", partial(whole_number, low=1)),
-            "reload_time": read_durations(table, table.column("reload_time")),
+            "reload_time": read_durations(table, table.column("reload_time"), is_real_day=is_real_day),
             "skills": read_names(table, "skills"),
             "speed_factor": self._numbers("speed_factor", partial(number, low=0.001, high=1000)),
             "fixed_cost": read_rates(table, table.column("fixed_cost"), {}),
             "distance_cost": read_rates(table, table.column("distance_cost"), lengths),
             "time_cost": read_rates(table, table.column("time_cost"), SECONDS_IN),
-            "return_to_depot": table.read(table.column("return_to_depot"), _yes_or_no),
+            "return_to_depot": table.read(table.column("return_to_depot"), yes_or_no),
             "breaks": self._breaks(calendar),
             "start": read_places(table, "start_"),
             "end": read_places(table, "end_"),
         }
-        unused = [quoted(column.heading) for column in table.columns_of(IGNORE) if column.certainty != Certainty.TOLD]
+        unused = [column.heading for column in table.columns_of(IGNORE) if column.certainty != Certainty.TOLD]
         if unused:
-            warn(f"these columns of the vehicles are not used: {', '.join(unused)}", "unused_columns")
-        vehicles = [
+            warn(f"these columns of the vehicles are not used: {listed(unused)}", "unused_columns")
+        return [
             {field: values[row] for field, values in by_field.items() if row in values}
             for row in range(len(table.rows))
         ]
-        return [vehicle for vehicle in vehicles if vehicle.get("count") != 0]
 
     def _numbers(self, field: str, parse: Callable[[str, Marks], float]) -> dict[int, float]:
         column = self._table.column(field)
@@ -86,17 +84,11 @@ class VehicleColumns:
         if len(columns) == 1 and capacity_count(table) not in (None, 1):
             marks = table.marks(columns[0])
             return table.read(columns[0], lambda cell: [number(part, marks, 0) for part in cell.split("/")])
-        capacities = read_loads(table, "capacity", dimensions or columns)
-        for column in table.columns_of("capacity"):
-            if empty := sorted(set(range(len(table.rows))) - table.values(column).keys()):
-                table.warn(
-                    empty, f"there is nothing under {quoted(column.heading)}, which means no limit", "no_capacity"
-                )
-        return capacities
+        return read_loads(table, "capacity", dimensions or columns)
 
     def _read_shifts(self, calendar: Calendar) -> dict[int, Window]:
         shifts = {}
-        for row, by_index in self._shifts.windows(calendar, self._is_in_degrees).items():
+        for row, by_index in self._shifts.windows(calendar).items():
             shifts[row], *others = (window for windows in by_index.values() for window in windows)
             if others:
                 self._table.fault(row, "a vehicle has one shift: give it a break, or a row for each shift")
@@ -112,19 +104,21 @@ class VehicleColumns:
             unit = unit_named(word, METRES_IN) if word else column.unit
             if word and not unit:
                 raise CellError("is not a distance like 150 km")
-            return scaled(number(text, self._table.marks(column), 0), lengths.get(unit or "", 1))
+            length = scaled(number(text, self._table.marks(column), 0), lengths.get(unit or "", 1))
+            if lengths and unit is None and length < _SHORTEST_RANGE:
+                raise UnclearError("has no unit", *lengths)
+            return length
 
-        distances = self._table.read(column, distance)
-        if lengths and (short := [row for row, metres in distances.items() if metres < _SHORTEST_RANGE]):
-            example = f"{self._table.shown(short[0], column)} is read as {distances[short[0]]:g} metres"
-            self._table.warn(short, f"{example}; for kilometres, put (km) into the heading", "unlikely_distance")
-        return distances
+        return self._table.read(column, distance)
 
     def _breaks(self, calendar: Calendar) -> dict[int, list[Json]]:
         """A break has a length, and a window in which it starts. With no length, it fills that window."""
         table = self._table
-        windows = self._break_windows.windows(calendar, self._is_in_degrees)
-        lengths = {column.index: read_durations(table, column) for column in table.columns_of("break")}
+        windows = self._break_windows.windows(calendar)
+        is_real_day = table.is_in_degrees or self._break_windows.shows_clock
+        lengths = {
+            column.index: read_durations(table, column, is_real_day=is_real_day) for column in table.columns_of("break")
+        }
         breaks: dict[int, list[Json]] = {}
         for row in range(len(table.rows)):
             own_windows = windows.get(row, {})
@@ -141,7 +135,12 @@ class VehicleColumns:
         return breaks
 
 
-def _yes_or_no(cell: str) -> bool:
-    if cell.lower() not in _YES | _NO:
-        raise CellError("is neither yes nor no")
-    return cell.lower() in _YES
+def drop_unused_vehicles(table: Table) -> None:
+    """A vehicle with a `count` of 0, or of `no`, is off today."""
+    if column := table.column("count"):
+        counts = table.read(column, partial(_count, marks=table.marks(column)))
+        table.drop([row for row, count in counts.items() if count == 0])
+
+
+def _count(cell: str, marks: Marks) -> int:
+    return int(yes_or_no(cell)) if is_yes_or_no(cell) else whole_number(cell, marks)

@@ -3,31 +3,30 @@
 from dataclasses import replace
 
 from wellworn.formats.base import tidy
-from wellworn.formats.clock import DAY, HOUR, MINUTE, OPEN_END, clock
-from wellworn.formats.spreadsheet.cells import CellError
+from wellworn.formats.clock import DAY, HOUR, OPEN_END, clock
+from wellworn.formats.spreadsheet.cells import CellError, UnclearError
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.dates import Calendar
-from wellworn.formats.spreadsheet.doubts import Doubt, Doubts
-from wellworn.formats.spreadsheet.moments import NOON, Moment, as_clock
+from wellworn.formats.spreadsheet.moments import DAWN, NOON, Moment, as_clock
 from wellworn.formats.spreadsheet.numbers import number, scaled
-from wellworn.formats.spreadsheet.spelling import Spelling
+from wellworn.formats.spreadsheet.spelling import CLOCK, Spelling
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.units import SECONDS_IN
 from wellworn.formats.spreadsheet.written_span import Window, WrittenSpan
 
-_LONGEST_NIGHT = 14 * HOUR
-"""22:00-02:00 runs over midnight. 14:00-12:00 would last 22 hours, and is more likely a slip."""
+_LONGEST_NIGHT = 10 * HOUR
+"""22:00-06:00 runs over midnight. 18:00-06:00 may as well be a day whose ends are swapped."""
 
 _LATEST_GUESSED_PM = 7 * HOUR
 """9:00-5:00 ends in the afternoon. 12:00-10:00 is more likely a slip."""
 
-_DAWN = 6 * HOUR
+_EARLY_MORNING = 5 * HOUR
 _ONE_PM = 13 * HOUR
 _LATEST = 10**12
 
 
 class WindowReader:
-    """Reads the spans of columns that belong together, and gathers its `doubts`."""
+    """Reads the spans of columns that belong together."""
 
     def __init__(
         self, table: Table, spans: list[WrittenSpan], spellings: dict[Column, Spelling], calendar: Calendar
@@ -35,46 +34,32 @@ class WindowReader:
         self._table = table
         self._spellings = spellings
         self._calendar = calendar
-        self.doubts = Doubts(table)
+        self._clock = next((column.unit for column in spellings if column.unit in ("12h", "24h")), None)
         moments = [moment for span in spans for moment in span.moments]
-        self.zone = next((moment.zone for moment in moments if moment.zone is not None), None)
-        """That of the first time that has one. All others are moved into it."""
         self._are_whole_days = not any(moment.seconds or moment.number for moment in moments)
         times = [as_clock(moment.bare_number) if moment.bare_number else moment for moment in moments]
-        self._has_24_hours = any(time and not time.half and (time.seconds or 0) >= _ONE_PM for time in times)
+        self._shows_24_hours = any(time and not time.half and (time.seconds or 0) >= _ONE_PM for time in times)
+        self._shows_12_hours = self._clock == "12h" or any(moment.half for moment in moments)
 
     def window(self, span: WrittenSpan, row_date: str | None) -> Window:
         """With no start it opens at midnight, and with no end it stays open for a week."""
         opens, closes = self._on_the_clock(span)
-        is_pm_guessed = is_twelve_am_unclear = False
         if opens and closes:
-            is_twelve_am_unclear = _is_twelve_am_unclear(opens, closes)
-            closes = _as_noon_if_meant(opens, closes)
+            opens, closes = self._with_noon(opens, closes)
             opens = _with_the_ends_half(opens, closes, span.is_one_cell)
-            moved = _after_its_start(opens, closes)
-            is_pm_guessed = moved != closes and not opens.half
-            closes = moved
+            if self._clock != "24h":
+                closes = _after_its_start(opens, closes, span.has_only_hours)
+        if self._clock != "24h" and self._may_mean_afternoon(span, opens, closes):
+            if self._clock is None:
+                raise UnclearError("may be in the afternoon (12h), or as early as it is written (24h)", "12h", "24h")
+            opens, closes = _half_a_day_later(opens), _half_a_day_later(closes)
 
         date = next((moment.date for moment in span.moments if moment.date), row_date)
         earliest = self._seconds(opens, span.columns[0], date) if opens else self._midnight(row_date)
-        as_written = self._seconds(closes, span.columns[1], date) if closes else earliest + OPEN_END
-        latest = self._next_day_if_meant(opens, closes, earliest, as_written) if closes else as_written
-        window = [earliest, latest]
-
-        spellings = [self._spellings[column] for column in span.columns_with_bare_numbers]
-        if unsure := next((spelling for spelling in spellings if not spelling.is_sure), None):
-            self.doubts.add(Doubt.SPELLING, span, window, unsure.unit)
-        if latest - earliest < MINUTE and (spellings or latest > earliest or not latest):
-            self.doubts.add(Doubt.SHORT, span, window)
-        if is_twelve_am_unclear:
-            self.doubts.add(Doubt.TWELVE_AM, span, window)
-        if is_pm_guessed:
-            self.doubts.add(Doubt.AFTERNOON, span, window)
-        elif self._may_mean_afternoon(opens, closes):
-            self.doubts.add(Doubt.NIGHT, span, window)
-        if latest != as_written and closes and not closes.half and (closes.seconds or 0) > _DAWN:
-            self.doubts.add(Doubt.OVERNIGHT, span, window)
-        return window
+        if closes is None:
+            return [earliest, earliest + OPEN_END]
+        latest = self._seconds(closes, span.columns[1], date)
+        return [earliest, self._next_day_if_meant(opens, closes, earliest, latest)]
 
     def _on_the_clock(self, span: WrittenSpan) -> tuple[Moment | None, Moment | None]:
         """Bare numbers become times on the clock if their column is spelt so, or if the other end has am or pm."""
@@ -83,7 +68,10 @@ class WindowReader:
         def on_the_clock(moment: Moment | None, column: Column) -> Moment | None:
             if moment is None or moment.bare_number is None:
                 return moment
-            if not has_half and self._spellings[column].unit != "hh:mm":
+            units = self._spellings[column].units
+            if not has_half and len(units) > 1:
+                raise UnclearError("has no unit", *units)
+            if not has_half and units != (CLOCK,):
                 return moment
             time = as_clock(moment.bare_number)
             if time is None:
@@ -92,12 +80,39 @@ class WindowReader:
 
         return on_the_clock(span.opens, span.columns[0]), on_the_clock(span.closes, span.columns[1])
 
+    def _with_noon(self, opens: Moment, closes: Moment) -> tuple[Moment, Moment]:
+        """Many write 12am for noon. `9-12am` is the morning, as `9-11am` is, but `9am-12am` may be the whole day."""
+        if not _may_have_noon(opens, closes) or self._clock == "24h":
+            return opens, closes
+        if opens.half and self._clock is None:
+            raise UnclearError("has 12 am, which may mean noon (12h) or midnight (24h)", "12h", "24h")
+        opens, closes = (
+            replace(end, seconds=NOON + (end.seconds or 0), half="p") if end.may_be_noon else end
+            for end in (opens, closes)
+        )
+        return opens, closes
+
+    def _may_mean_afternoon(self, span: WrittenSpan, opens: Moment | None, closes: Moment | None) -> bool:
+        """Like `4-7` and `after 3`. Beside times such as 14:00, `5:00-9:00` is the morning, as are exported times."""
+        ends = [end for end in (opens, closes) if end]
+        if any(end.half or end.date or end.seconds is None or end.seconds >= NOON for end in ends):
+            return False
+        first = ends[0].seconds or 0
+        if not ends[0].may_be_afternoon or (span.is_one_cell and not ends[-1].may_be_afternoon):
+            return False
+        is_typed_early = span.is_one_cell and (first < _EARLY_MORNING or len(ends) == 1)
+        if self._shows_24_hours and self._clock is None and not span.has_only_hours and not is_typed_early:
+            return False
+        if len(ends) == 1:
+            return first <= _LATEST_GUESSED_PM if span.is_one_cell else first < DAWN
+        may_be_evening = self._shows_12_hours and first < _LATEST_GUESSED_PM and (ends[1].seconds or 0) <= 9 * HOUR
+        return first < DAWN or may_be_evening
+
     def _seconds(self, moment: Moment, column: Column, date: str | None) -> float:
         if moment.number is None:
-            to_first_zone = 0 if moment.zone is None or self.zone is None else self.zone - moment.zone
-            return max(0, self._midnight(moment.date or date) + (moment.seconds or 0) + to_first_zone)
+            return self._midnight(moment.date or date) + (moment.seconds or 0)
         spelling = self._spellings[column]
-        unit = moment.unit or spelling.unit
+        unit = moment.unit or spelling.units[0]
         if unit == "days":
             days = number(moment.number, frozenset("."), spelling.first_day, _LATEST) - spelling.first_day
             return self._midnight(date) + round(days * DAY)
@@ -112,29 +127,27 @@ class WindowReader:
 
     def _next_day_if_meant(self, opens: Moment | None, closes: Moment, earliest: float, latest: float) -> float:
         """A date with no time closes when that day is over, and 02:00 after 22:00 is on the next day."""
-        is_whole_day = self._are_whole_days or (closes.seconds is None and latest <= earliest)
-        has_own_date = closes.date is not None and (opens is None or opens.date != closes.date)
-        if closes.date and is_whole_day:
+        if closes.date and (self._are_whole_days or (closes.seconds is None and latest <= earliest)):
             latest += DAY
-        elif closes.seconds is not None and not has_own_date:
-            is_midnight = closes.seconds == 0 and latest <= earliest
-            if is_midnight or (latest < earliest and latest + DAY - earliest <= _LONGEST_NIGHT):
+        has_own_date = closes.date is not None and (opens is None or opens.date != closes.date)
+        if closes.seconds is not None and not has_own_date and latest <= earliest:
+            is_night = latest < earliest and (latest + DAY - earliest <= _LONGEST_NIGHT or self._clock == "24h")
+            if is_night or closes.seconds == 0:
                 latest += DAY
+            elif latest < earliest:
+                raise UnclearError(f"ends before it starts; for the next day, write {clock(closes.seconds)} +1", "24h")
         if latest < earliest:
-            is_clock_alone = closes.seconds and not closes.date
-            advice = f"; for the next day, write {clock(closes.seconds or 0)} +1" if is_clock_alone else ""
-            raise CellError(f"ends before it starts{advice}")
+            raise CellError("ends before it starts")
+        if latest == 0 and self._table.is_in_degrees:  # Exports write 0 and 0 for any time.
+            return DAY
         return latest
 
-    def _may_mean_afternoon(self, opens: Moment | None, closes: Moment | None) -> bool:
-        """Like 2:00-4:00. Beside times such as 14:00, a window from 5:00 to 9:00 is surely the morning's."""
-        first = opens or closes
-        if first is None or not first.may_be_afternoon or (first.seconds or 0) >= _DAWN:
-            return False
-        return not self._has_24_hours or (closes is not None and (closes.seconds or 0) <= _DAWN)
+
+def _half_a_day_later(moment: Moment | None) -> Moment | None:
+    return moment and replace(moment, seconds=(moment.seconds or 0) + NOON)
 
 
-def _is_twelve_am_unclear(opens: Moment, closes: Moment) -> bool:
+def _may_have_noon(opens: Moment, closes: Moment) -> bool:
     """As in `9am-12am` and `12am-2pm`. In `8pm-12am` and `12:00 AM-11:59 PM` it is midnight."""
     if opens.seconds is None or closes.seconds is None or closes.date not in (None, opens.date):
         return False
@@ -143,30 +156,24 @@ def _is_twelve_am_unclear(opens: Moment, closes: Moment) -> bool:
     return opens.may_be_noon and _ONE_PM <= closes.seconds <= NOON + _LATEST_GUESSED_PM
 
 
-def _as_noon_if_meant(opens: Moment, closes: Moment) -> Moment:
-    """`9-12am` is the morning, as `9-11am` is."""
-    if closes.may_be_noon and not opens.half and _is_twelve_am_unclear(opens, closes):
-        return replace(closes, seconds=NOON + (closes.seconds or 0), half="p")
-    return closes
-
-
 def _with_the_ends_half(opens: Moment, closes: Moment, is_one_cell: bool) -> Moment:
     """In `2-4pm` and `9-5pm`, the start is the last such time before the end. `08:00` is always the morning."""
     if opens.seconds is None or closes.seconds is None or opens.half or not closes.half:
         return opens
-    is_padded_afternoon = is_one_cell and HOUR <= opens.seconds < _DAWN  # As in 02:00-04:00 PM.
+    is_padded_afternoon = is_one_cell and HOUR <= opens.seconds < DAWN  # As in 02:00-04:00 PM.
     if closes.date not in (None, opens.date) or not (opens.may_be_afternoon or is_padded_afternoon):
         return opens
     length = (closes.seconds - opens.seconds) % NOON or NOON
     return replace(opens, seconds=(closes.seconds - length) % DAY, half=closes.half, may_be_afternoon=False)
 
 
-def _after_its_start(opens: Moment, closes: Moment) -> Moment:
-    """In `9am-5` and `9:00-5:00`, the end is the first such time after the start."""
+def _after_its_start(opens: Moment, closes: Moment, has_only_hours: bool) -> Moment:
+    """In `9am-5`, `9:00-5:00` and `8-8`, the end is the first such time after the start."""
     if opens.seconds is None or closes.seconds is None or not closes.may_be_afternoon:
         return closes
-    is_backwards = opens.may_be_afternoon and closes.seconds < opens.seconds and closes.seconds <= _LATEST_GUESSED_PM
-    if closes.date not in (None, opens.date) or not (opens.half or is_backwards):
+    is_backwards = HOUR <= opens.seconds < _ONE_PM and closes.seconds < min(opens.seconds, _LATEST_GUESSED_PM + 1)
+    is_round_the_clock = has_only_hours and closes.seconds == opens.seconds > DAWN
+    if closes.date not in (None, opens.date) or not (opens.half or is_backwards or is_round_the_clock):
         return closes
     length = (closes.seconds - opens.seconds) % NOON or NOON
     return replace(closes, seconds=opens.seconds + length)

@@ -1,4 +1,4 @@
-"""The rows of each sheet of an .xlsx, .xlsb, .xls or .ods workbook."""
+"""The rows of each sheet of an .xlsx, .xls or .ods workbook."""
 
 import io
 import re
@@ -8,27 +8,35 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from wellworn.errors import InputError, TooLargeError
 from wellworn.formats.base import quoted, tidy
 from wellworn.formats.clock import HOUR, MINUTE
-from wellworn.formats.spreadsheet.cells import Grid, Row, Stored
+from wellworn.formats.spreadsheet.cells import MAX_COLUMNS, Grid, Row, Stored, column_letters
+from wellworn.formats.spreadsheet.markings import Markings, of_package, of_xls
 
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_SHEETS = 200
-MAX_CELLS = 50_000_000
-"""From a sheet's first cell to its last filled row and column. The library keeps them all, also the empty ones."""
+
+# The library keeps every cell up to a sheet's last filled row and column, also the empty ones.
+_FREE_CELLS = 2_000_000
+_CELLS_FOR_EACH_FILLED = 5
 
 _ZIP = b"PK\x03\x04"
 _XLS = b"\xd0\xcf\x11\xe0"
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, OSError, RuntimeError
 _DAY_ZERO = datetime(1899, 12, 31)  # A time from 24:00 on is stored as a date in January 1900.
-_ERROR_CELL = re.compile(rb'(<(?:\w+:)?c\s[^<>]*?\bt=)"e"')
-_NO_RESULT = re.compile(
-    rb"(<c\b[^<>]*?\br=\"\w+\")(?![^<>]*\bt=\"str\")[^<>]*><f\b[^<>]*(?:/>|>[^<>]*</f>)(?:<v ?/>|<v></v>)?</c>"
-)
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 _ESCAPED_RETURN = re.compile(r"(?:_x000D_|\r)\n?")
 
 
@@ -38,78 +46,76 @@ def is_workbook(data: bytes) -> bool:
 
 def workbook_grids(data: bytes) -> list[Grid]:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(_repacked(data) if data.startswith(_ZIP) else data))
-        if len(book.sheet_names) > MAX_SHEETS:
-            raise TooLargeError(f"the workbook has more than the limit of {MAX_SHEETS} sheets")
+        markings = _markings(data)
+        _check_size(markings)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
             Grid(
-                partial(_rows, book.get_sheet_by_index(index)),
+                partial(_rows, book.get_sheet_by_index(index), markings[about.name]),
                 sheet=about.name,
                 is_hidden=about.visible != SheetVisibleEnum.Visible,
+                hidden_rows=markings[about.name].hidden_rows,
             )
             for index, about in enumerate(book.sheets_metadata)
+            if about.typ == SheetTypeEnum.WorkSheet
         ]
-    except PasswordError:
-        raise InputError("the workbook has a password: save a copy without one") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+    except (*_DAMAGE, ValueError) as error:
+        if isinstance(error, PasswordError) or _ENCRYPTED in data or "encrypted" in str(error):
+            raise InputError("the workbook has a password: save a copy without one") from None
         raise InputError(f"this is no workbook, or a damaged one: {quoted(str(error))}") from error
 
 
-def _repacked(data: bytes) -> bytes:
-    """The same workbook, held to the limits, and with text in the cells that the library would give as empty.
-
-    Those are errors such as #N/A, and formulas whose result was never saved. As empty cells, they would pass for an
-    order with no load or no window.
-    """
-    out = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(out, "w") as repacked:
-        if sum(part.file_size for part in packed.infolist()) > MAX_UNPACKED_BYTES:
+def _markings(data: bytes) -> dict[str, Markings]:
+    if data.startswith(_XLS):
+        return of_xls(data)
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED_BYTES:
             raise TooLargeError(f"unpacked, the workbook is past the limit of {MAX_UNPACKED_BYTES:,} bytes")
-        for name in set(packed.namelist()):
-            content = packed.read(name)
-            if "worksheets/" in name and name.endswith(".xml"):
-                _check_extent(content)
-                content = _ERROR_CELL.sub(rb'\1"str"', content)
-                content = _NO_RESULT.sub(rb'\1 t="str"><v>#formula with no saved result</v></c>', content)
-            repacked.writestr(name, content)
-    return out.getvalue()
+        manifest = "META-INF/manifest.xml"
+        if manifest in package.namelist() and b"encryption-data" in package.read(manifest):
+            raise PasswordError
+        return of_package(package)
 
 
-def _check_extent(sheet: bytes) -> None:
-    last_letters = b"A"
-    last_row = 0
-    for cell in _FILLED_CELL.finditer(sheet):
-        if (len(cell[1]), cell[1]) > (len(last_letters), last_letters):
-            last_letters = cell[1]
-        last_row = max(last_row, int(cell[2]))
-    columns = 0
-    for letter in last_letters:  # A is 1, Z is 26, and AA is 27.
-        columns = 26 * columns + letter - ord("A") + 1
-    if columns * last_row > MAX_CELLS:
-        corner = f"column {last_letters.decode()} and row {last_row}"
-        raise TooLargeError(f"a sheet reaches to {corner}, past the limit of {MAX_CELLS:,} cells: clear stray cells")
+def _check_size(sheets: dict[str, Markings]) -> None:
+    if len(sheets) > MAX_SHEETS:
+        raise TooLargeError(f"the workbook has more than the limit of {MAX_SHEETS} sheets")
+    room = _FREE_CELLS + _CELLS_FOR_EACH_FILLED * sum(sheet.filled for sheet in sheets.values())
+    for name, sheet in sorted(sheets.items(), key=lambda entry: entry[1].area):
+        room -= sheet.area
+        if room < 0 or sheet.rightmost[1] >= MAX_COLUMNS:
+            corners = dict.fromkeys(
+                f"{column_letters(column)}{row + 1}" for row, column in (sheet.rightmost, sheet.lowest)
+            )
+            detail = f"the sheet {quoted(name)} is nearly empty, but reaches to {' and '.join(corners)}"
+            raise TooLargeError(f"{detail}: clear what has strayed there")
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, markings: Markings) -> Iterator[Row]:
     """A value that is merged over several rows stands in each of them."""
     if sheet.start is None:
         return
     margin = [""] * sheet.start[1]
-    merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        merged.setdefault(top, []).append((left, bottom))
+    merged = markings.merged | {corner: bottom for corner, (bottom, _) in sheet.merged_cell_ranges or ()}
+    merged_columns = {column for _, column in merged if column <= markings.rightmost[1]}
+    error_columns = {column for _, column in markings.errors}
     carried: dict[int, tuple[str, int]] = {}
-    for index, values in enumerate(sheet.iter_rows()):
+    for row, values in enumerate(sheet.iter_rows()):
         cells = margin + ["" if value == "" else _text(value) for value in values]
+        cells += [""] * (markings.rightmost[1] + 1 - len(cells))
+        for column in error_columns:
+            cells[column] = markings.errors.get((row, column), cells[column])
         is_filled = any(cells)
-        carried = {column: (text, bottom) for column, (text, bottom) in carried.items() if bottom >= index}
+        carried = {column: (text, bottom) for column, (text, bottom) in carried.items() if bottom >= row}
         for column, (text, _) in carried.items():
             cells[column] = text
-        carried |= {left: (cells[left], bottom) for left, bottom in merged.get(index, ()) if left < len(cells)}
+        carried |= {
+            column: (cells[column], merged[row, column]) for column in merged_columns if (row, column) in merged
+        }
         if is_filled:
             while cells and not cells[-1]:
                 cells.pop()
-            yield index + 1, cells
+            yield row + 1, cells
 
 
 def _text(value: Any) -> str:

@@ -28,9 +28,9 @@ class WrittenSpan:
         return self.columns[0] is self.columns[1]
 
     @property
-    def columns_with_bare_numbers(self) -> list[Column]:
-        ends = zip((self.opens, self.closes), self.columns, strict=True)
-        return [column for moment, column in ends if moment and moment.bare_number]
+    def has_only_hours(self) -> bool:
+        """Like `4-7`."""
+        return all(moment.bare_number and len(moment.bare_number) <= 2 for moment in self.moments)
 
     def shown(self, table: Table) -> str:
         """Its cells, as the user wrote them."""

@@ -96,8 +96,15 @@ async function stored(files) {
   return days;
 }
 
+/** The columns are typed like `Paino=demand; Hinta=notes`. */
+function fileSettings() {
+  const pairs = fields.columns.value.split(";").filter((pair) => pair.trim());
+  const columns = Object.fromEntries(pairs.map((pair) => pair.split(/=(?=[^=]*$)/)).map(([heading, field = ""]) => [heading, field]));
+  return { ...typedIn(form), sheet: fields.sheet.value.trim(), columns };
+}
+
 async function storedDay(file) {
-  const response = await post("console/instances", queryFor(file, typedIn(form)), await bytesOf(file), uploading.signal);
+  const response = await post("console/instances", queryFor(file, fileSettings()), await bytesOf(file), uploading.signal);
   return { name: file.name, ...(await response.json()) };
 }
 

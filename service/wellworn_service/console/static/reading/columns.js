@@ -1,28 +1,30 @@
 // A table's columns: what each was taken for, its first cells, and how they were understood.
 
-import { byId, el, fill } from "../dom.js";
+import { el, fill } from "../dom.js";
 
 const UNPLANNED = ["notes", "ignore"];
 
-const list = byId("columns");
+const UNIT_LABELS = { "12h": "12h: 4-7 is the afternoon", "24h": "24h: as written" };
 
 /** `correct` is called with a heading, and what the user says that it holds: a field, or "field:unit". */
-export function showColumns({ columns, fields }, correct) {
+export function showColumns(list, { columns, fields }, correct) {
   const focused = list.contains(document.activeElement) ? document.activeElement.ariaLabel : null;
   fill(list, columns.map((column) => columnItem(column, fields, correct)));
   [...list.querySelectorAll("select")].find((select) => select.ariaLabel === focused)?.focus();
 }
 
-function columnItem({ heading, field, unit, cells, read }, fields, correct) {
+function columnItem({ heading, field, unit, cells, read, is_asked_about }, fields, correct) {
   const fieldOptions = fields.map((each) => [each.field, each.label]);
   const fieldSelect = select(`Column ${heading}`, fieldOptions, field, (chosen) => correct(heading, chosen));
-  const unitOptions = (fields.find((each) => each.field === field)?.units ?? []).map((each) => [each, each]);
+  const unitOptions = (fields.find((each) => each.field === field)?.units ?? []).map((each) => [each, UNIT_LABELS[each] ?? each]);
   const correctUnit = (chosen) => correct(heading, chosen ? `${field}:${chosen}` : field);
-  const unitSelect = unitOptions.length > 0 && select(`Unit of ${heading}`, [["", "as written"], ...unitOptions], unit ?? "", correctUnit);
+  const unitSelect = unitOptions.length > 0 && select(`Unit of ${heading}`, [["", "no unit"], ...unitOptions], unit ?? "", correctUnit);
+  const confirm = el("button", { type: "button", "aria-label": `${heading} is right`, click: () => correctUnit(unit) }, "This is right");
+  const canBeConfirmed = is_asked_about && (unit || unitOptions.length === 0);
   return el(
     "li",
-    { class: UNPLANNED.includes(field) && "unplanned" },
-    el("strong", {}, heading),
+    { class: is_asked_about ? "asked-about" : UNPLANNED.includes(field) && "unplanned" },
+    el("div", {}, el("strong", {}, heading), canBeConfirmed && confirm),
     el("div", { class: "meaning" }, fieldSelect, unitSelect),
     el("ul", { class: "cells" }, cells.map((cell, at) => cellItem(cell, read[at]))),
   );

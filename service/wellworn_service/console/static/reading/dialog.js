@@ -13,9 +13,15 @@ import { FILE_FIELDS, NO_SETTINGS, linesOf, readFile, refusal, typedIn } from ".
 
 const TYPING_PAUSE_MS = 400;
 const HABIT_NAMES = { columns: "columns", depot: "depot", speed_kmh: "speed", fleet: "fleet" };
+/** By the code of a refusal: the field that settles it, and a question to show in place of its message. */
 const QUESTIONS = {
   needs_speed: ["speed_kmh", "This file has times, so the plan needs a speed. How fast do the vehicles go, on average?"],
   needs_depot: ["depot", "Where do the routes start? Give the depot as a row's id, or as coordinates like 51.22, 4.40."],
+  needs_capacity: ["capacity"],
+  needs_date: ["date"],
+  needs_vehicles_sheet: ["vehicles_sheet"],
+  needs_hidden_rows: ["hidden_rows"],
+  needs_timezone: ["timezone"],
 };
 
 const dialog = byId("reading-dialog");
@@ -47,7 +53,7 @@ function begin(name, file, settings, isNew, resolve) {
   say("reading-title", name);
   for (const id of ["summary", "error", "warnings", "reused"]) say(`reading-${id}`, "");
   for (const name of FILE_FIELDS) fields[name].ariaInvalid = false;
-  for (const id of ["sheet-field", "fleet-part", "columns-part"]) byId(id).hidden = true;
+  for (const id of ["sheet-field", "fleet-part", "columns-part", "fleet-columns-part"]) byId(id).hidden = true;
 }
 
 function showSettings(settings) {
@@ -83,6 +89,7 @@ function stopReading() {
 
 function show(reading) {
   const { preview, error, warnings } = reading;
+  if (error?.code === "needs_columns" && preview && forgetOtherHeadings(preview)) return reread();
   const [missingField, question] = QUESTIONS[error?.code] ?? [];
   say("reading-error", error ? (question ?? linesOf(error)) : "");
   fill(byId("reading-warnings"), warnings.map((warning) => el("li", {}, warning)));
@@ -90,9 +97,20 @@ function show(reading) {
     fields[name].ariaInvalid = name === missingField;
     fields[name].placeholder = name === missingField ? "needed" : meaningOfEmpty(name, preview);
   }
+  const more = form.querySelector(".more-settings");
+  const isWanted = (input) => input.value !== "" || error?.detail.includes(`“${input.labels[0].firstChild.data.trim()}”`);
+  if ([...more.querySelectorAll("input, select")].some(isWanted)) more.open = true;
   if (preview) showPreview(preview);
   else say("reading-summary", "");
   if (draft.takesHabits) offerHabits(reading);
+}
+
+/** Corrections for a fleet that has since been replaced have no column left in which to take them back. */
+function forgetOtherHeadings({ columns, fleet }) {
+  const headings = new Set([...columns, ...fleet.columns].map((column) => column.heading));
+  const corrections = Object.entries(draft.columns);
+  draft.columns = Object.fromEntries(corrections.filter(([heading]) => headings.has(heading)));
+  return Object.keys(draft.columns).length < corrections.length;
 }
 
 /** A table has no speed of its own, and a capacity only in its vehicles. */
@@ -109,21 +127,26 @@ function showPreview(preview) {
   say("fleet-note", fleetNote(vehicles));
   for (const id of ["fleet-part", "columns-part"]) byId(id).hidden = false;
   byId("sheet-field").hidden = sheets.length < 2;
-  fields.sheet.replaceChildren(...sheets.map((name) => new Option(name, name, false, name === sheet)));
-  showColumns(preview, (heading, meaning) => {
-    draft.columns = { ...draft.columns, [heading]: meaning };
-    reread();
-  });
+  const choices = sheets.map((name) => new Option(name, name, false, name === sheet));
+  fields.sheet.replaceChildren(...(sheet === null ? [new Option("choose one", "")] : []), ...choices);
+  byId("fleet-columns-part").hidden = preview.fleet.columns.length === 0;
+  showColumns(byId("columns"), preview, correctColumn);
+  showColumns(byId("fleet-columns"), preview.fleet, correctColumn);
+}
+
+function correctColumn(heading, meaning) {
+  draft.columns = { ...draft.columns, [heading]: meaning };
+  reread();
 }
 
 function fleetNote(kindsInFile) {
   const { fleet, fleetFile } = givenFleet();
   const hasCapacity = fields.capacity.value.trim() !== "";
-  const each = hasCapacity ? ", each with the capacity above" : "";
+  const each = hasCapacity ? ", with the capacity above where they have none" : "";
   if (fleet.length > 0) return `These vehicles are used in place of any in the file${each}.`;
   if (fleetFile) return `The vehicles in ${fleetFile.name}${each}.`;
   if (kindsInFile > 0) return `${counted(kindsInFile, "kind")} of vehicle, from the file${each}.`;
-  if (hasCapacity) return `As many vehicles as are needed${each}.`;
+  if (hasCapacity) return "As many vehicles as are needed, each with the capacity above.";
   return "None yet, so one vehicle visits every stop. Add vehicles, or give a capacity for as many as are needed.";
 }
 
@@ -163,7 +186,7 @@ async function submit(event) {
 
 form.addEventListener("submit", submit);
 form.addEventListener("input", ({ target }) => {
-  if (byId("columns").contains(target)) return;
+  if (target.closest(".columns")) return;
   if (target === fields.sheet) Object.assign(draft, { sheet: target.value, columns: {} });
   else draft.takesHabits = false;
   stopReading();

@@ -2,17 +2,19 @@
 
 import { byId, fill, say } from "../dom.js";
 import { chooseFile } from "../files.js";
+import { slipsIn } from "./vehicles.js";
 
 const BREAK_PARTS = ["breakMinutes", "breakFrom", "breakBy"];
 
 const list = byId("fleet");
 
 const inputsOf = (item) => [...item.querySelectorAll("input")];
+const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.value.trim());
+const rowOf = (item) => Object.fromEntries(inputsOf(item).map((input) => [input.dataset.part, valueOf(input)]));
 
 let fleetFile = null;
 
 export function givenFleet() {
-  const rowOf = (item) => Object.fromEntries(inputsOf(item).map((input) => [input.dataset.part, input.value.trim()]));
   return { fleet: [...list.children].map(rowOf), fleetFile };
 }
 
@@ -28,8 +30,12 @@ function showFleetFile(file) {
 
 function vehicleItem(row) {
   const item = byId("vehicle-row").content.firstElementChild.cloneNode(true);
-  for (const input of inputsOf(item)) input.value = row[input.dataset.part] ?? input.value;
-  item.addEventListener("input", () => requireWholeBreak(item));
+  for (const input of inputsOf(item)) {
+    if (input.type === "checkbox") input.checked = Boolean(row[input.dataset.part]);
+    else input.value = row[input.dataset.part] ?? input.value;
+  }
+  check(item);
+  item.addEventListener("input", () => check(item));
   item.querySelector("button").addEventListener("click", () => {
     item.remove();
     byId("add-vehicle").focus();
@@ -38,8 +44,10 @@ function vehicleItem(row) {
   return item;
 }
 
-/** A break has all of its parts, or none. */
-function requireWholeBreak(item) {
+/** A break has all of its parts, or none, and nothing ends before it starts. */
+function check(item) {
+  const slips = slipsIn(rowOf(item));
+  for (const input of inputsOf(item)) input.setCustomValidity(slips[input.dataset.part] || "");
   const parts = inputsOf(item).filter((input) => BREAK_PARTS.includes(input.dataset.part));
   const hasBreak = parts.some((input) => input.value !== "");
   for (const input of parts) input.required = hasBreak;

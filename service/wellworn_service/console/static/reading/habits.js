@@ -30,7 +30,7 @@ export function habitsFor({ preview, error }, alreadyOffered) {
 
 /** Whether the file is known to have no vehicles, and has loads if this fleet has capacities. */
 function lacksFleet({ vehicles, columns }, error, fleet) {
-  const wasReadWhole = !error || error.code === "needs_speed" || error.code === "needs_depot";
+  const wasReadWhole = !error || ["needs_speed", "needs_depot", "needs_capacity"].includes(error.code);
   const hasLoads = columns.some((column) => column.field === "demand");
   return wasReadWhole && vehicles === 0 && (hasLoads || fleet.every((row) => !row.capacity));
 }

@@ -13,6 +13,17 @@ export function vehiclesOf(rows) {
   });
 }
 
+/** What is wrong with a row's times, by part. Only a shift that is marked as overnight runs over midnight. */
+export function slipsIn({ shiftStart, shiftEnd, isOvernight, breakFrom, breakBy }) {
+  const endsFirst = shiftStart && shiftEnd && shiftEnd !== "00:00" && shiftEnd <= shiftStart;
+  const isBreakBackwards = breakFrom && breakBy && breakBy < breakFrom;
+  const isOverMidnight = isOvernight && breakFrom >= shiftStart && breakBy <= shiftEnd;
+  return {
+    shiftEnd: endsFirst && !isOvernight && "This is not after the start. For the next day, tick Overnight.",
+    breakBy: isBreakBackwards && !isOverMidnight && "This is before the break may start.",
+  };
+}
+
 function capacityOf(text) {
   const amounts = text.split("/").map(Number);
   return amounts.length > 1 ? amounts : amounts[0];
