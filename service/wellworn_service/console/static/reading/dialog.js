@@ -76,6 +76,7 @@ async function reread() {
     ? await readFile(draft.file, currentSettings(), signal).catch(refusal)
     : refusal(new Error(`The page was reloaded, and no longer has ${draft.name}. Choose it again.`));
   if (signal.aborted) return null;
+  if (reading.error?.code === "needs_columns" && reading.preview && forgetOtherHeadings(reading.preview)) return reread();
   form.ariaBusy = false;
   show(reading);
   return reading;
@@ -89,7 +90,6 @@ function stopReading() {
 
 function show(reading) {
   const { preview, error, warnings } = reading;
-  if (error?.code === "needs_columns" && preview && forgetOtherHeadings(preview)) return reread();
   const [missingField, question] = QUESTIONS[error?.code] ?? [];
   say("reading-error", error ? (question ?? linesOf(error)) : "");
   fill(byId("reading-warnings"), warnings.map((warning) => el("li", {}, warning)));
