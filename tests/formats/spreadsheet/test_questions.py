@@ -34,6 +34,9 @@ def offered(message):
         ("Aika", ["8-12"], {"window": "08:00-12:00", "notes": ""}),
         (("from", "Loppu"), [("8:00", "12:00")], {"latest": "08:00-12:00", "notes": "from 08:00"}),
         ("Delivery time", ["10:30"], {"earliest": "from 10:30", "latest": "00:00-10:30", "notes": ""}),
+        ("window", ["11-1", "6-9"], {"window:12h": "18:00-21:00", "window:24h": "06:00-09:00"}),
+        (("from", "Loppu"), [("8", "12")], {"latest": "08:00-12:00"}),
+        ("Remarks", ["ring twice", "dog", "before 10:00"], {"notes": ""}),
         ("Slot", ["AM"], {"notes": ""}),
     ],
 )
@@ -54,6 +57,9 @@ def test_a_window(headings, rows, readings):
         ("service", "1:30", "service:hh:mm", {"service": 5400}),
         ("service (min)", "600", "service:s", {"service": 600}),
         (("kg", "Aika (min)"), ("3", "10"), "service", {"service": 600}),
+        (("kg", "Minutes"), ("3", "10"), "service", None),
+        (("Collect", "Deliver"), ("3", "10"), "demand", {"demand": 10, "collect": 3}),
+        (("kg", "Job type"), ("25", "Customer collection"), "kind", {"collect": 25}),
         ("Paino", "120", "demand", {"demand": 120}),
         (("pallets", "Paino"), ("1", "120 kg"), "collect", None),
         (("Weight", "Frozen (kg)"), ("120", "20"), "notes", {"demand": 120}),
@@ -100,6 +106,12 @@ def test_cancelled_orders_and_vehicles_in_the_garage():
     assert re.match("line 4: 'Cancelled' .*\n.*line 3: 'in the garage'", refusal(table, vehicles=fleet))
     request, _ = accepted(table, vehicles=fleet, columns={"Status": "status", "State": "status"})
     assert ([stop["id"] for stop in request["stops"]], request["vehicles"]) == (["s1"], [{"id": "van"}])
+
+
+def test_loads_in_several_units_need_one_for_their_column():
+    table = orders("weight", "1.2 t", "300 kg", "40")
+    request, _ = accepted(table, columns=offered(refusal(table))["demand:kg"])
+    assert [stop["demand"] for stop in request["stops"]] == [1200, 300, 40]
 
 
 def test_places():

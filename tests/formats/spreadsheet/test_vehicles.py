@@ -96,6 +96,7 @@ def test_vehicles_with_no_capacity_keep_that_of_a_request():
         "All vans,3,1400",
         ",3,900",
         "Razem,,1400",
+        "Average,,450",
         "Van 3 is in the garage until Friday,,",
     ],
 )
@@ -108,6 +109,10 @@ def test_a_total_or_a_remark_is_no_vehicle(last_row):
     ("last_row", "message"),
     [
         ("Fleet total,1000", "line 4: 'Fleet total' looks like a row of totals"),
+        ("Yhteensä,900", "line 4: 'Yhteensä' looks like a row of totals"),
+        ("Van 2 is off on Friday,", "line 4: 'Van 2 is off on Friday' looks like a remark"),
+        ("Ask Tom,", "line 4: 'Ask Tom' looks like a remark"),
+        ("Printed on,09/03/2026", "line 4: '09/03/2026' under 'capacity' is not a number"),
         ("Van 3 sold,", "line 4: there is nothing under 'capacity' in the row with 'Van 3 sold'"),
     ],
 )
@@ -117,6 +122,11 @@ def test_what_may_be_no_vehicle_is_refused(last_row, message):
 
 def test_a_truck_may_carry_as_much_as_two_vans():
     assert len(accepted(ORDERS, vehicles=b"id,capacity\nVan 1,500\nVan 2,500\nTruck,1000")[0]["vehicles"]) == 3
+
+
+def test_a_vehicles_own_weight_is_no_capacity():
+    fleet = b"id,Capacity (kg),Max weight (kg),Tare (kg)\nvan,800,3500,2700"
+    assert accepted(orders("Weight (kg)", "1"), vehicles=fleet)[0]["vehicles"] == [{"id": "van", "capacity": 800}]
 
 
 def test_compartments_meet_by_their_names():

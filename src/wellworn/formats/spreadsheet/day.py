@@ -174,7 +174,7 @@ def _dimensions(table: Table, fleet: Table | None) -> list[Column]:
     if count is None and capacity is not None:
         count = len(capacity) if isinstance(capacity, list) else 1
     dimensions = choose_dimensions(table, count, capacities)
-    ask_about_stops(table, lacks_a_load=len(dimensions) < (count or 1))
+    ask_about_stops(table, lacks_a_load=len(dimensions) < (count or 1) or not table.column("demand"))
     if not dimensions and table.hints.capacity is not None:
         detail = "a capacity is given, but no column is called 'demand': name the loads with --column"
         refuse_faults(table, fleet)

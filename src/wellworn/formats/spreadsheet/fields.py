@@ -49,8 +49,8 @@ _OPENS = (
 _CLOSES = "end ends to until till close closes closing finish latest late before by due bis ende tot fin hasta"
 _CLOSES += " alle ate fim do"
 _WINDOW = (
-    "window windows timewindow tw slot timeslot zeitfenster fenster tijdvenster venster tijdvak creneau ventana janela"
-    " finestra oknoczasowe"
+    "window windows timewindow tw slot timeslot zeitfenster fenster tijdvenster venstertijd tijdvak creneau ventana janela"
+    " venster finestra oknoczasowe"
 )
 _SKILLS = "skills skill requiredskills skillsrequired specialtynames specialties"
 
@@ -113,7 +113,7 @@ STOP_FIELDS = {
         "service servicetime serviceduration duration stoptime timeonsite dwelltime",
         "dwell stay timeatstop onsite visittime unloadtime unloadingtime unloading handlingtime servicezeit standzeit"
         " dauer aufenthalt entladezeit servicetijd lostijd stoptijd duur duree tempsdeservice"
-        " duracion tiempodeservicio",
+        " dureedarret duracion tiempodeservicio czasrozładunku",
         _DURATION,
     ),
     "window": Field(

@@ -14,7 +14,9 @@ _PATTERNS = {
     "mm:ss": re.compile(r"\bm?m(?:in)?[:._ ]?s(?:s|ec)\b"),
 }
 _WORD = re.compile(r"(?:m3|ft3|wgs ?84)\b|\d+|[^\W\d]+")
-_COMPOUND = re.compile(r"^(auftrags|anliefer|liefer|kunden|aflever|leverings|gesamt|totaal)(?!ung)(?=\w{4})")
+_COMPOUND = re.compile(
+    r"^(auftrags|anliefer|liefer|kunden|aflever|leverings|gesamt|brutto|totaal|bruto)(?!ung)(?=\w{4})"
+)
 _BEFORE_UNITS = {"in", "per", "pro", "en", "pcs", "deg", "degrees", "eur", "usd", "gbp"}
 
 

@@ -4,7 +4,7 @@ from wellworn.formats.base import Json
 from wellworn.formats.spreadsheet.cells import CellError
 from wellworn.formats.spreadsheet.depot import DEPOT_WORDS
 from wellworn.formats.spreadsheet.fields import NOTES
-from wellworn.formats.spreadsheet.headings import without_accents
+from wellworn.formats.spreadsheet.headings import parse_heading, without_accents
 from wellworn.formats.spreadsheet.names import is_yes_or_no, yes_or_no
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.vocabulary import PICKUP_WORDS, Certainty
@@ -27,9 +27,15 @@ def find_kinds(table: Table) -> None:
         words = {row: _word(cell) for row, cell in table.values(column).items()}
         is_kind = bool(column.words.intersection(_KIND_WORDS.split()))
         is_flag = bool(column.words & _PICKUPS) and all(map(is_yes_or_no, words.values()))
-        pickups = [row for row, word in words.items() if word in _PICKUPS or is_flag or (is_kind and word == "p")]
+        is_kind = is_kind or set(words.values()) == {"p", "d"}
+        pickups = [
+            row
+            for row, word in words.items()
+            if is_flag or word in _PICKUPS or (is_kind and _names_a_pickup(table.cell(row, column)))
+        ]
         others = {word for row, word in words.items() if row not in pickups} - DEPOT_WORDS
-        if pickups and is_kind and others <= set(_DELIVERIES.split()):
+        is_plain = all(words[row] in (*_PICKUPS, "p") for row in pickups) and others <= set(_DELIVERIES.split())
+        if pickups and is_kind and is_plain:
             column.field = "kind"
             return
         if pickups:
@@ -52,13 +58,15 @@ def _word(cell: str) -> str:
     return without_accents(cell[:20]).replace(" ", "").replace("-", "")
 
 
+def _names_a_pickup(cell: str) -> bool:
+    return _word(cell) in (*_PICKUPS, "p") or not _PICKUPS.isdisjoint(parse_heading(cell).words)
+
+
 def _is_pickup(cell: str) -> bool:
-    word = _word(cell)
-    if word in _PICKUPS or word == "p":
-        return True
-    if word in DEPOT_WORDS or word in _DELIVERIES.split():
-        return False
+    says_delivery = not {_word(cell), *parse_heading(cell).words}.isdisjoint([*DEPOT_WORDS, *_DELIVERIES.split()])
+    if _names_a_pickup(cell) != says_delivery:
+        return not says_delivery
     try:
         return yes_or_no(cell)
     except CellError:
-        raise CellError("is neither 'delivery' nor 'pickup'") from None
+        raise CellError("is not one of 'delivery' and 'pickup'") from None

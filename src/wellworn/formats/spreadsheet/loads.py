@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from wellworn.errors import InputError
 from wellworn.formats.base import listed, quoted
-from wellworn.formats.spreadsheet.cells import CellError
+from wellworn.formats.spreadsheet.cells import CellError, UnclearError
 from wellworn.formats.spreadsheet.columns import Column, conflict
+from wellworn.formats.spreadsheet.fields import MEASURES
 from wellworn.formats.spreadsheet.numbers import number, scaled, without_unit
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.units import COUNTING_WORDS, LOAD_UNITS, UNIT_WORDS, unit_named
@@ -14,6 +15,7 @@ from wellworn.formats.spreadsheet.vocabulary import Certainty
 Load = float | list[float]
 
 _BULK = ("weight", "volume", "pallets")
+_GENERAL_WORDS = {*UNIT_WORDS, *" ".join(MEASURES.values()).split(), "total", "load"}
 _NO_LIMIT = 10**9
 _NO_LIMIT_WORDS = ("unlimited", "no limit", "∞")
 
@@ -85,7 +87,7 @@ def _doubt(column: Column) -> Certainty:
 def _partner(column: Column, others: Sequence[Column]) -> Column | None:
     """The only one of the others that is counted in the same thing. Of several, `Dry (kg)` goes with `Dry (t)`."""
     alike = [other for other in others if other.measure == column.measure]
-    shared = {other: len(other.words & column.words - UNIT_WORDS) for other in alike}
+    shared = {other: len(other.words & column.words - _GENERAL_WORDS) for other in alike}
     alike = [other for other in alike if shared[other] == max(shared.values())]
     surest = [other for other in alike if _doubt(other) == min(map(_doubt, alike))]
     return surest[0] if len(surest) == 1 else None
@@ -115,8 +117,12 @@ def _matched(table: Table, field: str, dimensions: list[Column]) -> list[Column 
 
 
 def _amounts(table: Table, column: Column, like: Column) -> dict[int, float]:
-    """A cell may name its own unit, like `12 kg`. With no unit in the heading, the first such cell gives it."""
+    """A cell may name its own unit, like `12 kg`. With no unit in the heading, such cells give it, if they agree."""
     marks = table.marks(column)
+    if column.unit is None:
+        words = (without_unit(cell[:40])[1] for cell in table.values(column).values())
+        named = sorted({unit for word in words if word and (unit := unit_named(word, LOAD_UNITS))})
+        column.unit = named[0] if len(named) == 1 else None
 
     def amount(cell: str) -> float:
         if column.field == "capacity" and cell.lower() in _NO_LIMIT_WORDS:
@@ -128,7 +134,8 @@ def _amounts(table: Table, column: Column, like: Column) -> dict[int, float]:
         value = number(text, marks, 0)
         if unit is None:
             return value
-        column.unit = column.unit or unit
+        if column.unit is None:
+            raise UnclearError("is in another unit than others in its column, which has none", *named)
         measure, size = LOAD_UNITS[unit]
         wanted_measure, wanted_size = LOAD_UNITS[like.unit or column.unit]
         if measure != wanted_measure:

@@ -21,9 +21,12 @@ ALL_DATES = "all"
 _TOTAL = (
     r"(grand |sub-? ?)?(totals?|totaa?le?|sum|summe|(ins)?gesamt(summe)?|zwischensumme|suma|somme|razem|celkem|итого)"
 )
-_IS_TOTAL = re.compile(rf"{_TOTAL}:?", re.I)
+_IS_TOTAL = re.compile(rf"({_TOTAL}|average|mean|durchschnitt):?", re.I)
 _SAYS_TOTAL = re.compile(rf"\b{_TOTAL}\b", re.I)
 _MAY_SAY_TOTAL = re.compile(rf"\b({_TOTAL}|all|alle|fleet|flotte|flota|together|combined|overall|capacity)\b|^$", re.I)
+_LIKE_A_VEHICLE = re.compile(
+    r"[^\W\d].*\d|\d\S*\d|\b(van|truck|lorry|trailer|car|bike|bus|lkw|camion|sprinter)\b", re.I
+)
 _IS_OFF = re.compile(
     r"cancell?ed|void|on hold|postponed|storniert|geannuleerd|annulee?|cancelad[oa]|anulad[oa]|annullato|anulowan[eoy]"
     r"|off|inactive|unavailable|not available|out of service|broken( down)?|sold|defekt|averiado|en panne"
@@ -42,17 +45,24 @@ def drop_totals(table: Table) -> None:
         label = next((cell for cell in (*ids, *cells) if re.search(r"[^\W\d]", cell)), "")
         is_last = row == len(table.rows) - 1
         if any(table.cell(row, column) not in ("", label) for column in places):
-            is_unclear = is_last and _IS_TOTAL.fullmatch(label)
+            is_unclear = is_last and bool(_IS_TOTAL.fullmatch(label))
         elif _IS_TOTAL.fullmatch(label) or (
-            _MAY_SAY_TOTAL.search(label) and (label or ids == [""]) and _is_sum(table, row, dropped)
+            _MAY_SAY_TOTAL.search(label)
+            and (label or not _is_like_the_one_above(table, row))
+            and _is_sum(table, row, dropped)
         ):
             dropped.append(row)
             continue
         else:
-            is_unclear = not places and _SAYS_TOTAL.search(label)
+            is_odd_sum = is_last and label and not _LIKE_A_VEHICLE.search(label) and _is_sum(table, row, dropped)
+            is_unclear = not places and bool(_SAYS_TOTAL.search(label) or is_odd_sum)
         if is_unclear:
             table.fault(row, f"{quoted(label)} looks like a row of totals: delete it, or if it is none, rename it")
     table.drop(dropped)
+
+
+def _is_like_the_one_above(table: Table, row: int) -> bool:
+    return row > 0 and list(map(bool, table.rows[row][1])) == list(map(bool, table.rows[row - 1][1]))
 
 
 def _is_sum(table: Table, row: int, totals: list[int]) -> bool:
@@ -83,8 +93,13 @@ def drop_remarks(table: Table) -> None:
         return
     alone = {row: min(texts) for row, texts in enumerate(filled) if len(texts) == 1}
     remarks = {row: text for row, text in alone.items() if len(text.split()) >= _FEWEST_WORDS_OF_A_REMARK}
-    for row, text in remarks.items():
-        warn(f"{table.where(row)}: the remark {quoted(text)} is not used", "notes")
+    names = [cells[0] for row, (_, cells) in enumerate(table.rows) if row not in alone and len(cells[0]) > 1]
+    for row, text in alone.items():
+        if row in remarks and not any(re.search(rf"\b{re.escape(name)}\b", text, re.I) for name in names):
+            warn(f"{table.where(row)}: the remark {quoted(text)} is not used", "notes")
+        elif row in remarks or (" " in text and not _LIKE_A_VEHICLE.search(text)):
+            remarks.pop(row, None)
+            table.fault(row, f"{quoted(text)} looks like a remark: change the vehicles as it says, and delete it")
     table.drop(remarks)
 
 

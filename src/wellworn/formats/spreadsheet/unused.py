@@ -21,8 +21,9 @@ _CELLS_TO_TRY = 200
 _PART_OF_DAY = re.compile(r"[ap]\.?m\.?|morning|afternoon|evening|(vor|nach)mittags?|ochtend|middag|matin|ma.ana|tarde")
 _LIKE_A_TIME = re.compile(r"(0[4-9]|1\d)(00|15|30|45)|1?\d\.[03]0")
 _TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d.*")
+_HOUR = re.compile(r"(0?[5-9]|1[0-9]|2[0-3])([0-5][05])?")
 _AXES = {*LATITUDE.split(), *LONGITUDE.split()}
-_STATUS_WORDS = {"status", "state", "statut", "estado", "stato", "etat", "availability", "remark", "remarks", "comment"}
+_STATUS_WORDS = "status state statut estado stato etat availability note notes remark remarks comment bemerkung"
 _LONG_CODE = re.compile(r"[0+]\d.*|\d{5,}|\d+( \d+){2,}")
 _NO_RULE = re.compile(
     r"(.*(phone|telefoo?no?|nummer|number|code|price|preis|prijs|betrag|address|adresse?|stra(ss|ß)e))"
@@ -35,11 +36,12 @@ _NO_RULE = re.compile(
 
 
 class Doubt(NamedTuple):
-    """If a column's cells fit, it may hold one of these fields."""
+    """If this `share` of a column's cells fit, it may hold one of these fields."""
 
     fits: Callable[[str], bool]
     text: str
     fields: tuple[str, ...]
+    share: float = 0.5
 
 
 def ask_about_stops(table: Table, lacks_a_load: bool) -> None:
@@ -62,7 +64,9 @@ def _doubts_of_stops(table: Table, column: Column, lacks_a_load: bool) -> Iterat
         return
     yield Doubt(_is_span, "may say when to deliver", ("window",))
     if not table.column("window") and not (table.column("earliest") and table.column("latest")):
-        yield Doubt(_is_time, "may be a time that the plan must keep", ("earliest", "latest", "service"))
+        yield Doubt(_is_span_with_a_clock, "may say when to deliver", ("window",), share=0)
+        fits = bool if _holds_hours(table, column) else _is_time
+        yield Doubt(fits, "may be a time that the plan must keep", ("earliest", "latest", "service"))
     if _names_unit(table, column, SECONDS_IN):
         if not table.column("service"):
             yield Doubt(is_amount, "may be the time at the stop", ("service",))
@@ -96,7 +100,7 @@ def _may_be_a_rule(column: Column) -> bool:
 
 
 def _ask_about(table: Table, column: Column, doubts: Iterable[Doubt]) -> None:
-    """Raises the first doubt that at least half of the column's cells bear out."""
+    """Raises the first doubt that the column's cells bear out."""
     cells = dict(islice(table.values(column).items(), _CELLS_TO_TRY))
     for doubt in doubts:
         fitting = []
@@ -104,7 +108,7 @@ def _ask_about(table: Table, column: Column, doubts: Iterable[Doubt]) -> None:
             with suppress(CellError):
                 if doubt.fits(cell):
                     fitting.append(row)
-        if fitting and 2 * len(fitting) >= len(cells):
+        if fitting and len(fitting) >= doubt.share * len(cells):
             shown = table.shown(fitting[0], column)
             table.ask(fitting[0], column, f"{shown} {doubt.text}", *doubt.fields, table.vocabulary.leftover)
             return
@@ -112,7 +116,7 @@ def _ask_about(table: Table, column: Column, doubts: Iterable[Doubt]) -> None:
 
 def _ask_about_status(table: Table, doubt: str) -> None:
     for column in _unused(table):
-        if column.words & _STATUS_WORDS and (
+        if column.words.intersection(_STATUS_WORDS.split()) and (
             off := [row for row, cell in table.values(column).items() if is_off(cell)]
         ):
             table.ask(off[0], column, f"{table.shown(off[0], column)} {doubt}", "status", table.vocabulary.leftover)
@@ -121,7 +125,8 @@ def _ask_about_status(table: Table, doubt: str) -> None:
 def _names_unit(table: Table, column: Column, units: Collection[str]) -> bool:
     """In its heading, or in its first cell."""
     first_cell = next(iter(table.values(column).values()), "")[:20]
-    words = [*parse_heading(column.heading).units, without_unit(first_cell)[1]]
+    heading = parse_heading(column.heading)
+    words = [*heading.units, heading.name, without_unit(first_cell)[1]]
     return any(unit_named(word, units) for word in words if word and len(word) > 1)
 
 
@@ -130,6 +135,21 @@ def _is_span(cell: str) -> bool:
         return True
     ends = [end for span in parse_spans(cell) for end in span if end]
     return bool(ends) and all(map(_is_on_the_clock, ends))
+
+
+def _is_span_with_a_clock(cell: str) -> bool:
+    return any(end and end.seconds is not None for span in parse_spans(cell) for end in span)
+
+
+def _holds_hours(table: Table, column: Column) -> bool:
+    """Whether it and a column beside it hold numbers like 8 and 12, of which the first is always the earlier."""
+    for other in table.columns:
+        if abs(other.position - column.position) == 1 and other.field in ("earliest", "latest", "notes"):
+            first, second = (table.values(end) for end in sorted((column, other), key=lambda end: end.position))
+            spans = [(first[row], second[row]) for row in first.keys() & second.keys()]
+            if spans and all(_HOUR.fullmatch(opens) and _HOUR.fullmatch(closes) for opens, closes in spans):
+                return all(int(opens) < int(closes) for opens, closes in spans)
+    return False
 
 
 def _is_on_the_clock(moment: Moment) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from statistics import mode
 
 from wellworn.formats.base import Json, listed, warn
 from wellworn.formats.spreadsheet.cells import CellError, UnclearError
@@ -28,7 +29,8 @@ def capacity_count(table: Table) -> int | None:
     columns = table.columns_of("capacity")
     if len(columns) != 1:
         return len(columns) or None
-    return max((cell.count("/") + 1 for cell in table.values(columns[0]).values()), default=None)
+    counts = [cell.count("/") + 1 for cell in table.values(columns[0]).values()]
+    return mode(counts) if counts else None
 
 
 class VehicleColumns:

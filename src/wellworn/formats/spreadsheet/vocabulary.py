@@ -100,7 +100,7 @@ class Vocabulary:
 _STOP_FILLERS = (
     "order customer cust client delivery deliver stop job task visit shipment total gross requested preferred promised"
     " estimated est dest destination drop dropoff off ship shipping consignee recipient address location site geo gps"
-    " wgs84 decimal dd number num no nr of the to gesamt totaal de di del"
+    " wgs84 decimal dd number num no nr of the to gesamt brutto totaal bruto brut de di del"
     " auftrags kunden liefer anliefer lieferung anlieferung levering leverings aflever livraison entrega consegna"
     " dostawy pedido destino cliente commande"
 )

@@ -37,9 +37,10 @@ class WindowReader:
         self._clock = next((column.unit for column in spellings if column.unit in ("12h", "24h")), None)
         moments = [moment for span in spans for moment in span.moments]
         self._are_whole_days = not any(moment.seconds or moment.number for moment in moments)
-        times = [as_clock(moment.bare_number) if moment.bare_number else moment for moment in moments]
+        times = [_as_if_on_the_clock(moment) for moment in moments]
         self._shows_24_hours = any(time and not time.half and (time.seconds or 0) >= _ONE_PM for time in times)
-        self._shows_12_hours = self._clock == "12h" or any(moment.half for moment in moments)
+        has_am_or_pm = any(moment.half for moment in moments)
+        self._shows_12_hours = self._clock == "12h" or has_am_or_pm or any(map(_runs_past_noon, spans))
 
     def window(self, span: WrittenSpan, row_date: str | None) -> Window:
         """With no start it opens at midnight, and with no end it stays open for a week."""
@@ -141,6 +142,16 @@ class WindowReader:
         if latest == 0 and self._table.is_in_degrees:  # Exports write 0 and 0 for any time.
             return DAY
         return latest
+
+
+def _as_if_on_the_clock(moment: Moment | None) -> Moment | None:
+    return as_clock(moment.bare_number) if moment and moment.bare_number else moment
+
+
+def _runs_past_noon(span: WrittenSpan) -> bool:
+    """Like `11-1`."""
+    opens, closes = _as_if_on_the_clock(span.opens), _as_if_on_the_clock(span.closes)
+    return bool(opens and closes and _after_its_start(opens, closes, has_only_hours=False) != closes)
 
 
 def _half_a_day_later(moment: Moment | None) -> Moment | None:
