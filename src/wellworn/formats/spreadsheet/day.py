@@ -38,7 +38,6 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
     fleet = preview.fleet = _fleet_table(layout.vehicles, hints)
     check_told(table, fleet)
     _settle_stops(table, has_fleet=bool(fleet or hints.vehicles))
-    choose_date(table)
     fleet_columns = fleet and _settled_vehicles(fleet, table.is_in_degrees)
     column_depot = place_in_columns(table)
     dimensions = _dimensions(table, fleet)
@@ -145,6 +144,7 @@ def _settle_stops(table: Table, has_fleet: bool) -> None:
         raise InputError(_no_places(table), code="needs_columns")
     drop_totals(table)
     drop_those_off(table)
+    choose_date(table)
     find_kinds(table)
     column = table.column("vehicles")
     if column and not has_fleet and (tied := table.values(column)):

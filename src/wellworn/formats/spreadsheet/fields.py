@@ -49,8 +49,8 @@ _OPENS = (
 _CLOSES = "end ends to until till close closes closing finish latest late before by due bis ende tot fin hasta"
 _CLOSES += " alle ate fim do"
 _WINDOW = (
-    "window windows timewindow tw slot timeslot zeitfenster fenster tijdvenster venstertijd tijdvak creneau ventana janela"
-    " venster finestra oknoczasowe"
+    "window windows timewindow tw slot timeslot zeitfenster fenster tijdvenster tijdvak creneau ventana janela"
+    " venstertijd venster finestra oknoczasowe"
 )
 _SKILLS = "skills skill requiredskills skillsrequired specialtynames specialties"
 
@@ -79,7 +79,8 @@ STOP_FIELDS = {
         " label number no nr",
         _each("order delivery stop job shipment consignment tracking", "id number no nr num ref reference code")
         + " customercode custid auftrag auftragsnummer auftragsnr bestellnummer kundennummer kundennr kunde"
-        " ordernummer klant naam commande pedido cliente nom nombre ordine zamowienie",
+        " ordernummer klant naam commande pedido cliente nom nombre ordine"
+        " zamowienie nrzamowienia ncommande",
     ),
     "lat": Field("Latitude", _LATITUDE),
     "lon": Field("Longitude", _LONGITUDE),
