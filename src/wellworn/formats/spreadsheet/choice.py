@@ -17,6 +17,7 @@ from wellworn.formats.spreadsheet.vocabulary import Certainty
 _POINT = frozenset(".")
 _CELLS_TO_TRY = 200
 _LEFT_FOR_LATER = {"demand", "collect", "capacity", "skills", NOTES, IGNORE}  # Several columns may hold these.
+_RANKED_BY_NAME = {"customer", "zone", "vehicle", "route", "sequence", "kind"}
 _PLACE_FORMS = (("lat", "lon"), ("place",), ("x", "y"))
 
 
@@ -24,7 +25,7 @@ _FITS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("demand", "collect", "capacity", "max_distance", "max_trips"), is_amount),
     "count": lambda cell: is_yes_or_no(cell) or is_amount(cell),
     **dict.fromkeys(("place", "start_place", "end_place"), parse_place),
-    **dict.fromkeys(("earliest", "latest", "release"), parse_moment),
+    **dict.fromkeys(("earliest", "latest", "release", "arrival", "departure"), parse_moment),
     **dict.fromkeys(("service", "setup"), lambda cell: parse_duration(cell, _POINT) >= 0),
     **dict.fromkeys(("lat", "lon", "depot_lat", "depot_lon"), lambda cell: degrees(cell, "lon") <= 180),
     "window": parse_spans,
@@ -102,14 +103,18 @@ def _keep_the_best(table: Table, rivals: list[Column]) -> None:
     known = table.vocabulary.fields[field]
     ranking = f"{known.names} {known.guesses}".split()
 
+    def rank(column: Column) -> int:
+        return ranking.index(column.name) if column.name in ranking else len(ranking)
+
     def doubt(column: Column) -> tuple[int, ...]:
+        if field in _RANKED_BY_NAME and column.certainty != Certainty.TOLD:
+            return Certainty.KNOWN_NAME, rank(column), column.position
         if field not in ("id", "date") or column.certainty <= Certainty.OWN_NAME:
             return (column.certainty,)
         ids = list(table.values(column).values())
         has_gaps_or_repeats = field == "id" and (len(ids) < len(table.rows) - 2 or len(set(ids)) < len(ids))
         is_name = "name" in column.name or column.name in ("customer", "client")
-        rank = ranking.index(column.name) if column.name in ranking else len(ranking)
-        return Certainty.KNOWN_NAME, has_gaps_or_repeats, is_name, column.certainty, rank, column.position
+        return Certainty.KNOWN_NAME, has_gaps_or_repeats, is_name, column.certainty, rank(column), column.position
 
     best, *others = sorted(rivals, key=doubt)
     if others and doubt(others[0]) == doubt(best):

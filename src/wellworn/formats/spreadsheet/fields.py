@@ -55,18 +55,28 @@ _WINDOW = (
 _SKILLS = "skills skill requiredskills skillsrequired specialtynames specialties"
 
 
-def _each(prefixes: str, names: str) -> str:
+def each(prefixes: str, names: str) -> str:
     return " ".join(prefix + name for prefix in prefixes.split() for name in names.split())
 
 
 def _either_way(these: str, those: str) -> str:
-    return f"{_each(these, those)} {_each(those, these)}"
+    return f"{each(these, those)} {each(those, these)}"
 
 
 def _window_end(sides: str, of: str) -> str:
     """Like `window start`, `start of window` and `earliest arrival time`."""
-    return f"{_either_way(sides, of)} {_each(_each(of, sides), 'time')} {_each(sides, _each('time', of))}"
+    return f"{_either_way(sides, of)} {each(each(of, sides), 'time')} {each(sides, each('time', of))}"
 
+
+CUSTOMER_NAMES = (
+    f"{each('customer client cust account', 'id no nr number code ref')} kundennummer kundennr klantnummer klantnr"
+    " codeclient idcliente customer client kunde klant cliente klient customername clientname kundenname klantnaam"
+)
+ZONE_NAMES = (
+    "zone zoneid zona district territory area round gebiet bezirk wijk secteur"
+    " postcode postalcode zip zipcode plz postleitzahl codepostal codigopostal cap cep kodpocztowy"
+)
+"""Of several such columns, the one whose name comes first is taken."""
 
 _DEPOT = "depot warehouse hub store origin"
 _TIME = "time datetime timestamp hour arrival arrivaltime zeit uhrzeit tijd heure hora ora godzina"
@@ -77,7 +87,7 @@ STOP_FIELDS = {
         "id stopid orderid deliveryid jobid customerid clientid locationid nodeid reference ref stop order"
         " ordernumber orderno customernumber customerno custno node code name stopname customername customer client"
         " label number no nr",
-        _each("order delivery stop job shipment consignment tracking", "id number no nr num ref reference code")
+        each("order delivery stop job shipment consignment tracking", "id number no nr num ref reference code")
         + " customercode custid auftrag auftragsnummer auftragsnr bestellnummer kundennummer kundennr kunde"
         " ordernummer klant naam commande pedido cliente nom nombre ordine"
         " zamowienie nrzamowienia ncommande",
@@ -155,8 +165,8 @@ STOP_FIELDS = {
     "setup": Field("Setup time", "setup setuptime", "setupduration parkingtime", _DURATION),
     "release": Field("Ready at the depot", "release releasetime", "releasedate", _TIME_OF_DAY),
     "late_cost": Field("Cost of being late", "latecost", "latenesscost latepenalty", (*SECONDS_IN,)),
-    "depot_lat": Field("The depot's latitude", guesses=_each(_DEPOT, _LATITUDE)),
-    "depot_lon": Field("The depot's longitude", guesses=_each(_DEPOT, _LONGITUDE)),
+    "depot_lat": Field("The depot's latitude", guesses=each(_DEPOT, _LATITUDE)),
+    "depot_lon": Field("The depot's longitude", guesses=each(_DEPOT, _LONGITUDE)),
     NOTES: Field(
         "Notes",
         "orderdate ordertime customerdate auftragsdatum shipto deliverto deliveryto totaltime totalduration",
@@ -169,7 +179,7 @@ _SHIFT = "shift work working workinghours window timewindow tw available availab
 _BREAK = "break lunch lunchbreak pause pauze"
 _MAX = "max maximum"
 _COST = "cost costs rate kosten costo coste custo cout"
-_COST_PER = f"{_COST} {_each(_COST, 'per pro por par')}"
+_COST_PER = f"{_COST} {each(_COST, 'per pro por par')}"
 
 VEHICLE_FIELDS = {
     "id": Field(
@@ -189,7 +199,7 @@ VEHICLE_FIELDS = {
     "capacity": Field(
         "Capacity",
         "capacity capacities kapazitat capaciteit capacite capacidad capacita capacidade portata ładownosc chargeutile "
-        f"{_each(_MAX, 'load capacity')}",
+        f"{each(_MAX, 'load capacity')}",
         f"load {_MEASURE_NAMES} {_either_way(f'capacity cap {_MAX}', f'load {_MEASURE_NAMES}')}",
         (*LOAD_UNITS,),
         True,
@@ -203,10 +213,10 @@ VEHICLE_FIELDS = {
     "latest": Field(
         "Shift ends", guesses=f"{_CLOSES} latestend {_window_end(_CLOSES, f'{_SHIFT} {_TIME}')}", units=_TIME_OF_DAY
     ),
-    "max_duration": Field("Longest route", _each(_MAX, "duration time hours totaltime worktime"), units=_DURATION),
-    "max_distance": Field("Longest distance", _each(_MAX, "distance km miles totaldistance"), "range", (*METRES_IN,)),
-    "max_stops": Field("Most stops", _each(_MAX, "stops orders ordercount jobs tasks")),
-    "max_trips": Field("Most trips", _each(_MAX, "trips"), "trips"),
+    "max_duration": Field("Longest route", each(_MAX, "duration time hours totaltime worktime"), units=_DURATION),
+    "max_distance": Field("Longest distance", each(_MAX, "distance km miles totaldistance"), "range", (*METRES_IN,)),
+    "max_stops": Field("Most stops", each(_MAX, "stops orders ordercount jobs tasks")),
+    "max_trips": Field("Most trips", each(_MAX, "trips"), "trips"),
     "reload_time": Field("Time to reload", "reloadtime reload", units=_DURATION),
     "skills": Field("Skills", _SKILLS, is_repeated=True),
     "speed_factor": Field("Speed factor", "speedfactor"),
@@ -215,30 +225,30 @@ VEHICLE_FIELDS = {
     ),
     "distance_cost": Field(
         "Cost of distance",
-        f"distancecost costperunitdistance {_each(_COST_PER, 'km mile')}",
+        f"distancecost costperunitdistance {each(_COST_PER, 'km mile')}",
         units=(*METRES_IN,),
     ),
     "time_cost": Field(
         "Cost of time",
-        f"timecost costperunittime {_each(_COST_PER, 'h hour minute stunde uur heure hora')}",
+        f"timecost costperunittime {each(_COST_PER, 'h hour minute stunde uur heure hora')}",
         units=(*SECONDS_IN,),
     ),
     "return_to_depot": Field("Returns to the depot", "returntodepot returns return roundtrip"),
-    "break": Field("Break", f"{_BREAK} {_each(_BREAK, 'duration length time')}", units=_DURATION, is_repeated=True),
-    "break_window": Field("Break starts between", _each(_BREAK, "window between"), "", _TIME_OF_DAY, True),
+    "break": Field("Break", f"{_BREAK} {each(_BREAK, 'duration length time')}", units=_DURATION, is_repeated=True),
+    "break_window": Field("Break starts between", each(_BREAK, "window between"), "", _TIME_OF_DAY, True),
     "break_earliest": Field("Break starts from", _either_way(_BREAK, _OPENS), "", _TIME_OF_DAY, True),
     "break_latest": Field("Break starts by", _either_way(_BREAK, _CLOSES), "", _TIME_OF_DAY, True),
     **{
         f"{side}_{axis}": Field(f"{side.title()}: {axis}", _either_way(side, names) + (also if side == "start" else ""))
         for side in ("start", "end")
         for axis, names, also in (
-            ("lat", _LATITUDE, f" {_LATITUDE} {_each(f'home {_DEPOT}', _LATITUDE)}"),
-            ("lon", _LONGITUDE, f" {_LONGITUDE} {_each(f'home {_DEPOT}', _LONGITUDE)}"),
+            ("lat", _LATITUDE, f" {_LATITUDE} {each(f'home {_DEPOT}', _LATITUDE)}"),
+            ("lon", _LONGITUDE, f" {_LONGITUDE} {each(f'home {_DEPOT}', _LONGITUDE)}"),
             ("x", "x", " x"),
             ("y", "y", " y"),
         )
     },
-    "start_place": Field("Start", guesses=_each("start", f"place location {_COORDINATES}"), units=_PLACE),
-    "end_place": Field("End", guesses=_each("end", f"place location {_COORDINATES}"), units=_PLACE),
+    "start_place": Field("Start", guesses=each("start", f"place location {_COORDINATES}"), units=_PLACE),
+    "end_place": Field("End", guesses=each("end", f"place location {_COORDINATES}"), units=_PLACE),
     IGNORE: Field("Leave out", is_repeated=True),
 }

@@ -44,7 +44,7 @@ def find_layout(grids: list[Grid], hints: Hints) -> Layout:
     depots = [grid for grid in visible if headers[grid].has_places and _is_named(grid, DEPOT_WORDS)]
     days = [grid for grid in visible if grid not in fleets + depots and _may_hold_orders(headers[grid])]
     if hints.sheet is not None:
-        stops = _named(list(headers), hints.sheet, "--sheet")
+        stops = named_sheet(list(headers), hints.sheet, "--sheet")
     elif len(days) > 1 and any(headers[grid].has_places for grid in days):
         raise InputError(f"the sheets {_names(days)} may all hold orders: choose one with --sheet", code="needs_sheet")
     else:
@@ -61,7 +61,7 @@ def find_layout(grids: list[Grid], hints: Hints) -> Layout:
 
     vehicles = depot = None
     if hints.vehicles is None and hints.vehicles_sheet is not None:
-        vehicles = _named(list(headers), hints.vehicles_sheet, "--vehicles-sheet")
+        vehicles = named_sheet(list(headers), hints.vehicles_sheet, "--vehicles-sheet")
     elif hints.vehicles is None:
         vehicles = _of_the_day(
             fleets, stops, days, "vehicles: choose one with --vehicles-sheet", "needs_vehicles_sheet"
@@ -74,7 +74,7 @@ def find_layout(grids: list[Grid], hints: Hints) -> Layout:
 def find_fleet(grids: list[Grid], hints: Hints) -> Header:
     """The header of a file that holds vehicles."""
     if hints.vehicles_sheet is not None:
-        grids = [_named(grids, hints.vehicles_sheet, "--vehicles-sheet")]
+        grids = [named_sheet(grids, hints.vehicles_sheet, "--vehicles-sheet")]
     fleets = [grid for grid in grids if grid.sheet is not None and not grid.is_hidden and _holds_vehicles(grid)]
     if len(fleets) > 1:
         detail = f"the sheets {_names(fleets)} all hold vehicles: choose one with --vehicles-sheet"
@@ -110,7 +110,7 @@ def _unreadable(grid: Grid) -> Header:
     raise InputError("found no header: the file has no cells, or more columns than the limit of 1,000")
 
 
-def _named(grids: list[Grid], sheet: str, option: str) -> Grid:
+def named_sheet(grids: list[Grid], sheet: str, option: str) -> Grid:
     if found := next((grid for grid in grids if _has_name(grid, sheet)), None):
         return found
     raise InputError(f"{option} {quoted(sheet)} is empty or missing; the workbook has {_names(grids)}")

@@ -90,6 +90,15 @@ def ask_about_vehicles(table: Table) -> None:
     _ask_about_status(table, "may mean that the vehicle cannot drive")
 
 
+def ask_about_visits(table: Table) -> None:
+    """A visit's times say in which order it was driven, and are most of what there is to learn."""
+    doubt = Doubt(_is_time, "may be when the vehicle came or left", ("arrival", "departure"))
+    for column in _unused(table):
+        is_planned = column.words & {"planned", "scheduled", "eta", "plan", "soll"}
+        if not is_planned and not (table.column("arrival") and (table.column("departure") or table.column("stay"))):
+            _ask_about(table, column, [doubt])
+
+
 def _unused(table: Table) -> list[Column]:
     return [column for column in table.columns_of(table.vocabulary.leftover) if column.certainty != Certainty.TOLD]
 
