@@ -17,7 +17,7 @@ EXPORT = """Stop report, all vehicles
 
 Vehicle;Driver;Customer no;Customer name;Latitude;Longitude;Planned arrival;Actual arrival;Actual departure
 Van 1;An;Depot;;51,2;4,4;;;09.03.2026 07:30
-Van 1;An;C2;Kiosk;51,22;4,42;08:00;09.03.2026 09:00;09.03.2026 09:10
+VAN  1;An;C2;Kiosk;51,22;4,42;08:00;09.03.2026 09:00;09.03.2026 09:10
 Van 1;An;C1;Bakery;51,21;4,41;09:00;09.03.2026 08:00;09.03.2026 08:05
 Van 1;An;C1;Bakery;51,21;4,41;09:00;09.03.2026 08:00;09.03.2026 08:05
 Van 1;An;Depot;;51,2;4,4;;09.03.2026 10:00;09.03.2026 10:30

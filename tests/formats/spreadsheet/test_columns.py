@@ -173,7 +173,7 @@ def test_a_wrong_choice_of_columns_is_named(columns, message):
 
 def test_a_report_with_units_page_headers_and_totals():
     header = "id,lat,lon,weight,service\n"
-    text = f"Location:,Ghent\n{header},°,°,kg,min\na,1,2,3,4\nSubtotal,,,3,\n{header}b,1,2,3,4\nTotal,,,6,"
+    text = f"Location:,Ghent\n{header},°,°,kg,min\na,1,2,3,4\nSubtotal,,,3,\n{header}b,1,2,3,4\nTotal,2,4,6,8"
     request, warnings = accepted(text, depot="0,0")
     assert [(stop["id"], stop["service"]) for stop in request["stops"]] == [("a", 240), ("b", 240)]
     assert warnings == ""

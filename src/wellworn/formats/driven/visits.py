@@ -1,5 +1,6 @@
 """The rows of a plan's CSV or of a telematics export, each as a visit."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -115,7 +116,7 @@ def _keep_the_plans_own_columns(table: Table) -> None:
 def read_visits(table: Table, default_date: date | None) -> list[Visit]:
     """Bad cells, and rows that cannot be used, become the table's faults."""
     texts = {
-        field: table.read(table.column(field), lambda cell: cell.removeprefix("'"))
+        field: _names(table, field)
         for field in ("vehicle", "route", "trip", "id", "customer", "zone", "kind", "status")
     }
     units = table.read(table.column("unit"), partial(whole_number, marks=frozenset("."), low=1))
@@ -166,6 +167,15 @@ def read_visits(table: Table, default_date: date | None) -> list[Visit]:
     return visits
 
 
+def _names(table: Table, field: str) -> dict[int, str]:
+    """In one spelling, however their capitals and spaces were typed. A plan's CSV has an apostrophe before some."""
+    names = table.read(table.column(field), lambda cell: " ".join(cell.removeprefix("'").split()))
+    if field == "id":
+        return names
+    spellings: dict[str, str] = {}
+    return {row: spellings.setdefault(name.casefold(), name) for row, name in names.items()}
+
+
 def _why_unusable(table: Table, row: int, text: dict[str, str | None], is_known: bool) -> str | None:
     status = text["status"] or ""
     if status and (is_off(status) or status.lower() in _NOT_VISITED):
@@ -212,6 +222,7 @@ def _stops(table: Table, customers: dict[int, str], zones: dict[int, str]) -> li
     loads = table.columns_of("demand")[:1]
     for other in table.columns_of("demand")[1:]:
         table.set_aside(other)
+    demands: Mapping[int, object]
     if _is_a_plan(table):  # It has a number for each dimension.
         demands = table.read(
             table.column("demand"), lambda cell: number(cell.split()[0].replace(",", "."), frozenset("."), 0)

@@ -170,7 +170,7 @@ def _dimensions(table: Table, fleet: Table | None) -> list[Column]:
     typed = [table.hints.capacity, *(vehicle.get("capacity") for vehicle in _typed_vehicles(table.hints))]
     capacity = next((capacity for capacity in typed if capacity is not None), None)
     capacities = fleet.columns_of("capacity") if fleet else []
-    count = fleet and capacity_count(fleet)
+    count = capacity_count(fleet) if fleet else None
     if count is None and capacity is not None:
         count = len(capacity) if isinstance(capacity, list) else 1
     dimensions = choose_dimensions(table, count, capacities)

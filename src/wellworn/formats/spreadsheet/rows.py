@@ -23,7 +23,7 @@ _TOTAL = (
 )
 _IS_TOTAL = re.compile(rf"({_TOTAL}|average|mean|durchschnitt):?", re.I)
 _SAYS_TOTAL = re.compile(rf"\b{_TOTAL}\b", re.I)
-_MAY_SAY_TOTAL = re.compile(rf"\b({_TOTAL}|all|alle|fleet|flotte|flota|together|combined|overall|capacity)\b|^$", re.I)
+_MAY_SAY_TOTAL = re.compile(rf"\b({_TOTAL}|all|alle|fleet|flotte|flota|together|combined|overall|capacity)\b", re.I)
 _LIKE_A_VEHICLE = re.compile(
     r"[^\W\d].*\d|\d\S*\d|\b(van|truck|lorry|trailer|car|bike|bus|lkw|camion|sprinter)\b", re.I
 )
@@ -37,28 +37,34 @@ _ONE_NIGHT = 12 * HOUR
 
 
 def drop_totals(table: Table) -> None:
-    """A row of totals has no place. It is called so, or hints at it and holds the sum of the rows above."""
-    places = table.place_columns
-    dropped: list[int] = []
+    totals: list[int] = []
     for row, (_, cells) in enumerate(table.rows):
         ids = [table.cell(row, column) for column in table.columns_of("id")]
         label = next((cell for cell in (*ids, *cells) if re.search(r"[^\W\d]", cell)), "")
-        is_last = row == len(table.rows) - 1
-        if any(table.cell(row, column) not in ("", label) for column in places):
-            is_unclear = is_last and bool(_IS_TOTAL.fullmatch(label))
-        elif _IS_TOTAL.fullmatch(label) or (
-            _MAY_SAY_TOTAL.search(label)
-            and (label or not _is_like_the_one_above(table, row))
-            and _is_sum(table, row, dropped)
-        ):
-            dropped.append(row)
-            continue
-        else:
-            is_odd_sum = is_last and label and not _LIKE_A_VEHICLE.search(label) and _is_sum(table, row, dropped)
-            is_unclear = not places and bool(_SAYS_TOTAL.search(label) or is_odd_sum)
-        if is_unclear:
+        if _is_total(table, row, label, totals):
+            totals.append(row)
+        elif _may_be_total(table, row, label, totals):
             table.fault(row, f"{quoted(label)} looks like a row of totals: delete it, or if it is none, rename it")
-    table.drop(dropped)
+    table.drop(totals)
+
+
+def _is_total(table: Table, row: int, label: str, totals: list[int]) -> bool:
+    """It is called so and has no place, or it hints at it and holds the sum of the rows above."""
+    if any(table.cell(row, column) not in ("", label) for column in table.place_columns):
+        return bool(_IS_TOTAL.fullmatch(label)) and _is_sum(table, row, totals)
+    if _IS_TOTAL.fullmatch(label):
+        return True
+    hints_at_it = bool(_MAY_SAY_TOTAL.search(label)) if label else not _is_like_the_one_above(table, row)
+    return hints_at_it and _is_sum(table, row, totals)
+
+
+def _may_be_total(table: Table, row: int, label: str, totals: list[int]) -> bool:
+    """A stop with no place is refused anyway. But a truck may well carry as much as two vans."""
+    is_last = row == len(table.rows) - 1
+    if table.place_columns:
+        return is_last and bool(_IS_TOTAL.fullmatch(label))
+    has_odd_name = bool(label) and not _LIKE_A_VEHICLE.search(label)
+    return bool(_SAYS_TOTAL.search(label)) or (is_last and has_odd_name and _is_sum(table, row, totals))
 
 
 def _is_like_the_one_above(table: Table, row: int) -> bool:
