@@ -34,7 +34,9 @@ def read_durations(table: Table, column: Column | None, *, is_real_day: bool = T
     cells = {row: table.cell(row, column) for row in seconds if seconds[row]}
     with_colon = {row: seconds[row] for row, cell in cells.items() if ":" in cell and not cell[-1].isalpha()}
     bare = {row: seconds[row] for row, cell in cells.items() if _BARE.fullmatch(cell)}
-    unclear: list[tuple[int, tuple[str, ...]]] = [(row, ("mm:ss", "hh:mm")) for row in _unclear_colons(column, with_colon)]
+    unclear: list[tuple[int, tuple[str, ...]]] = [
+        (row, ("mm:ss", "hh:mm")) for row in _unclear_colons(column, with_colon)
+    ]
     if is_real_day:
         unclear += [(row, ("min", "s", "h")) for row in _unclear_numbers(column, bare)]
     if unclear and not column.is_unit_told:

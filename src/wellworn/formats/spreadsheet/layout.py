@@ -68,7 +68,9 @@ def find_layout(grids: list[Grid], hints: Hints) -> Layout:
         )
     if hints.depot is None or len(depots) == 1:
         depot = _of_the_day(depots, stops, days, "depot: give its coordinates with --depot", "needs_depot")
-    return Layout(headers[stops], find_header([vehicles] if vehicles else [], VEHICLES, told), headers[depot] if depot else None)
+    return Layout(
+        headers[stops], find_header([vehicles] if vehicles else [], VEHICLES, told), headers[depot] if depot else None
+    )
 
 
 def find_fleet(grids: list[Grid], hints: Hints) -> Header:
