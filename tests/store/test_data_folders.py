@@ -3,16 +3,14 @@
 import json
 import logging
 import shutil
-import time
 
 import pytest
 
 from tests.store.make_data_folder import DATA_FOLDERS, RELEASE, contents
-from tests.support.stores import days, quick_settings, task_row
-from wellworn.jobs.stored_solve import read_stored, solve_stored
-from wellworn.problem.day import day_of, instance_of
+from tests.support.service import running_service, solve_request
+from tests.support.stores import quick_settings, task_row
+from wellworn.problem.day import day_of
 from wellworn.problem.request import parse_request
-from wellworn.solver.solve import solve
 from wellworn.store.spec import TaskSpec
 from wellworn.store.store import Store
 from wellworn.updates.update import run_update
@@ -59,11 +57,19 @@ def test_a_releases_data_folder_opens_whole(released, folder):
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
-def test_each_of_its_versions_serves(released, folder):
-    for each in released.versions.all():
-        (day,) = days(1, problem=each.problem)
-        plan = solve(instance_of(day), released.versions.model(each.version), model_version=each.version)
-        assert sorted(stop for route in plan.routes for stop in route.stops) == list(range(1, day.size + 1))
+def test_a_service_plans_with_each_of_its_versions_and_solves_its_job(released, folder, tmp_path):
+    released.tasks.cancel(released.tasks.all()[1].id)
+    with running_service(tmp_path) as service:
+        for each in service.http.get("/models").json()["models"]:
+            request = solve_request(capacity=30 if each["problem"] == "cvrp" else None, model_version=each["version"])
+            plan = service.http.post("/solve", json=request).raise_for_status().json()
+            assert plan["model_version"] == each["version"]
+            assert sorted(stop for route in plan["routes"] for stop in route["stops"]) == list(range(1, 21))
+        if folder != FIRST:
+            job = service.ended(note(folder, "sent")["job"])
+            assert job["state"] == "solved", job["error"]
+            assert job["plan"]["routes"]
+        assert '"level":"error"' not in service.log()
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
@@ -84,13 +90,3 @@ def test_its_days_keep_every_rule_and_their_keys(released, folder):
         assert stored.key == upload["id"]
         if "request" in upload:
             assert day_of(parse_request(upload["request"])).key == upload["id"]
-
-
-@pytest.mark.parametrize("folder", LATER)
-def test_its_queued_job_is_solved(released, folder):
-    lease = released.solves.claim()
-    assert lease.id == note(folder, "sent")["job"]
-    instance = read_stored(released.solves.request(lease))
-    plan = solve_stored(instance, released, time.monotonic(), lambda: False)
-    assert sum(len(route.stops) for route in plan.routes) + len(plan.unassigned) == 6
-    assert plan.routes
