@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from sqlalchemy import select
 
 from tests.store.make_data_folder import DATA_FOLDERS
+from tests.support.driven import driven_day
 from tests.support.stores import days, environment, learn, quick_settings, seed_small, spec
 from wellworn.cli.main import main
 from wellworn.store.backup import back_up, restore
@@ -30,6 +31,7 @@ def test_a_backup_brings_back_everything_beside_the_newer_files(any_store, tmp_p
     file = tmp_path / "backup.tar"
     north = learn(any_store, TaskSpec("north", instances=days(), seconds=0.2))
     any_store.solves.create(b"{}", keep_seconds=60, most_unfinished=1, request_id=None)
+    any_store.sites.record("north", driven_day())
     backed_up = contents(any_store)
     assert wellworn(any_store.settings, "backup", file).exit_code == 0
     assert file.stat().st_mode & 0o077 == 0
