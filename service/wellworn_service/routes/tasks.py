@@ -38,13 +38,14 @@ class Budget(Fields):
 
 
 class NewTask(Fields):
-    """A pattern to learn, from either `instances` or a `generator`."""
+    """A pattern to learn, from either `instances` or a `generator`, or the habits of a `site`."""
 
     name: str = Field(description="Unique. It is the task's label in metrics, which need no key.")
     instances: Listed | None = Field(
         default=None, description="Days of the pattern: requests, or ids from `/instances`."
     )
     generator: GeneratorFields | None = None
+    site: str | None = Field(default=None, description="A site whose driven days the habit policy learns to imitate.")
     budget: Budget = Budget()
     method: str = Field(default=TaskSpec.method, json_schema_extra={"enum": list(METHOD_NAMES)})
     promote: bool = Field(default=True, description="Whether a version that passes the gate goes live.")
@@ -111,6 +112,7 @@ def _create(body: bytes, settings: ServiceSettings, idempotency_key: str | None)
         method=asked.method,
         promote=asked.promote,
         options=options,
+        site=asked.site,
     )
     return own_store(settings).tasks.create(spec, idempotency_key=idempotency_key)
 

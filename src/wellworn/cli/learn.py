@@ -34,7 +34,8 @@ VERDICTS = {
 
 
 @click.command("learn")
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, metavar="FILE...")
+@click.option("--site", help="Learn this site's habits from its driven days, in place of files.")
 @click.option("--name", help="The task's name, which no other task may have.  [default: the date and time]")
 @click.option("--seconds", type=float, default=DEFAULT_SECONDS, show_default=True, help="Training time.")
 @click.option("--method", type=click.Choice(METHOD_NAMES), default=METHOD_NAMES[0], show_default=True)
@@ -46,20 +47,31 @@ VERDICTS = {
 @click.option("--json", "as_json", is_flag=True, help="Print the task as GET /tasks/{id} does.")
 @file_options
 def command(
-    files: Sequence[str], name: str | None, seconds: float, method: str, promote: bool, as_json: bool, **hints: Any
+    files: Sequence[str],
+    site: str | None,
+    name: str | None,
+    seconds: float,
+    method: str,
+    promote: bool,
+    as_json: bool,
+    **hints: Any,
 ) -> None:
-    """Learn a delivery pattern from files, one day in each.
+    """Learn a delivery pattern from files, one day in each, or the habits of a site.
 
     The days are learned and judged with their rules, under their own solve options or those given here.
     The new model goes live only if it is better on days that it did not train on, and no worse on every earlier
     pattern. A service on the same data folder or database follows within seconds.
     """
     options = given({field: hints.pop(field) for field in _SOLVE_OPTIONS})
+    if bool(files) == (site is not None):
+        raise InputError("give either files or --site; `wellworn record` adds files to a site's driven days")
+    if site is not None and options:
+        raise InputError(f"--{next(iter(options)).replace('_', '-')}: cannot be given with --site")
     days, budget = read_days(files, options, hints)
     if name is None:
         name = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     try:
-        spec = TaskSpec(name, days, seconds=seconds, method=method, promote=promote, options=budget)
+        spec = TaskSpec(name, days, seconds=seconds, method=method, promote=promote, options=budget, site=site)
         with Store.open(StoreSettings.load()) as store:
             task = follow(store, store.tasks.create(spec))
     except InputError as error:
@@ -112,7 +124,7 @@ def unjudged(task: TaskRecord) -> TrainingError:
 
 def _in_the_commands_words(error: InputError, files: Sequence[str]) -> InputError:
     """The error with the names of options and files in place of the fields of `POST /tasks`."""
-    words = {"name": "--name", "budget.seconds": "--seconds", "instances": "FILE..."}
+    words = {"name": "--name", "budget.seconds": "--seconds", "instances": "FILE...", "site": "--site"}
     words |= {f"instances[{position}]": click.format_filename(path) for position, path in enumerate(files)}
     faults = (f"{words.get(fault.field, fault.field)}: {fault.message}" for fault in error.faults)
     return InputError("; ".join(faults) or error.detail)

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.archive import as_array, pack, unpack
+from wellworn.learning.questions import day_or_questions, steps_in
 from wellworn.policies.steps import Actions
-from wellworn.problem.day import Day, day_from_bytes
+from wellworn.problem.day import Day
 
 CAPACITY = 8192
 """|B| of a base model, in steps."""
@@ -25,7 +26,7 @@ _HEAD = struct.Struct("<12sHHBB")  # instance key; bytes of the task name, decis
 class Experience:
     """One decision step: the state, as the decisions that led to it, and the whole action distribution there.
 
-    It holds no features, which change between releases.
+    A step on a day holds no features, which change between releases. For a habit, `instance` is its `Questions`.
     """
 
     task: str
@@ -33,6 +34,10 @@ class Experience:
     decisions: Actions
     actions: Actions
     probs: NDArray[np.float32]
+
+    @property
+    def is_habit(self) -> bool:
+        return steps_in(self.instance) is not None
 
     def to_bytes(self) -> bytes:
         """Without the instance, which many steps share: it is named by its key."""
@@ -98,9 +103,9 @@ class MemoryBuffer:
         """The steps held, by task."""
         return dict(Counter(experience.task for experience in self._held))
 
-    def without(self, task: str) -> "MemoryBuffer":
-        """A copy with none of the task's steps or places."""
-        kept = [experience for experience in self._held if experience.task != task]
+    def without(self, *tasks: str) -> "MemoryBuffer":
+        """A copy with none of these tasks' steps or places."""
+        kept = [experience for experience in self._held if experience.task not in tasks]
         return MemoryBuffer(self.capacity, kept, self.seen * len(kept) // max(len(self), 1))
 
     def to_bytes(self) -> bytes:
@@ -117,11 +122,18 @@ class MemoryBuffer:
         entries = zlib.decompress(arrays.pop("entries").tobytes())
         offsets = arrays.pop("offsets")
         instances = {
-            name.removeprefix("instance "): day_from_bytes(zlib.decompress(array.tobytes()))
+            name.removeprefix("instance "): day_or_questions(zlib.decompress(array.tobytes()))
             for name, array in arrays.items()
         }
         held = (Experience.from_bytes(entries[start:end], instances.__getitem__) for start, end in pairwise(offsets))
         return cls(header["capacity"], held, header["seen"])
+
+
+def only(buffer: Buffer, *, habits: bool) -> Buffer:
+    """The steps of the habit policy, or those of the other policies, to read."""
+    steps = buffer.experiences()
+    wanted = [step for step in steps if step.is_habit == habits]
+    return buffer if len(wanted) == len(steps) else MemoryBuffer(buffer.capacity, wanted)
 
 
 def _squeeze(data: bytes) -> NDArray[np.uint8]:

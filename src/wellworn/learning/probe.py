@@ -3,7 +3,9 @@
 import numpy as np
 
 from wellworn.learning.evaluation.trials import run_trial
+from wellworn.learning.questions import steps_in
 from wellworn.policies.decoding import decode
+from wellworn.policies.habit.decoder import habit_weights, log_probs
 from wellworn.policies.model import Model
 from wellworn.policies.networks import untrained_model
 from wellworn.problem.day import Day, RuledDay
@@ -31,6 +33,9 @@ class Probe:
 
 
 def _greedy_length(model: Model, day: Day) -> float:
+    """For questions about habits, the cross-entropy of the drivers' answers."""
+    if (steps := steps_in(day)) is not None:
+        return float(-log_probs(habit_weights(model), steps)[np.arange(len(steps)), steps.chosen].sum())
     if isinstance(day, RuledDay):
         return run_trial(model, day, Options(decode="greedy"), seed=0).objective
     return day.length(decode(model, day, mode="greedy", device="cpu"))

@@ -22,7 +22,7 @@ from wellworn.learning.options import LearningOptions
 from wellworn.learning.reinforce import reinforce_loss
 from wellworn.learning.state import read_state, without_steering, write_state
 from wellworn.learning.taught import as_learned, parts_taught
-from wellworn.policies.base import Recipe
+from wellworn.policies.base import Policy, Recipe
 from wellworn.policies.decoding import draw_noise, roll_out_for_training
 from wellworn.policies.model import Model, part_of_weight
 from wellworn.policies.networks import load_policy, recipe_of, with_start
@@ -93,12 +93,11 @@ class Trainer:
         threads: int = 1,
         learning_rates: Mapping[Part, float] | None = None,
     ) -> None:
-        self._parts = parts_taught(task)
-        self._policy = load_policy(with_start(model) if "start" in self._parts else model, device)
+        self._task = task
+        self._policy, self._parts = self._load(model, device)
         self._threads = threads
         self._learning_rates = learning_rates or {}
         self._recipe = recipe or self._policy.recipe
-        self._task = task
         self._name = name
         self._method_name = method
         self._budget = budget
@@ -167,6 +166,11 @@ class Trainer:
         for name, tensor in tensors.items():
             tensor.copy_(torch.tensor(arrays[name]))
 
+    def _load(self, model: Model, device: str) -> tuple[Policy, set[Part]]:
+        """The policy to train, and the parts of it that learn from the task."""
+        parts = parts_taught(self._task)
+        return load_policy(with_start(model) if "start" in parts else model, device), parts
+
     def _tensors(self) -> dict[str, torch.Tensor]:
         return {
             **self._policy.state_dict(),
@@ -207,16 +211,15 @@ class Trainer:
             method.begin_second_phase()
 
     def _losses(self, batch: list[Rollouts[Day]], rng: Generator, method_rng: Generator) -> list[torch.Tensor]:
-        """The reinforcement loss of each part that has rollouts, and the method's penalty."""
+        """The task's loss for each part that has rollouts, and the method's penalty."""
         parts = by_part(batch)
         self._method.trained_parts = list(parts)
-        losses = [
-            reinforce_loss(self._policy, rollouts, recipe_of(part, self._recipe), rng)
-            for part, rollouts in parts.items()
-            if self._method.rewarded
-        ]
+        losses = [self._task_loss(part, rollouts, rng) for part, rollouts in parts.items() if self._method.rewarded]
         losses.append(self._method.penalty(batch, method_rng))
         return [loss for loss in losses if loss is not None]
+
+    def _task_loss(self, part: Part, batch: list[Rollouts[Day]], rng: Generator) -> torch.Tensor | None:
+        return reinforce_loss(self._policy, batch, recipe_of(part, self._recipe), rng)
 
     def _check_is_finite(self, losses: list[torch.Tensor]) -> None:
         weights = list(self._policy.parameters())

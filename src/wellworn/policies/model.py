@@ -1,6 +1,6 @@
 """A policy's weights as plain arrays, so that serving needs no torch."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, cast
@@ -34,6 +34,12 @@ class Model:
                 part, own_name = name.removeprefix(PARTS_PREFIX).split(".", 1)
                 found.setdefault(part, {})[own_name] = value
         return found
+
+    def with_part(self, part: str, weights: Arrays | None) -> "Model":
+        """The model with these weights for the part, or with None, without it."""
+        others = {name: value for name, value in self.weights.items() if part_of_weight(name) != part}
+        own = {f"{PARTS_PREFIX}{part}.{name}": value for name, value in (weights or {}).items()}
+        return replace(self, weights=others | own)
 
     def to_bytes(self) -> bytes:
         header = {

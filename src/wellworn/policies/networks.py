@@ -1,7 +1,6 @@
 """Each architecture's network, and the way from a checkpoint to one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,7 +9,7 @@ import torch
 
 from wellworn.policies.base import Policy, Recipe
 from wellworn.policies.devices import torch_device
-from wellworn.policies.model import PARTS_PREFIX, Model
+from wellworn.policies.model import Model
 from wellworn.policies.parts import Part
 from wellworn.policies.registry import ARCHITECTURES, SEARCH_PARTS
 from wellworn.policies.start.network import StartPolicy
@@ -44,8 +43,7 @@ def with_start(model: Model) -> Model:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         start = StartPolicy()
-    added = {f"{PARTS_PREFIX}start.{name}": value.numpy() for name, value in start.state_dict().items()}
-    return replace(model, weights=model.weights | added)
+    return model.with_part("start", {name: value.numpy() for name, value in start.state_dict().items()})
 
 
 def widened(model: Model, hidden: Sequence[int], seed: int) -> Model:

@@ -5,6 +5,8 @@ So too the product loads nothing from `experiment/`, unless a model is of an arc
 
 from typing import NamedTuple
 
+from wellworn.habits.steps import FEATURES_VERSION
+
 _TRAINER = "wellworn.learning.trainer:Trainer"
 _BACKBONES = "experiment.policies.backbones"
 
@@ -32,5 +34,6 @@ ARCHITECTURES = {
 
 SEARCH_PARTS = {
     "start": _entry("policies.start", "network:StartPolicy", features=1),
+    "habit": _entry("policies.habit", "network:HabitPolicy", features=FEATURES_VERSION),
 }
 """The policies that serve the search. A model of any architecture may have them, or lack them."""

@@ -17,11 +17,11 @@ class Buffers:
         self._files = files
         self._redis = redis_client(redis_url, socket_timeout=10) if redis_url else None
 
-    def open(self, file: str, *, as_generation: str | None = None) -> Buffer:
-        """The buffer of a file, to read. To add to it, open it as a new generation."""
+    def open(self, file: str, *, as_generation: str | None = None, without: Collection[str] = ()) -> Buffer:
+        """The buffer of a file, to read. To add to it, open it as a new generation, `without` some tasks."""
 
         def load() -> MemoryBuffer:
-            return MemoryBuffer.from_bytes(self._files.read(file))
+            return MemoryBuffer.from_bytes(self._files.read(file)).without(*without)
 
         if self._redis is None:
             return load()

@@ -1,13 +1,17 @@
 """Removing things: a deleted task's places, old weights, and whatever no row names."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.lessons import HABITS_PROBLEM
 from wellworn.store.database import now
 from wellworn.store.files import Files, generation_of, new_generation
 from wellworn.store.instances import UNUSED_LIFETIME, remove_unused
 from wellworn.store.leases import lease_generation
+from wellworn.store.site_tables import DrivenDayRow
 from wellworn.store.tables import DayRow, GapRow, InstanceRow, TaskRow, VersionRow
 from wellworn.store.versions import live_versions
 
@@ -18,7 +22,7 @@ def delete_task(session: Session, files: Files, task: TaskRow) -> None:
     session.execute(delete(DayRow).filter_by(task_id=task.id))
     session.execute(delete(GapRow).filter_by(task_id=task.id))
     remove_unused(session, InstanceRow.id.in_(instance_ids))
-    _remove_from_buffers(session, files, task)
+    _remove_from_buffers(session, files, [task])
     if task.model_version is not None:
         # A running update would copy the task's steps into its own buffer. It resumes without them.
         for running in session.scalars(select(TaskRow).filter_by(problem=task.problem, state="running")):
@@ -26,13 +30,33 @@ def delete_task(session: Session, files: Files, task: TaskRow) -> None:
     session.delete(task)
 
 
-def _remove_from_buffers(session: Session, files: Files, task: TaskRow) -> None:
-    """Files never change, so each version that remembers steps of the task gets a new buffer file."""
-    versions = session.scalars(select(VersionRow).filter_by(problem=task.problem)).all()
+def forget_site(session: Session, files: Files, site: str) -> bool:
+    """Removes every step that was counted from the site's days, and its tasks if no day is left. False if it has none.
+
+    A step does not say which customers its features were counted from, so all go.
+    """
+    tasks = session.scalars(select(TaskRow).filter_by(site=site)).all()
+    if not tasks:
+        return False
+    _remove_from_buffers(session, files, tasks)
+    for running in session.scalars(select(TaskRow).filter_by(problem=HABITS_PROBLEM, state="running")):
+        running.requeue()
+    has_days = session.scalar(select(DrivenDayRow.id).filter_by(site=site).limit(1)) is not None
+    for task in tasks:
+        task.checkpoint_file = None
+        if not has_days:
+            delete_task(session, files, task)
+    return True
+
+
+def _remove_from_buffers(session: Session, files: Files, tasks: Sequence[TaskRow]) -> None:
+    """Files never change, so each version that remembers steps of the tasks gets a new buffer file."""
+    names = {task.name for task in tasks}
+    versions = session.scalars(select(VersionRow).filter_by(problem=tasks[0].problem)).all()
     for version in versions:
-        if version.buffer_file and task.name in version.buffer_counts:
+        if version.buffer_file and names & version.buffer_counts.keys():
             stored = MemoryBuffer.from_bytes(files.read(version.buffer_file))
-            remaining = stored.without(task.name)
+            remaining = stored.without(*names)
             version.buffer_file = files.write(new_generation(), "buffer", remaining.to_bytes())
             version.buffer_counts = remaining.counts()
             session.flush()

@@ -37,6 +37,11 @@ class Lineage:
     def head(self) -> VersionRow:
         return self.versions[-1]
 
+    def tasks_beside(self, new: TaskRow) -> list[TaskRow]:
+        """Those that an update must not forget. A site's task gives way to a later one, as its habits may change."""
+        latest = {task.site: task for task in [*self.tasks, new]}
+        return [task for task in self.tasks if task.site is None or latest[task.site] is task]
+
     def learned_at(self, task: TaskRow) -> int:
         """The position in `versions` of the one that learned the task."""
         numbers = [version.number for version in self.versions]

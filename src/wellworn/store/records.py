@@ -42,6 +42,7 @@ class TaskRecord:
     created_at: datetime
     finished_at: datetime | None
     options: dict[str, Any] | None = None
+    site: str | None = None
     seconds_left: int | None = None
 
 

@@ -9,7 +9,8 @@ from redis import Redis
 
 from wellworn.errors import UnavailableError
 from wellworn.learning.buffer import Experience, MemoryBuffer
-from wellworn.problem.day import Day, day_from_bytes
+from wellworn.learning.questions import day_or_questions
+from wellworn.problem.day import Day
 from wellworn.store.redis_url import reaching_redis
 
 # Reservoir sampling. ARGV holds, for each step: a number in [0, 1), the step, its instance's field, and that
@@ -139,4 +140,4 @@ def _packed(instance: Day) -> bytes:
 
 
 def _unpacked(data: bytes) -> Day:
-    return day_from_bytes(zlib.decompress(data))
+    return day_or_questions(zlib.decompress(data))

@@ -7,6 +7,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from wellworn.learning.buffer import MemoryBuffer
+from wellworn.learning.evaluation.driven import HeldOutDates
 from wellworn.learning.evaluation.sets import EvaluationSet, unpack_sets
 from wellworn.policies.model import shipped_file, shipped_model
 from wellworn.problem.plain import Problem
@@ -31,7 +32,7 @@ class BaseTask:
     """One of the tasks that a base model has learned, and its mean gap there."""
 
     name: str
-    evaluation_set: EvaluationSet
+    evaluation_set: EvaluationSet | HeldOutDates
     gap: float
 
 

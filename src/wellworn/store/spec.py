@@ -26,7 +26,7 @@ class GeneratorSpec:
 
 @dataclass(frozen=True)
 class TaskSpec:
-    """What to learn from: `instances` (a string is a stored instance's id) or a `generator`.
+    """What to learn from: `instances` (a string is a stored instance's id), a `generator` or a `site`.
 
     `seconds` is the time spent training. `options` are those under which the days are learned and judged; by
     default, their own. Faults name the fields of `POST /tasks`.
@@ -39,6 +39,7 @@ class TaskSpec:
     method: str = METHOD_NAMES[0]
     promote: bool = True
     options: Options | None = None
+    site: str | None = None
 
     def __post_init__(self) -> None:
         if faults := list(self._faults()):
@@ -53,8 +54,10 @@ class TaskSpec:
         if not 0 < self.seconds <= MAX_SECONDS:
             yield Fault("budget.seconds", f"must be above 0 and at most {MAX_SECONDS}")
         yield from _choice("method", self.method, METHOD_NAMES)
-        if bool(self.instances) == bool(self.generator):
-            yield Fault("instances", "give either instances or a generator")
+        if [bool(self.instances), bool(self.generator), self.site is not None].count(True) != 1:
+            yield Fault("instances", "give either instances, a generator or a site")
+        if self.site is not None and self.options is not None:
+            yield Fault("options", "cannot be given with a site, whose habits hold for every request")
         if self.generator:
             yield from _choice("generator.problem", self.generator.problem, PROBLEMS)
             yield from _choice("generator.distribution", self.generator.distribution, GENERATOR_NAMES)

@@ -105,6 +105,16 @@ class Store:
             cleanup.delete_task(session, self.files, find_task(session, task_id))
         self.tidy()
 
+    def forget_site(self, site: str) -> None:
+        """Removes what updates took from a site's days, once some of them, or a customer, have been deleted.
+
+        The next update of a site takes steps from the remaining days again. The versions stay.
+        """
+        with self.database.write() as session:
+            had_tasks = cleanup.forget_site(session, self.files, site)
+        if had_tasks:
+            self.tidy()
+
     def tidy(self) -> None:
         """Applies retention, and removes this database's files and the Redis keys that nothing needs.
 

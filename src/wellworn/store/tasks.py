@@ -11,8 +11,9 @@ import numpy as np
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from wellworn.errors import ConflictError, InputError, NotFoundError
+from wellworn.errors import ConflictError, Fault, InputError, NotFoundError
 from wellworn.learning.evaluation.sets import EvaluationSet
+from wellworn.learning.lessons import BASE_HABITS, HABITS_PROBLEM, LEAST_DATES
 from wellworn.problem.day import Day, day_from_bytes
 from wellworn.problem.plain import Problem
 from wellworn.sources.days import check_days
@@ -22,6 +23,7 @@ from wellworn.store.database import Database, now
 from wellworn.store.files import Files
 from wellworn.store.instances import Instances, is_id, put_instances
 from wellworn.store.records import OFFER, UNFINISHED, State, TaskRecord
+from wellworn.store.site_tables import DrivenDayRow
 from wellworn.store.spec import TaskSpec
 from wellworn.store.tables import DayRow, InstanceRow, TaskRow
 
@@ -48,6 +50,8 @@ class TaskStore:
             if earlier := _made_with_same_key(session, task):
                 return _record(earlier)
             _check_conflicts(session, task, known)
+            if spec.site is not None:
+                _check_dates(session, spec.site)
             add_task(session, task)
             _add_days(session, task, days)
         return _record(task)
@@ -94,8 +98,9 @@ def find_task(session: Session, task_id: str, *, base_too: bool = False) -> Task
 
 
 def is_pattern_of(problem: Problem) -> ColumnElement[bool]:
-    """A condition for the problem's tasks, without those that only offer a model."""
-    return (TaskRow.problem == problem) & (TaskRow.method != OFFER)
+    """A condition for the problem's tasks, without those that only offer a model, and those about habits."""
+    is_about_plans = TaskRow.site.is_(None) & (TaskRow.name != BASE_HABITS)
+    return (TaskRow.problem == problem) & (TaskRow.method != OFFER) & is_about_plans
 
 
 def add_task(session: Session, task: TaskRow) -> None:
@@ -122,15 +127,32 @@ def _check_learnable(spec: TaskSpec, days: list[Day]) -> None:
         source = named_source(**asdict(spec.generator))
         example = source.sample(np.random.default_rng(0))
         check_objective([example], spec.options)
-    else:
+    elif spec.site is None:
         check_days(days)
         check_objective(days, spec.options)
+
+
+def _check_dates(session: Session, site: str) -> None:
+    dates = select(func.count(DrivenDayRow.date.distinct())).where(DrivenDayRow.site == site)
+    count = session.scalars(dates).one() if site.isprintable() else 0
+    if count < LEAST_DATES:
+        message = (
+            f"an update needs driven days of at least {LEAST_DATES} dates, so that some can be held out to judge the "
+            f"new model on; {site[:100]!r} has {count}. Its days count without an update"
+        )
+        raise InputError(faults=[Fault("site", message)], code="too_few_days")
+
+
+def _problem_of(spec: TaskSpec, days: Sequence[Day]) -> Problem:
+    if spec.site is not None:
+        return HABITS_PROBLEM
+    return spec.generator.problem if spec.generator else days[0].problem
 
 
 def _new_row(spec: TaskSpec, days: Sequence[Day], idempotency_key: str | None) -> TaskRow:
     asked: dict[str, Any] = {
         "name": spec.name,
-        "problem": spec.generator.problem if spec.generator else days[0].problem,
+        "problem": _problem_of(spec, days),
         "generator": asdict(spec.generator) if spec.generator else None,
         "seconds": float(spec.seconds),
         "method": spec.method,
@@ -138,6 +160,8 @@ def _new_row(spec: TaskSpec, days: Sequence[Day], idempotency_key: str | None) -
     }
     if spec.options is not None:  # Without them, a request has the digest that it had before tasks took options.
         asked["options"] = stored_options(spec.options)
+    if spec.site is not None:
+        asked["site"] = spec.site
     day_ids = [day.key for day in days]
     return TaskRow(
         **asked,

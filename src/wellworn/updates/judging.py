@@ -11,10 +11,12 @@ from dataclasses import replace
 from functools import partial
 
 from wellworn.learning.evaluation.comparison import Comparison, Exam, can_differ, compare, joined, pooled
+from wellworn.learning.evaluation.driven import HeldOutDates
 from wellworn.learning.evaluation.gate import NewTask, OldTask, is_better, is_beyond_doubt, judge, proven_gain
 from wellworn.learning.evaluation.sets import EvaluationSet
 from wellworn.learning.evaluation.trials import OnProgress
-from wellworn.learning.evaluation.wording import describe_requests, word_for_better
+from wellworn.learning.evaluation.wording import NOTHING_TO_TRAIN, HabitWording, PlanWording, plan_wording
+from wellworn.learning.lessons import BASE_HABITS
 from wellworn.policies.model import Model
 from wellworn.problem.schema import Options
 from wellworn.sources.options import usual_budget
@@ -24,6 +26,7 @@ from wellworn.store.offers import arriving_sets
 from wellworn.store.seeding import BaseTask
 from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
+from wellworn.updates.exams import base_habits_exam, driven_exam, evaluation_set, exam_of, is_about_habits
 
 TOGETHER = "all tasks together"
 
@@ -39,81 +42,106 @@ _ENOUGH_EFFORT = 1000
 """A small day reaches this in less than a second, and has its best plan by then."""
 
 
+_TOLERANCES_FOR_A_SITE = 10
+"""A site's gap is a chance, which moves far more than a plan's length does."""
+
+
 def judge_candidate(
     store: Store, lineage: Lineage, new: TaskRow, candidate: Model, seconds: float, on_progress: OnProgress
 ) -> UpdateEnding:
-    """An offered model has no new task, so it must be better on the days of all tasks together."""
-    judging = _Judging(store, lineage, candidate, seconds, on_progress)
-    return judging.offer(new) if new.offered_file else judging.update(new)
+    judging = _Judging(store, lineage, new, candidate, seconds, on_progress)
+    if new.offered_file:
+        return judging.offer()
+    return judging.pattern() if new.site is None else judging.site()
 
 
 class _Judging:
     """The measurements for one verdict. Only one earlier task's days are in memory at a time."""
 
     def __init__(
-        self, store: Store, lineage: Lineage, candidate: Model, seconds: float, on_progress: OnProgress
+        self, store: Store, lineage: Lineage, new: TaskRow, candidate: Model, seconds: float, on_progress: OnProgress
     ) -> None:
         self._began = time.monotonic()
         self._end = self._began + seconds
         self._store = store
         self._lineage = lineage
+        self._new = new
         self._candidate = candidate
+        self._on_progress = on_progress
         self._head = lineage.head.number
         self._live = store.versions.model(self._head)
-        self._on_progress = on_progress
+        self._tolerance = store.settings.gate_tolerance
+        self._old_tasks = lineage.tasks_beside(new)
+        self._comparisons: dict[TaskRow, Comparison] = {}
+        self._arriving: dict[str, Comparison] = {}
         self._measured: Gaps = defaultdict(dict)
 
-    def update(self, new: TaskRow) -> UpdateEnding:
-        held_out = self._set_of(new)
-        own = self._compare(held_out, range(held_out.trials), self._after(_SHARE_OF_THE_NEW_TASK))
-        comparisons = self._compare_in_turn(self._old_exams())
+    def pattern(self) -> UpdateEnding:
+        held_out = evaluation_set(self._store, self._new)
+        own = self._compare_on_new_task(held_out)
+        self._compare_on_old_tasks({})
         checks = self._check(held_out, own, learned_under=held_out.options)
-        new_task = NewTask(new.name, own, checks, describe_requests(held_out, own.days), word_for_better(held_out))
-        return self._ending(new_task, dict(zip([*self._lineage.tasks, new], [*comparisons, own], strict=True)), new)
+        wording = plan_wording(held_out, own.days)
+        if not can_differ(self._live, self._candidate, held_out):
+            wording = replace(wording, no_room=NOTHING_TO_TRAIN)
+        return self._ending(NewTask(self._new.name, own, checks, wording), {})
 
-    def offer(self, offered: TaskRow) -> UpdateEnding:
-        """The base tasks that come with the model count like old ones. The checks plan the latest task's days."""
-        tasks = self._lineage.tasks
-        arriving = arriving_sets(self._store.files, offered, self._lineage)
-        comparisons = self._compare_in_turn([*self._old_exams(), *(partial(arriving.__getitem__, n) for n in arriving)])
-        together = pooled(comparisons)
-        checks = self._check(self._set_of(tasks[-1]), together, learned_under=None)
-        requests = f"the days of {len(comparisons)} tasks, each under its own options"
+    def site(self) -> UpdateEnding:
+        """The first site brings the base task that stands for what the shipped habit policy knows."""
+        self._tolerance *= _TOLERANCES_FOR_A_SITE
+        held_out = driven_exam(self._store, self._new)
+        own = self._compare_on_new_task(held_out)
+        is_first = all(task.name != BASE_HABITS for task in self._old_tasks)
+        self._compare_on_old_tasks({BASE_HABITS: base_habits_exam()} if is_first else {})
+        wording = HabitWording(held_out.questions(len(own)))
+        return self._ending(NewTask(self._new.name, own, wording=wording), {BASE_HABITS: HeldOutDates()})
 
-        on_arriving = dict(zip(arriving, comparisons[len(tasks) :], strict=True))
-        on_tasks = dict(zip(tasks, comparisons, strict=False))
-        ending = self._ending(NewTask(TOGETHER, together, checks, requests), on_tasks, arriving=on_arriving)
-        base_tasks = [
-            BaseTask(name, arriving[name], float(each.after.mean())) for name, each in on_arriving.items() if len(each)
-        ]
+    def offer(self) -> UpdateEnding:
+        """An offered model has no new task, so it must be better on the days of all tasks together.
+
+        The base tasks that come with it count like old ones. The checks plan the latest pattern's days.
+        """
+        arriving = arriving_sets(self._store.files, self._new, self._lineage)
+        self._compare_on_old_tasks(arriving)
+        planned = [each for each in [*self._comparisons.values(), *self._arriving.values()] if len(each)]
+        together = pooled(planned or [Comparison()])
+        latest_pattern = next(task for task in reversed(self._old_tasks) if not is_about_habits(task))
+        checks = self._check(evaluation_set(self._store, latest_pattern), together, learned_under=None)
+        wording = PlanWording(f"the days of {len(planned)} tasks, each under its own options")
+        ending = self._ending(NewTask(TOGETHER, together, checks, wording), arriving)
         advice = "" if ending.verdict.passed else "To use this model regardless, promote its version by hand."
-        return replace(ending, verdict=replace(ending.verdict, advice=advice), base_tasks=base_tasks)
+        return replace(ending, verdict=replace(ending.verdict, advice=advice))
 
-    def _ending(
-        self,
-        new_task: NewTask,
-        comparisons: Mapping[TaskRow, Comparison],
-        new: TaskRow | None = None,
-        arriving: Mapping[str, Comparison] | None = None,
-    ) -> UpdateEnding:
-        for task, comparison in comparisons.items():
-            self._note_live_gap(task, comparison)
-        for task in reversed(list(comparisons)):
-            self._measure_ancestors(task, is_new=task is new)
-
-        old = [self._old_task(task, comparisons[task]) for task in self._lineage.tasks]
-        for name, comparison in (arriving or {}).items():
-            before = float(comparison.before.mean()) if len(comparison) else None
-            old.append(OldTask(name, comparison, before, best=before))
+    def _ending(self, new_task: NewTask, stored_as: Mapping[str, EvaluationSet | HeldOutDates]) -> UpdateEnding:
+        """`stored_as` has what each arriving base task would keep for later gates."""
         gaps = {}
-        for task, comparison in comparisons.items():
+        for task, comparison in self._comparisons.items():
+            self._note_live_gap(task, comparison)
+            self._measure_ancestors(task)
             before = self._gap(self._head, task)
             if before is not None and comparison.has_evidence:
                 gaps[task.id] = before + comparison.rise
-        return UpdateEnding(judge(new_task, old, self._store.settings.gate_tolerance), gaps, self._measured)
 
-    def _old_exams(self) -> list[Callable[[], Exam]]:
-        return [partial(self._set_of, task) for task in self._lineage.tasks]
+        old = [self._old_task(task) for task in self._old_tasks]
+        base_tasks = []
+        for name, comparison in self._arriving.items():
+            before = float(comparison.before.mean()) if len(comparison) else None
+            old.append(OldTask(name, comparison, before, best=before))
+            if before is not None:
+                base_tasks.append(BaseTask(name, stored_as[name], before + comparison.rise))
+        return UpdateEnding(judge(new_task, old, self._tolerance), gaps, self._measured, base_tasks)
+
+    def _compare_on_new_task(self, exam: Exam) -> Comparison:
+        own = self._compare(exam, range(exam.trials), self._after(_SHARE_OF_THE_NEW_TASK))
+        self._comparisons[self._new] = own
+        return own
+
+    def _compare_on_old_tasks(self, arriving: Mapping[str, Exam]) -> None:
+        loaders: list[Callable[[], Exam]] = [partial(exam_of, self._store, task) for task in self._old_tasks]
+        loaders += [partial(arriving.__getitem__, name) for name in arriving]
+        comparisons = self._compare_in_turn(loaders)
+        self._comparisons |= zip(self._old_tasks, comparisons, strict=False)
+        self._arriving = dict(zip(arriving, comparisons[len(self._old_tasks) :], strict=True))
 
     def _compare_in_turn(self, loaders: Sequence[Callable[[], Exam]]) -> list[Comparison]:
         """Each exam on which the candidate can differ gets an equal share of the time, and what the others left."""
@@ -156,17 +184,18 @@ class _Judging:
             checks[options] = check
         return checks
 
-    def _measure_ancestors(self, task: TaskRow, *, is_new: bool) -> None:
+    def _measure_ancestors(self, task: TaskRow) -> None:
         """Those with weights and no gap: on a new task, and on every task after a release that changes the solver."""
         stored = [row.number for row in self._lineage.versions if row.model_file]
         missing = [version for version in stored if self._gap(version, task) is None]
         if not missing or time.monotonic() > self._end:
             return
-        exam = self._set_of(task)
+        exam = exam_of(self._store, task)
         models = [self._store.versions.model(version) for version in missing]
-        trials = len(exam.origins) if is_new else exam.trials  # No verdict rests on a version from before its task.
+        # No verdict rests on a version from before the task, so one seed will do for the reports.
+        trials = len(exam.origins) if task is self._new else exam.trials
         for version, comparison in zip(missing, self._run(models, exam, range(trials), self._end), strict=True):
-            if not comparison.is_cut_short:
+            if len(comparison) and not comparison.is_cut_short:
                 self._measured[version][task.id] = self._note_live_gap(task, comparison) + comparison.rise
 
     def _note_live_gap(self, task: TaskRow, comparison: Comparison) -> float:
@@ -175,13 +204,13 @@ class _Judging:
             self._measured[self._head][task.id] = float(comparison.before.mean())
         return self._gap(self._head, task) or 0.0
 
-    def _old_task(self, task: TaskRow, comparison: Comparison) -> OldTask:
+    def _old_task(self, task: TaskRow) -> OldTask:
         known: Gaps = defaultdict(dict)
         for row in self._lineage.versions:
             known[row.number] = self._lineage.gaps[row.number] | self._measured[row.number]
         before = self._gap(self._head, task)
         best = None if before is None else replace(self._lineage, gaps=known).best(task)
-        return OldTask(task.name, comparison, before, best)
+        return OldTask(task.name, self._comparisons[task], before, best)
 
     def _gap(self, version: int, task: TaskRow) -> float | None:
         return self._lineage.gaps[version].get(task.id, self._measured[version].get(task.id))
@@ -200,7 +229,3 @@ class _Judging:
         """The moment at which this share of the time from now to `until`, or to the gate's end, has passed."""
         now = time.monotonic()
         return now + share * ((self._end if until is None else until) - now)
-
-    def _set_of(self, task: TaskRow) -> EvaluationSet:
-        assert task.evaluation_file is not None
-        return EvaluationSet.from_bytes(self._store.files.read(task.evaluation_file))

@@ -1,13 +1,18 @@
 """The training of an update, with a checkpoint after each epoch. Importing it brings torch, which takes seconds."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from wellworn.learning.base_model import base_tasks, searched_base_tasks
-from wellworn.learning.buffer import Buffer, MemoryBuffer
+from wellworn.learning.buffer import Buffer, MemoryBuffer, only
 from wellworn.learning.evaluation.trials import OnProgress
-from wellworn.learning.experience import collect
+from wellworn.learning.experience import INSTANCES, STEPS_AN_INSTANCE, collect
+from wellworn.learning.imitation import HabitTrainer, Imitator, imitation_budget
+from wellworn.learning.lessons import BASE_HABITS, Lessons, generated_cases, steps_of
 from wellworn.learning.trainer import Trainer, TrainingBudget
 from wellworn.policies.model import Model
 from wellworn.policies.networks import load_policy
@@ -21,6 +26,7 @@ from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
 from wellworn.store.versions import Candidate
 from wellworn.updates.days import update_days
+from wellworn.updates.site_days import learned_cases
 
 log = logging.getLogger(__name__)
 
@@ -32,39 +38,76 @@ class Training:
         self._task = task
         self._lineage = lineage
         self._on_progress = on_progress
+        self._live = store.versions.model(lineage.head.number)
+        assert lineage.head.buffer_file is not None  # The parent of a running task is never pruned.
+        self._buffer_file = lineage.head.buffer_file
 
     def learn(self, source: Source) -> Candidate:
-        """The live model learns a new task."""
-        store = self._store
+        """The live model learns a new pattern. Its habit policy has no part in that."""
         parent = self._lineage.head
-        assert parent.buffer_file is not None  # The parent of a running task is never pruned.
+        stored = only(self._store.buffers.open(self._buffer_file), habits=False)
+        model = self._live.with_part("habit", None)
+        trainer = self._train(Trainer, model, source, self._task.method, stored, parent.state_file)
+        candidate = self._candidate(trainer, self._next_buffer())
+        return replace(candidate, model=self._with_live_habits(candidate.model))
+
+    def learn_site(self, lessons: Lessons) -> Candidate:
+        """The live model's habit policy learns a site, and is not held to what the site did before."""
+        site = self._task.site
+        replaced = [task.name for task in self._lineage.tasks if task.site == site]
+        next_buffer = self._next_buffer(without=replaced)
+        self._remember_missing_habits(next_buffer)
         trainer = self._train(
-            store.versions.model(parent.number),
-            source,
-            method=self._task.method,
-            buffer=store.buffers.open(parent.buffer_file),
-            state=store.files.read(parent.state_file) if parent.state_file else None,
+            HabitTrainer,
+            self._live,
+            lessons,
+            self._task.method,
+            only(next_buffer, habits=True),
+            self._lineage.head.state_file,
+            imitation_budget(lessons, self._task.seconds),
         )
-        next_buffer = store.buffers.open(parent.buffer_file, as_generation=self._lease.generation)
-        state = trainer.remember(next_buffer)
-        in_memory = MemoryBuffer(next_buffer.capacity, next_buffer.experiences(), next_buffer.seen)
-        return Candidate(trainer.model(), in_memory, state=state)
+        return self._candidate(trainer, next_buffer)
 
     def learn_again(self, model: Model) -> Candidate:
-        """An offered model learns the users' tasks together, and LLR-BC holds it to what it does on the base tasks.
+        """An offered model learns the users' patterns together, and LLR-BC holds it to what it does on the base tasks.
 
         Its buffer is all its own: the live version's would pull later updates back to that version.
         """
+        model = model.with_part("habit", None)
         base_sources = self._base_sources(model.problem)
-        users_tasks = [task for task in self._lineage.tasks if not task.base]
+        users_tasks = [task for task in self._lineage.tasks if not task.base and task.site is None]
         users_sources = {task.name: update_days(self._store, task).training for task in users_tasks}
         buffer = MemoryBuffer()
         self._remember(model, base_sources, buffer)
         if users_sources and self._task.seconds:
-            mixture = Mixture(list(users_sources.values()))
-            model = self._train(model, mixture, method="llr-bc", buffer=buffer).model()
+            model = self._train(Trainer, model, Mixture(list(users_sources.values())), "llr-bc", buffer).model()
         self._remember(model, users_sources, buffer)
-        return Candidate(model, buffer)
+        return Candidate(self._with_live_habits(model), buffer)
+
+    def _with_live_habits(self, model: Model) -> Model:
+        return model.with_part("habit", self._live.parts.get("habit"))
+
+    def _next_buffer(self, without: Sequence[str] = ()) -> Buffer:
+        """A copy of the live version's, to add to."""
+        return self._store.buffers.open(self._buffer_file, as_generation=self._lease.generation, without=without)
+
+    def _candidate(self, trainer: Trainer, next_buffer: Buffer) -> Candidate:
+        state = trainer.remember(next_buffer)
+        in_memory = MemoryBuffer(next_buffer.capacity, next_buffer.experiences(), next_buffer.seen)
+        return Candidate(trainer.model(), in_memory, state=state)
+
+    def _remember_missing_habits(self, buffer: Buffer) -> None:
+        """Offers the live model's steps on each task that has none: before the first site, and after a deletion."""
+        held = self._lineage.head.buffer_counts
+        sites = [task for task in self._lineage.tasks_beside(self._task) if task.site is not None]
+        readers = {task.name: partial(learned_cases, self._store, task) for task in sites}
+        readers[BASE_HABITS] = partial(generated_cases, held_out=False)
+        policy = Imitator(self._live)
+        rng = np.random.default_rng(self._task.position)
+        for name, read_cases in readers.items():
+            if name not in held and (cases := read_cases()[:INSTANCES]):
+                buffer.offer(policy.experiences(steps_of(cases, INSTANCES * STEPS_AN_INSTANCE), name), rng)
+                self._on_progress(0)  # It raises if the task was cancelled.
 
     def _base_sources(self, problem: Problem) -> dict[str, Source]:
         """Of the lineage's base tasks and those that come with the offer, the ones that this release can generate."""
@@ -83,21 +126,28 @@ class Training:
             self._on_progress(0)  # It raises if the task was cancelled.
 
     def _train(
-        self, model: Model, source: Source, *, method: str, buffer: Buffer, state: bytes | None = None
+        self,
+        trainer_class: type[Trainer],
+        model: Model,
+        source: Source,
+        method: str,
+        buffer: Buffer,
+        state_file: str | None = None,
+        budget: TrainingBudget | None = None,
     ) -> Trainer:
         """Trains for the task's time, from its checkpoint if it has one, and returns the finished trainer."""
         task = self._task
-        trainer = Trainer(
+        trainer = trainer_class(
             model,
             source,
             name=task.name,
             method=method,
             buffer=buffer,
-            budget=TrainingBudget(seconds=task.seconds),
+            budget=budget or TrainingBudget(seconds=task.seconds),
             seed=task.position,
             device=self._store.settings.device,
             threads=self._store.settings.training_threads,
-            state=state,
+            state=self._store.files.read(state_file) if state_file else None,
         )
         if task.checkpoint_file:
             trainer.restore(self._store.files.read(task.checkpoint_file))

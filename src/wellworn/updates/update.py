@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 
 from wellworn.errors import UnavailableError, WellwornError
 from wellworn.learning.evaluation.held_out import held_out_set
+from wellworn.learning.lessons import lessons_of
 from wellworn.policies.model import Model
 from wellworn.store.leases import Lease, LeaseLostError
 from wellworn.store.store import Store
 from wellworn.store.versions import Candidate
 from wellworn.updates.days import UpdateDays, update_days
+from wellworn.updates.exams import held_out_dates
 from wellworn.updates.judging import judge_candidate
 from wellworn.updates.schedule import Schedule
+from wellworn.updates.site_days import hold_out, training_cases
 
 if TYPE_CHECKING:
     from wellworn.updates.training import Training
@@ -48,14 +51,30 @@ class _Update:
         self._schedule = Schedule(store.leases, lease, self._task.seconds)
 
     def run(self) -> None:
-        candidate = self._learn_with_offered_model() if self._task.offered_file else self._learn_new_task()
+        candidate = self._learn()
         on_progress = partial(self._schedule.report, "gate")
         on_progress(0)
         seconds = self._schedule.seconds_for("gate")
         ending = judge_candidate(self._store, self._lineage, self._task, candidate.model, seconds, on_progress)
         self._store.leases.finish(self._lease, candidate, ending)
 
-    def _learn_new_task(self) -> Candidate:
+    def _learn(self) -> Candidate:
+        if self._task.offered_file:
+            return self._learn_with_offered_model()
+        return self._learn_pattern() if self._task.site is None else self._learn_site(self._task.site)
+
+    def _learn_site(self, site: str) -> Candidate:
+        on_progress = partial(self._schedule.report, "references")
+        on_progress(0)
+        history = self._store.sites.whole_history(site)
+        if self._task.evaluation_file is None:
+            held_out = hold_out(history).to_bytes()
+            self._task.evaluation_file = self._store.leases.save(self._lease, "evaluation", held_out)
+        cases = training_cases(history, held_out_dates(self._store, self._task))
+        lessons = lessons_of(cases, self._schedule.seconds_for("references"), on_progress)
+        return self._training().learn_site(lessons)
+
+    def _learn_pattern(self) -> Candidate:
         days = update_days(self._store, self._task)
         if self._task.evaluation_file is None:
             self._task.evaluation_file = self._save_held_out_set(days)

@@ -102,8 +102,8 @@ def test_a_gain_under_the_tasks_options_must_not_cost_under_others(check, words)
 
 
 def test_the_verdict_says_when_stops_left_out_are_part_of_the_figure():
-    assert "left out" not in judge(NewTask("harbour", around(0.01, 0, dropped=(3, 3))), []).reason
-    reason = judge(NewTask("harbour", around(0.01, 0, dropped=(3, 0))), []).reason
+    assert "left out" not in judge(NewTask("harbour", around(0.01, 0, misses=(3, 3))), []).reason
+    reason = judge(NewTask("harbour", around(0.01, 0, misses=(3, 0))), []).reason
     assert "0 in all these plans, against 3 before" in reason
 
 

@@ -10,7 +10,7 @@ from wellworn.learning.evaluation import sets
 from wellworn.learning.evaluation.held_out import held_out_set
 from wellworn.learning.evaluation.sets import EvaluationSet, build_set, gaps
 from wellworn.learning.evaluation.trials import LONGEST_TRIAL, Trial, as_requested, effort_within, run_trial
-from wellworn.learning.evaluation.wording import describe_requests, word_for_better
+from wellworn.learning.evaluation.wording import plan_wording
 from wellworn.policies.model import shipped_model
 from wellworn.problem.day import day_of
 from wellworn.problem.request import parse_request
@@ -62,10 +62,11 @@ def test_a_set_with_rules_comes_back_whole_and_gives_the_same_gaps_on_any_number
     assert (stored.options, stored.seeds, stored.to_bytes()) == (built.options, 2, built.to_bytes())
     model = shipped_model("cvrp")
     assert gaps(model, stored, threads=3).tolist() == gaps(model, built).tolist()
-    assert describe_requests(stored, 2) == (
+    assert plan_wording(stored, 2).requests == (
         "2 held-out days with time windows and a fleet, requested with greedy decoding and an effort of 2"
     )
-    assert (word_for_better(stored), word_for_better(replace(stored, instances=days[2:]))) == ("better", "quicker")
+    assert plan_wording(stored, 2).shorter == "better"
+    assert plan_wording(replace(stored, instances=days[2:]), 1).shorter == "quicker"
 
 
 def test_a_stop_that_is_dropped_beyond_the_reference_costs_a_route(monkeypatch):
@@ -75,7 +76,7 @@ def test_a_stop_that_is_dropped_beyond_the_reference_costs_a_route(monkeypatch):
         [day(slots())], np.array([100.0]), np.array([0]), Options(), 2, np.array([5]), reference_drops=np.array([2])
     )
     assert gaps(shipped_model("cvrp"), one_day) == pytest.approx([((-0.01 + 1 / 5) + 0.04) / 2])
-    assert one_day.mark(shipped_model("cvrp"), 0).dropped == 3
+    assert one_day.mark(shipped_model("cvrp"), 0).misses == 3
 
 
 def test_references_end_on_time_with_at_least_twelve_days_and_seeds_fill_the_plans():

@@ -19,10 +19,10 @@ _LEAST_DAYS = 4
 
 
 class Mark(NamedTuple):
-    """How a model did in one trial: its gap, and the stops that its plan left out."""
+    """How a model did in one trial: its gap, and the stops that it left out or the answers that it got wrong."""
 
     gap: float
-    dropped: int = 0
+    misses: int = 0
 
 
 class Exam(Protocol):
@@ -45,13 +45,13 @@ class Exam(Protocol):
 class Comparison:
     """The live model's gap and another's in each trial, and the day of each. It has none where nothing can differ.
 
-    `dropped` counts the stops that all plans of the live model, and of the other, left out.
+    `misses` counts those of all trials, for the live model and for the other.
     """
 
     before: Floats = field(default_factory=lambda: np.empty(0))
     after: Floats = field(default_factory=lambda: np.empty(0))
     origins: Ints = field(default_factory=lambda: np.empty(0, np.int64))
-    dropped: tuple[int, int] = (0, 0)
+    misses: tuple[int, int] = (0, 0)
     is_cut_short: bool = False
 
     def __len__(self) -> int:
@@ -102,7 +102,7 @@ def joined(comparisons: Sequence[Comparison]) -> Comparison:
         before=np.concatenate([each.before for each in comparisons]),
         after=np.concatenate([each.after for each in comparisons]),
         origins=np.concatenate([each.origins for each in comparisons]),
-        dropped=(sum(each.dropped[0] for each in comparisons), sum(each.dropped[1] for each in comparisons)),
+        misses=(sum(each.misses[0] for each in comparisons), sum(each.misses[1] for each in comparisons)),
         is_cut_short=any(each.is_cut_short for each in comparisons),
     )
 
@@ -143,10 +143,10 @@ def compare(
         return [of_live, *(exam.mark(other, trial, until) if differs else of_live for other, differs in pairs)]
 
     done = run_all(run, trials, threads, on_progress)
-    gaps, dropped = np.reshape(done, (len(done), 1 + len(others), len(Mark._fields))).T
+    gaps, misses = np.reshape(done, (len(done), 1 + len(others), len(Mark._fields))).T
     origins = exam.origins[np.array(trials[: len(done)], dtype=np.int64) % len(exam.origins)]
     is_cut_short = len(done) < len(trials)
     return [
-        Comparison(gaps[0], gaps[model], origins, (int(dropped[0].sum()), int(dropped[model].sum())), is_cut_short)
+        Comparison(gaps[0], gaps[model], origins, (int(misses[0].sum()), int(misses[model].sum())), is_cut_short)
         for model in range(1, 1 + len(others))
     ]

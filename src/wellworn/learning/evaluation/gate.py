@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from wellworn.learning.evaluation.comparison import Comparison
+from wellworn.learning.evaluation.wording import PlanWording, Wording, points
 
 LEAST_GAIN = 0.001
 """The gain that is worth a new model: 0.1 points."""
@@ -22,26 +23,18 @@ _ROUNDING = 1e-12
 
 _MORE_EVIDENCE = "Give more days or more training time, so that a gain stands out from the noise."
 _MORE_TIME = "Give the update more seconds: the gate has about as long as the training, and a minute."
-_NO_ROOM = (
-    "The live model may suit this pattern already. Train for longer, or learn under the options of your quickest "
-    "requests: the shorter the search, the more there is to gain."
-)
 _OTHER_OPTIONS = "Learn under those options, or promote this version by hand if you never use them."
 _LESS_FORGETTING = "Train with the method llr-bc, or for less time. To accept the loss, promote this version by hand."
 
 
 @dataclass(frozen=True)
 class NewTask:
-    """The candidate against the live model under the task's options, and under others: its `checks`, by their words.
-
-    `requests` describes the days and their options, and `shorter` is the word for a better plan by their objective.
-    """
+    """The candidate against the live model under the task's options, and under others: its `checks`, by their words."""
 
     name: str
     comparison: Comparison
     checks: Mapping[str, Comparison] = field(default_factory=dict)
-    requests: str = "held-out days"
-    shorter: str = "shorter"
+    wording: Wording = field(default_factory=PlanWording)
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,7 @@ class OldTask:
 class GateRow:
     """One task's mean gaps, as fractions, or None where there was no time to measure. `gap_after` is held to `limit`.
 
-    The new task's row has the `gain`, the share by which the candidate's plans are shorter, and its standard error.
+    The new task's row has the `gain`, as its wording has it, and its standard error.
     It passes only if its `checks` do: the same days under other options, which stand in the place of `task`.
     """
 
@@ -96,12 +89,12 @@ def judge(new: NewTask, old: Sequence[OldTask], tolerance: float = TOLERANCE) ->
     own = _judge_new(new)
     gain = proven_gain(new.comparison) if own.row.passed else math.inf
     checks = [_judge_check(options, comparison, gain) for options, comparison in new.checks.items()]
-    earlier = [_judge_old(task, tolerance, gain) for task in old]
+    earlier = [_judge_old(task, tolerance, gain, new.wording) for task in old]
     findings = [own, *checks, *earlier]
 
     sentences = [each.words for each in findings if each.words]
     if old and all(each.row.passed for each in earlier):
-        sentences.append(f"No earlier task lost more than {_points(tolerance)} beyond the noise.")
+        sentences.append(f"No earlier task lost more than {points(tolerance)} beyond the noise.")
     check_rows = [each.row for each in checks]
     own_row = replace(own.row, passed=own.row.passed and all(row.passed for row in check_rows), checks=check_rows)
     return Verdict(
@@ -130,21 +123,17 @@ def is_beyond_doubt(check: Comparison, gain: float) -> bool:
 
 def _judge_new(task: NewTask) -> _Finding:
     comparison = task.comparison
-    if not comparison.has_evidence:
+    if not (len(comparison) and comparison.has_evidence):
         return _out_of_time(task.name, f"There was too little time to judge {task.name}.")
     row = _row(task.name, comparison, allowed_rise=-LEAST_GAIN - comparison.noise(CONFIDENCE))
-    live_length = max(1 + float(comparison.before.mean()), _ROUNDING)  # In lengths of the reference.
-    gain = -comparison.rise / live_length
-    error = comparison.standard_error / live_length if comparison.days > 1 else None
+    gain, error = task.wording.gain(comparison)
     row = replace(row, passed=is_better(comparison), gain=gain, gain_error=error)
 
-    size = f"{abs(gain):.2%}" if error is None else f"{abs(gain):.2%} ± {error:.2%}"
-    change = f"{size} {task.shorter if gain > 0 else 'worse'}" if gain else "the same"
-    found = f"on {task.name}: plans are {change} on {task.requests}"
+    found = f"on {task.name}: {task.wording.finding(comparison)}"
     if row.passed:
         finding = _Finding(row, f"Better {found}.")
     elif not gain > 0:
-        finding = _Finding(row, f"Not better {found}.", _NO_ROOM)
+        finding = _Finding(row, f"Not better {found}.", task.wording.no_room)
     elif error is None:
         doubt = "but one held-out day cannot tell a gain from noise"
         finding = _Finding(row, f"Not clearly better {found}, {doubt}.", _MORE_EVIDENCE)
@@ -152,7 +141,7 @@ def _judge_new(task: NewTask) -> _Finding:
         finding = _Finding(row, f"Hardly better {found}, which may be less than {LEAST_GAIN:.1%}.", _MORE_EVIDENCE)
     else:
         finding = _Finding(row, f"Not clearly better {found}, which could be chance.", _MORE_EVIDENCE)
-    return replace(finding, words=finding.words + _drops(comparison))
+    return replace(finding, words=finding.words + task.wording.misses(comparison))
 
 
 def _judge_check(options: str, comparison: Comparison, gain: float) -> _Finding:
@@ -164,11 +153,11 @@ def _judge_check(options: str, comparison: Comparison, gain: float) -> _Finding:
     if row.passed:
         return _Finding(row)
     if comparison.rise > noise:
-        return _Finding(row, f"Worse with {options}: the gap rises by {_points(comparison.rise)}.", _OTHER_OPTIONS)
+        return _Finding(row, f"Worse with {options}: the gap rises by {points(comparison.rise)}.", _OTHER_OPTIONS)
     return _Finding(row, f"With {options}, the noise could hide a loss as large as that gain.", _MORE_TIME)
 
 
-def _judge_old(task: OldTask, tolerance: float, gain: float) -> _Finding:
+def _judge_old(task: OldTask, tolerance: float, gain: float, wording: Wording) -> _Finding:
     """It is held to its best gap rather than its last, so that small losses cannot add up.
 
     Fewer trials have more noise, which must not let a larger loss through. So it is then also held as a check is.
@@ -182,10 +171,7 @@ def _judge_old(task: OldTask, tolerance: float, gain: float) -> _Finding:
     after = task.before + comparison.rise
     limit = max(task.best + tolerance + noise, task.before)
     if not after <= limit + _ROUNDING:
-        words = (
-            f"Worse on {task.name}: the gap is {after:.2%}, {_points(after - task.best)} "
-            f"above its best of {task.best:.2%} (the limit is {limit:.2%})."
-        )
+        words = f"Worse on {task.name}: {wording.loss(after, task.best, limit)}."
         return _Finding(GateRow(task.name, task.before, after, task.best, limit, False), words, _LESS_FORGETTING)
     if comparison.is_cut_short:
         limit = min(limit, task.before + tolerance + gain - noise)
@@ -203,14 +189,3 @@ def _row(name: str, comparison: Comparison, allowed_rise: float) -> GateRow:
 
 def _out_of_time(name: str, words: str) -> _Finding:
     return _Finding(GateRow(name, None, None, None, None, passed=False), words, _MORE_TIME)
-
-
-def _drops(comparison: Comparison) -> str:
-    before, after = comparison.dropped
-    if before == after:
-        return ""
-    return f" That figure counts the stops left out: {after} in all these plans, against {before} before."
-
-
-def _points(fraction: float) -> str:
-    return f"{100 * fraction:.2f} points"

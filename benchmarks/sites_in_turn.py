@@ -1,0 +1,122 @@
+"""One habit policy learns several sites in turn: what each method gains, and what it forgets.
+
+The sites are `planner`, `amazon` and two generated businesses. `planner` comes first, and the seed orders the others.
+Each is learned as an update learns it, from the days before its test days, with no gate. A gap is 1 less the chance
+that the policy gives to what was driven on the test days. Errors are standard errors over the seeds.
+
+python -m benchmarks.sites_in_turn DATA_FOLDER [--seeds 3] [--methods llr-bc fine-tuning ewc]
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.unseen import mean_and_error
+from wellworn.habits.businesses import driven_days
+from wellworn.learning.buffer import MemoryBuffer, only
+from wellworn.learning.evaluation.driven import DrivenExam
+from wellworn.learning.evaluation.forgetting import sequence_metrics
+from wellworn.learning.experience import INSTANCES, STEPS_AN_INSTANCE
+from wellworn.learning.imitation import HabitTrainer, Imitator, imitation_budget
+from wellworn.learning.lessons import (
+    BASE_HABITS,
+    Case,
+    Lessons,
+    cases_before,
+    dates_to_hold_out,
+    generated_cases,
+    lessons_of,
+    steps_of,
+)
+from wellworn.policies.model import shipped_file, shipped_model
+from wellworn.sites.history import History
+from wellworn.sites.reading import parse_driven_day
+
+GENERATED_SEEDS = 20_000, 20_001
+GENERATED_DATES, GENERATED_TEST_DATES = 50, 10
+
+
+class Site(NamedTuple):
+    name: str
+    lessons: Lessons
+    test_cases: list[Case]
+    exam: DrivenExam
+
+
+def site_of(name, days, is_test):
+    history = History(name, days)
+    earlier = History(name, days[: is_test.index(True)])
+    lessons = lessons_of(cases_before(earlier, dates_to_hold_out(earlier)[0]))
+    test_cases = [Case(day, history) for day, tested in zip(days, is_test, strict=True) if tested]
+    return Site(name, lessons, test_cases, DrivenExam(lambda: test_cases))
+
+
+def real_site(folder, name):
+    lines = [json.loads(line) for line in (folder / "driven" / f"{name}.jsonl").read_text().splitlines()]
+    return site_of(name, [parse_driven_day(line["day"])[0] for line in lines], [line["test"] for line in lines])
+
+
+def generated_site(seed):
+    days = driven_days(seed, GENERATED_DATES)
+    first_test_date = History("", days).dates[-GENERATED_TEST_DATES]
+    return site_of(f"business {seed}", days, [day.date >= first_test_date for day in days])
+
+
+def gap(model, site):
+    return np.mean([site.exam.mark(model, trial).gap for trial in range(site.exam.trials)])
+
+
+def learn_in_turn(sites, method, seed, first_buffer, base_steps):
+    """The shipped model, and the model after each site. The buffer is shared with the base model's patterns."""
+    models = [shipped_model("cvrp")]
+    buffer = MemoryBuffer(first_buffer.capacity, first_buffer.experiences(), first_buffer.seen)
+    buffer.offer(base_steps, np.random.default_rng(seed))
+    state = None
+    for position, site in enumerate(sites):
+        trainer = HabitTrainer(
+            models[-1],
+            site.lessons,
+            name=site.name,
+            method=method,
+            buffer=only(buffer, habits=True),
+            budget=imitation_budget(site.lessons, seconds=None),
+            seed=len(sites) * seed + position,
+            state=state,
+        )
+        while not trainer.finished:
+            trainer.run_epoch()
+        state = trainer.remember(buffer)
+        models.append(trainer.model())
+    return models
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--methods", nargs="+", default=["llr-bc", "fine-tuning", "ewc"])
+    args = parser.parse_args()
+    planner = real_site(args.folder, "planner")
+    others = [real_site(args.folder, "amazon"), *map(generated_site, GENERATED_SEEDS)]
+    first_buffer = MemoryBuffer.from_bytes(shipped_file("cvrp", "buffer"))
+    shipped = shipped_model("cvrp")
+    base_questions = steps_of(generated_cases(held_out=False), INSTANCES * STEPS_AN_INSTANCE)
+    base_steps = Imitator(shipped).experiences(base_questions, BASE_HABITS)
+
+    print("With no update:", ", ".join(f"{site.name} {gap(shipped, site):.1%}" for site in [planner, *others]))
+    print("\n| method | AP | AF | APl |\n" + "|---" * 4 + "|")
+    for method in args.methods:
+        runs = []
+        for seed in range(args.seeds):
+            sites = [planner, *others[seed % len(others) :], *others[: seed % len(others)]]
+            models = learn_in_turn(sites, method, seed, first_buffer, base_steps)
+            runs.append(sequence_metrics([[100 * gap(model, site) for site in sites] for model in models]))
+        cells = [mean_and_error([run[metric] for run in runs]) for metric in ("AP", "AF", "APl")]
+        print(f"| {method} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
