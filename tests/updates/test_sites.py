@@ -112,16 +112,16 @@ def test_a_deletion_leaves_no_step_of_the_site_and_the_next_update_protects_what
         store.buffers.open(version_row(store, 3).buffer_file)
         store.buffers.open(version_row(store, 3).buffer_file, as_generation=lease.generation)
 
-        assert store.sites.delete_customer("north", "customer 3")
-        store.forget_site("north")
+        with store.forgetting_site("north"):
+            assert store.sites.delete_customer("north", "customer 3")
         assert "north-1" not in stored_tasks()
         assert (store.buffers.generations(), task_row(store, lease.task_id).state) == (set(), "queued")
         south = run(store)
         assert "north-1" in rows(south)
         assert "north-1" in version_row(store, south.model_version).buffer_counts
 
-        store.sites.delete("north")
-        store.forget_site("north")
+        with store.forgetting_site("north"):
+            store.sites.delete("north")
         assert "north-1" not in {*stored_tasks(), *store.forgetting()[0].tasks}
         assert [task.name for task in store.tasks.all()] == ["south-1"]
 

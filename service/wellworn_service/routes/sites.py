@@ -66,20 +66,24 @@ def list_days(site: str, service: Context) -> Days:
 @router.delete("/sites/{site}/days/{id}", status_code=204, dependencies=[ADMIN], **_ABOUT_A_SITE)
 def delete_day(site: str, id: str, service: Context) -> None:
     """Takes back a day that was recorded wrongly."""
-    service.store.sites.delete_day(site, id)
+    with service.store.forgetting_site(site):
+        service.store.sites.delete_day(site, id)
 
 
 @router.delete("/sites/{site}/customers/{customer:path}", status_code=204, dependencies=[ADMIN], **_ABOUT_A_SITE)
 def delete_customer(site: str, customer: str, service: Context) -> None:
     """Forgets a customer everywhere: in the site's days, in buffers and in held-out days."""
-    if not service.store.sites.delete_customer(site, customer):
+    with service.store.forgetting_site(site):
+        days = service.store.sites.delete_customer(site, customer)
+    if not days:
         raise NotFoundError(f"no day of the site {site!r} has this customer", code="unknown_customer")
 
 
 @router.delete("/sites/{site}", status_code=204, dependencies=[ADMIN], **_ABOUT_A_SITE)
 def delete_site(site: str, service: Context) -> None:
     """Forgets a site everywhere: its days, its tasks, and its steps in buffers."""
-    service.store.sites.delete(site)
+    with service.store.forgetting_site(site):
+        service.store.sites.delete(site)
 
 
 def _record(body: bytes, site: str, settings: ServiceSettings) -> RecordedDay:

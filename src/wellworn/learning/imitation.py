@@ -119,7 +119,7 @@ class HabitTrainer(Trainer):
                 drawn.append(_steps(source.sample(rng)))
             steps = HabitSteps.joined(drawn)
             decisions = np.column_stack([np.arange(len(steps)), steps.chosen]).astype(np.int32)
-            doubts = np.tile(np.float32([0, 1]), (len(steps), 1))
+            doubts = np.tile(np.array([0, 1], dtype=np.float32), (len(steps), 1))
             batch.append(Rollouts(Questions(steps).as_day(), decisions, doubts, np.zeros(len(steps))))
         return batch
 

@@ -61,7 +61,7 @@ class SiteTask:
 
 
 class Sites:
-    """After a deletion, `Store.forget_site` removes what updates have taken from the days."""
+    """Around a deletion, `Store.forgetting_site` removes what updates have taken from the days."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

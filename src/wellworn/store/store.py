@@ -105,15 +105,20 @@ class Store:
             cleanup.delete_task(session, self.files, find_task(session, task_id))
         self.tidy()
 
-    def forget_site(self, site: str) -> None:
-        """Removes what updates took from a site's days, once some of them, or a customer, have been deleted.
+    @contextmanager
+    def forgetting_site(self, site: str) -> Iterator[None]:
+        """After a deletion from the site's days, it removes what updates took from them. The versions stay.
 
-        The next update of a site takes steps from the remaining days again. The versions stay.
+        It does so even if nothing was found, so that repeating a deletion that broke off completes it. The next update
+        of any site takes steps from the remaining days again.
         """
-        with self.database.write() as session:
-            had_tasks = cleanup.forget_site(session, self.files, site)
-        if had_tasks:
-            self.tidy()
+        try:
+            yield
+        finally:
+            with self.database.write() as session:
+                had_tasks = site.isprintable() and cleanup.forget_site(session, self.files, site)
+            if had_tasks:
+                self.tidy()
 
     def tidy(self) -> None:
         """Applies retention, and removes this database's files and the Redis keys that nothing needs.

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.driven import driven_body
 from tests.support.ruled_days import slot_request
 from tests.support.service import problem, solve_request
 from wellworn.sources.days import MIN_DAYS
@@ -63,10 +64,28 @@ def test_a_task_has_the_options_that_it_was_given_or_those_of_its_plain_days(htt
         assert created.json()["options"] == expected
 
 
+def test_a_stored_plain_day_keeps_its_options(http):
+    variants = [DAYS[0], DAYS[0] | {"options": {"seed": 3}}, DAYS[0] | {"options": {"time_limit": 0.1}}]
+    bare, seeded, timed = (http.post("/instances", json=day).json()["id"] for day in variants)
+    assert bare == seeded != timed
+
+
+def test_a_site_is_a_task_that_goes_with_its_site(http):
+    for number in range(8):
+        http.post("/sites/harbour/days", json=driven_body(number)).raise_for_status()
+    created = http.post("/tasks", json={"name": "habits", "site": "harbour"})
+    assert (created.status_code, created.json()["site"]) == (202, "harbour")
+    assert http.delete("/sites/harbour/customers/ann").status_code == 204
+    assert http.get(created.headers["location"]).json()["state"] == "queued"
+    assert http.delete("/sites/harbour").status_code == 204
+    problem(http.get(created.headers["location"]), 404)
+
+
 @pytest.mark.parametrize(
     ("asked", "field"),
     [
         ({}, "instances"),
+        ({"site": "nowhere"}, "site"),
         ({"instances": DAYS, "generator": GENERATOR}, "instances"),
         ({"instances": DAYS[:3]}, "instances"),
         ({"instances": [*DAYS, "unknown"]}, f"instances[{MIN_DAYS}]"),

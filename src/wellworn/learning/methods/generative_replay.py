@@ -47,7 +47,7 @@ class _FittedQuestions:
     problem: Problem
 
     def sample(self, rng: Generator) -> Day:
-        step = self.stored[rng.integers(len(self.stored))]
+        step = self.stored[int(rng.integers(len(self.stored)))]
         asked = steps_in(step.instance)
         assert asked is not None
         blur = 1 + _BLUR * rng.standard_normal(asked.features.shape[-1])
