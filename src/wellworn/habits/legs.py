@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.habits.memory import ALIKE, GROUP_VIEWS, LONG, Level, Memory
+from wellworn.habits.memory import ALIKE, GROUP_VIEWS, LONG, RECENT, Level, Memory
 from wellworn.habits.steps import ANOTHER, DEPOT, FEATURES, WIDTH, Features
 from wellworn.habits.today import Points, Today
 from wellworn.habits.zones import ZONE_FEATURES, Zones
@@ -33,7 +33,7 @@ def offer_legs(memory: Memory) -> Offer:
     origins = stops[:, None]
 
     by_customer = memory.customers.shares(stops, candidates, memory.views)
-    profiles = _profiles(by_customer)
+    profiles = np.vstack([_profiles(by_customer), _loads(memory)])
     of_legs = [
         *by_customer.reshape(-1, *places.shape),
         memory.customers.groups[origins] == memory.customers.groups[places],
@@ -96,6 +96,17 @@ def _profiles(by_customer: Features) -> Features:
     shares = (by_customer[:, LONG] + by_customer[:, ALIKE]) / 2
     of_stops = [*shares[4:6].max(axis=2), *shares[[0, 1, 2, 6], :, 0]]
     return np.pad(np.array(of_stops), ((0, 0), (1, 0)))
+
+
+def _loads(memory: Memory) -> Features:
+    """[2, places], against the load of a full trip: a stop's own, and what its usual trip would carry today."""
+    trip_loads = np.bincount(memory.visits.trips, memory.visits.loads)
+    full = np.quantile(trip_loads[trip_loads > 0], 0.9) if trip_loads.any() else np.inf
+    loads = np.minimum(memory.today.loads / full, 2)
+    customers = memory.customers
+    weights = customers.is_seen * memory.views[:, [RECENT, ALIKE]].sum(axis=1)
+    of_trips = (customers.trip_sums(loads) * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-9)
+    return np.array([2 * loads, np.minimum(of_trips[customers.groups], 2)], dtype=np.float32)
 
 
 def _of_site(memory: Memory, by_customer: Features) -> list[float]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wellworn.habits.steps import Features
 from wellworn.habits.today import Points, Today
-from wellworn.problem.geometry import Ints
+from wellworn.problem.geometry import Floats, Ints
 from wellworn.problem.instance import Bools
 from wellworn.sites.driven import NOBODY, DrivenDay, keys_of
 from wellworn.sites.history import History
@@ -20,8 +20,11 @@ DATES = 64
 
 _LATEST_DATES = 42
 
-LONG, RECENT, WEEKDAY, ALIKE, LATEST, LATEST_WEEKDAY = range(6)
-"""The views: six ways to weigh the earlier dates."""
+LONG, RECENT, WEEKDAY, ALIKE, LATEST, LATEST_WEEKDAY, WHOLE_TRIPS = range(7)
+"""The views: ways to weigh the earlier dates and their trips."""
+
+_TRIP_POWERS = np.array([1, 2, 2, 2, 1, 1, 8], dtype=np.float32)
+"""In each view, a trip counts by the share of it that recurs today, to this power."""
 
 GROUP_VIEWS = 3
 """Zones and squares are read in the first views only."""
@@ -53,13 +56,16 @@ class Visits:
         route_of = np.repeat(np.arange(len(routes)), [len(route.path) for route in routes])[is_visit]
         day_of = np.repeat(np.arange(len(self._days)), [len(day.routes) for day in self._days])[route_of]
         first_rows = np.cumsum([0, *(day.size + 1 for day in self._days)])
-        self._rows = first_rows[day_of] + path[is_visit]
+        self._day_of = day_of
+        self._places = path[is_visit]
+        rows = first_rows[day_of] + self._places
 
         self.dates: Ints = np.repeat(np.arange(len(dates)), [len(days) for days in dates])[day_of]
         self.trips: Ints = np.cumsum(~is_visit)[is_visit]
-        self.customers: Ints = np.concatenate([day.customer_keys for day in self._days])[self._rows]
-        self.zones: Ints = np.concatenate([day.zone_keys for day in self._days])[self._rows]
-        self.coordinates = np.concatenate([day.coordinates for day in self._days])[self._rows]
+        self.customers: Ints = np.concatenate([day.customer_keys for day in self._days])[rows]
+        self.zones: Ints = np.concatenate([day.zone_keys for day in self._days])[rows]
+        self.loads = np.concatenate([day.loads for day in self._days])[rows]
+        self.coordinates = np.concatenate([day.coordinates for day in self._days])[rows]
 
         numbers = {("", 0): _UNSEEN}
         driver_numbers = [numbers.setdefault((route.vehicle, route.unit), len(numbers) - 1) for route in routes]
@@ -68,8 +74,8 @@ class Visits:
         """Positions in `known_drivers`, or -1."""
 
     def zone_names(self, visits: Ints) -> list[str]:
-        names = [name for day in self._days for name in day.zones]
-        return [names[row] for row in self._rows[visits].tolist()]
+        days_and_places = zip(self._day_of[visits].tolist(), self._places[visits].tolist(), strict=True)
+        return [self._days[day].zones[place] for day, place in days_and_places]
 
 
 class Level:
@@ -112,6 +118,12 @@ class Level:
     def predecessors(self) -> NDArray[np.int32]:
         return self._neighbours(1)
 
+    def trip_sums(self, values: Floats) -> Features:
+        """For the trip that a group was on, the sum of these values of today's places over the stops that recur."""
+        of_groups = np.bincount(self.groups, values)
+        sums = np.bincount(self._standing_trips, of_groups[self._standing_groups])
+        return self._table(sums[self._standing_trips], 0, np.float32)
+
     def shares(self, origins: Ints, others: Ints, views: Features) -> Features:
         """How stops [m] stood to other stops [m, k] in each view: [7, views, m, 1 + k], the depot first.
 
@@ -136,7 +148,7 @@ class Level:
         gaps = (self.ranks[others] - self.ranks[origins, None]) * is_together
         for relation, holds in enumerate([gaps == 1, gaps == -1, gaps > 0, gaps < 0, self.is_seen[others]]):
             relations[:, relation, 1:] = holds
-        weights = self._trip_weights[origins, :, None] * views
+        weights = self._recurring_shares[origins, :, None] ** _TRIP_POWERS[: views.shape[1]] * views
         counts = relations.reshape(len(origins), -1, self._shape[1]) @ weights
         return counts.reshape(*relations.shape[:3], -1)
 
@@ -151,12 +163,12 @@ class Level:
         return np.stack([self._table(relation, 0, np.float32) for relation in relations], axis=1)
 
     @cached_property
-    def _trip_weights(self) -> Features:
-        """A trip counts for more, the more of it recurs today."""
+    def _recurring_shares(self) -> Features:
+        """Of the trip that a group was on."""
         trips = self._visits.trips
         recurring = np.bincount(trips[self.recurring])[self._standing_trips]
         share = recurring / np.bincount(trips)[self._standing_trips]
-        return self._table(share**2, 0, np.float32)
+        return self._table(share, 0, np.float32)
 
     def _neighbours(self, shift: int) -> NDArray[np.int32]:
         is_same_trip = np.roll(self._standing_trips, shift) == self._standing_trips
@@ -209,8 +221,9 @@ class Memory:
             RECENT: 0.5 ** (ages / 4),
             WEEKDAY: is_weekday * 0.5 ** (weeks / 6),
             ALIKE: (likeness / (likeness.max() or 1)) ** 6 * 0.5 ** (ages / 40),
-            LATEST: 0.3 ** np.arange(len(ages)),
+            LATEST: 0.3 ** ages.clip(max=_LATEST_DATES),
             LATEST_WEEKDAY: is_weekday * 0.4**weeks,
+            WHOLE_TRIPS: 0.5 ** (ages / 15),
         }
         return np.column_stack(list(views.values())).astype(np.float32)
 

@@ -23,9 +23,9 @@ DEPOT = 1
 """The slot of a route's end or start. The stops on offer follow it."""
 
 WIDTH = 26
-FEATURES = 139
+FEATURES = 151
 VEHICLE_WIDTH = 8
-VEHICLE_FEATURES = 44
+VEHICLE_FEATURES = 48
 """A step about the vehicle fills only this corner of its features."""
 
 

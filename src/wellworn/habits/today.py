@@ -29,10 +29,11 @@ class Today:
     coordinates: Floats
     is_on_globe: bool
     windows: Floats
+    loads: Floats
 
     @classmethod
     def of_driven(cls, day: DrivenDay) -> "Today":
-        return cls(day.date, day.customers, day.zones, day.coordinates, day.is_on_globe, day.windows)
+        return cls(day.date, day.customers, day.zones, day.coordinates, day.is_on_globe, day.windows, day.loads)
 
     @property
     def size(self) -> int:

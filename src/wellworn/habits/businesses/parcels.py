@@ -40,8 +40,8 @@ class Parcels:
         self._first_name = 0
         self._discipline = log_uniform(rng, 0.3, 8)
         self._reversing_chance = sometimes(rng, 0.8, 0.02, 0.4)
-        self._detours = rng.uniform(0, 0.15)
-        self._noise = rng.uniform(0.03, 0.35)
+        self._detours = rng.uniform(0, 0.2)
+        self._noise = log_uniform(rng, 0.02, 0.3)
 
     def drive(self, week: int, weekday: int) -> Iterator[dict[str, Any]]:
         rng = self._rng
@@ -110,7 +110,7 @@ class Parcels:
         lengths = self._roads.lengths(np.vstack([self._depot, points]))
         costs = lengths * rng.lognormal(0, self._noise, lengths.shape)
         costs += self._discipline * self._zone_radius() * disorder
-        (tour,) = plan_by_eye(costs, [list(range(1, len(points) + 1))], rng, effort=4)
+        (tour,) = plan_by_eye(costs, [list(range(1, len(points) + 1))], rng, effort=8)
 
         reported = points + rng.normal(0, self._blur, points.shape)
         names = [self._names.of(self._first_name + zone) for zone in zones[turns].tolist()]

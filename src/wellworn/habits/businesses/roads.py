@@ -38,7 +38,7 @@ class HiddenRoads:
         self._river_detour = sometimes(rng, 0.4, 1, 5) * block
         self._one_way = sometimes(rng, 0.7, 0.1, 0.7)
         self._flow_waves = rng.normal(0, 1 / (block * log_uniform(rng, 1, 10)), (2, 4))
-        self._short_cuts = rng.uniform(0.02, 0.3)
+        self._short_cuts = log_uniform(rng, 0.02, 0.3)
 
     def lengths(self, points: Floats) -> Floats:
         """[places, places], row = from. Two places have the same road on every day."""

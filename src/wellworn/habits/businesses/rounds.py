@@ -51,16 +51,19 @@ class Rounds:
         self._demands = np.append(0, rng.integers(1, rng.choice([2, 5, 12]), count))
         self._stops_a_route = size if rng.random() < 0.12 else min(size / 2, log_uniform(rng, 2.5, 30))
         self._is_tour = self._stops_a_route == size
-        self._slack = rng.uniform(1, 1.5)
+        self._slack = rng.uniform(1, 1.7)
         self._windows = self._draw_windows() if not self._is_tour and rng.random() < 0.25 else None
 
-        self._loyalty = sometimes(rng, 0.9, 0.2, 0.97)
+        self._loyalty = 1 - log_uniform(rng, 0.02, 0.8) if rng.random() < 0.92 else 0
         self._territory = sometimes(rng, 0.6, 0.3, 4) * self._block
         self._copying = sometimes(rng, 0.7, 0.05, 1)
-        self._noise = rng.uniform(0.02, 0.4)
+        self._noise = log_uniform(rng, 0.02, 0.4)
+        self._load_noise = log_uniform(rng, 0.03, 0.6)
+        self._reluctance = sometimes(rng, 0.6, 0.3, 3) * self._block
         self._change_chance = sometimes(rng, 0.5, 0.005, 0.04)
         self._stand_in_chance = rng.choice([0, 0.05, 0.2, 1], p=[0.35, 0.3, 0.2, 0.15])
         self._names_drivers = rng.random() < 0.8
+        self._spare_vans = int(rng.choice([0, 1, 10]))
         self._rounds: dict[_Rota, list[_Round]] = {}
 
     def drive(self, week: int, weekday: int) -> Iterator[dict[str, Any]]:
@@ -71,7 +74,8 @@ class Rounds:
         is_ordering = rng.random(len(self._points)) < self._order_chances[rota] * rng.uniform(0.9, 1.1)
         is_ordering[[0, *rng.integers(len(is_ordering), size=2), -1]] = True
         places = np.flatnonzero(is_ordering)
-        demands = np.minimum(rng.poisson(0.3, len(places)) + self._demands[places], self._capacity())
+        loads = self._demands[places] * rng.lognormal(0, self._load_noise, len(places))
+        demands = loads.round().astype(np.int64).clip(1, self._capacity())
         demands[0] = 0
 
         standing = (0, 0) if self._shares_rounds else rota
@@ -94,7 +98,7 @@ class Rounds:
         """[weeks, weekdays, customers]. Some order nearly always, some on their own weekdays, and some rarely."""
         rng = self._rng
         shape = (self._weeks, 7, len(self._points))
-        eagerness = rng.normal(0, rng.uniform(0.2, 3), shape[-1]) + rng.normal(0, rng.uniform(0, 4), shape)
+        eagerness = rng.normal(0, rng.uniform(0.2, 6), shape[-1]) + rng.normal(0, rng.uniform(0, 6), shape)
         if rng.random() < 0.2:  # Each weekday serves its own part of the town.
             eagerness += rng.normal(0, 8, (*shape[:2], 2)) @ self._points.T
         sizes = np.minimum(self._size * rng.uniform(0.75, 1.15, shape[:2]), shape[-1] - 1)
@@ -110,7 +114,7 @@ class Rounds:
         return windows
 
     def _capacity(self) -> int:
-        return int(max(self._demands.max(), self._slack * self._stops_a_route * (self._demands.mean() + 0.3)))
+        return int(max(self._demands.max(), self._slack * self._stops_a_route * self._demands.mean()))
 
     def _change(self) -> None:
         """Customers come and go, and the rounds are drawn anew."""
@@ -124,7 +128,7 @@ class Rounds:
         """For the likely customers, each with the load that is to be expected. Weekdays' rounds are related."""
         chances = self._order_chances.mean(axis=(0, 1)) if self._shares_rounds else self._order_chances[rota]
         places = np.append(0, 1 + np.flatnonzero(chances[1:] >= min(0.1, chances[1:].max())))
-        expected = np.ceil(10 * chances[places] * (self._demands[places] + 0.3)).astype(np.int64)
+        expected = np.ceil(10 * chances[places] * self._demands[places]).astype(np.int64)
         expected[0] = 0
         costs = self._lengths[np.ix_(places, places)] * self._rng.lognormal(0, 0.2, (len(places), len(places)))
         capacity = None if self._is_tour else max(int(expected.max()), int(10 * self._capacity() / self._slack))
@@ -136,6 +140,7 @@ class Rounds:
         place_of_customer = {customer: place for place, customer in enumerate(places.tolist())}
         draft = [[place_of_customer[each] for each in one.customers if each in place_of_customer] for one in rounds]
         costs = self._lengths[np.ix_(places, places)] * self._rng.lognormal(0, self._noise, (len(places), len(places)))
+        costs += self._reluctance
         round_of = np.full(len(places), np.nan)
         for number, route in enumerate(draft):
             round_of[route] = number
@@ -162,9 +167,10 @@ class Rounds:
     def _body(self, places: Ints, demands: Ints, driven: list[_Round]) -> dict[str, Any]:
         loads = zip(places[1:].tolist(), demands[1:].tolist(), strict=True)
         room = int(demands.sum()) if self._is_tour else self._capacity()
+        vans = 1 if self._is_tour else 1 + max(one.driver for one in driven) + self._spare_vans
         body: dict[str, Any] = {
             "stops": [self._stop(customer, demand) for customer, demand in loads],
-            "vehicles": [{"id": "van", "count": 1 + max(one.driver for one in driven), "capacity": room}],
+            "vehicles": [{"id": "van", "count": vans, "capacity": room}],
             "routes": [
                 {"vehicle": "van", "unit": one.driver + 1, "stops": one.customers}
                 if self._names_drivers
