@@ -73,7 +73,6 @@ inline Stages read_stages(const py::handle& sources) {
         stage.blink = value_of<double>(source, "blink");
         stage.neighbours = value_of<int>(source, "neighbours");
         stage.route_price = value_of<double>(source, "route_price");
-        stage.delay_price = value_of<double>(source, "delay_price");
         stage.tail_swap_chance = value_of<double>(source, "tail_swap_chance");
         stage.new_route_chance = value_of<double>(source, "new_route_chance");
         stage.sorting_weights = value_of<std::array<double, SORTINGS>>(source, "sorting_weights");

@@ -36,8 +36,39 @@ inline Break read_break(const py::handle& source) {
             value_of<bool>(source, "always"), value_of<std::vector<Load>>(source, "max_load")};
 }
 
+inline Prices read_prices(const py::handle& source) {
+    Prices prices;
+    prices.fixed_cost = value_of<double>(source, "fixed");
+    prices.distance_cost = value_of<double>(source, "distance");
+    prices.driving_cost = value_of<double>(source, "driving");
+    prices.visit_cost = value_of<double>(source, "visit");
+    prices.time_cost = value_of<double>(source, "time");
+    prices.usual_time_cost = prices.highest_time_cost = prices.time_cost;
+    for (const auto& [after, price] : value_of<std::vector<std::pair<double, double>>>(source, "pay_rises")) {
+        prices.pay_rises.push_back({after, price});
+        prices.highest_time_cost += price;
+        if (prices.usual_time_cost == 0) prices.usual_time_cost = price;
+    }
+    return prices;
+}
+
+inline std::shared_ptr<const SparsePrices> read_sparse_prices(const py::handle& source) {
+    if (source.is_none()) return nullptr;
+    const size_t cells = extent(source, "rows", 0);
+    const int64_t* rows = field<int64_t>(source, "rows");
+    const int64_t* columns = field<int64_t>(source, "columns");
+    const double* changes = field<double>(source, "changes");
+    auto prices = std::make_shared<SparsePrices>(field<double>(source, "usual"), cells);
+    for (size_t cell = 0; cell < cells; ++cell) prices->add(int(rows[cell]), int(columns[cell]), changes[cell]);
+    return prices;
+}
+
 inline VehicleType read_vehicle(const py::handle& source) {
     VehicleType vehicle;
+    static_cast<Prices&>(vehicle) = read_prices(source.attr("prices"));
+    vehicle.price_column = value_of<int>(source, "price_column");
+    vehicle.depot = value_of<int>(source, "depot");
+    vehicle.outset = value_of<int>(source, "outset");
     vehicle.start = value_of<int>(source, "start");
     vehicle.end = value_of<int>(source, "end");
     const py::object roads = source.attr("roads");
@@ -50,17 +81,17 @@ inline VehicleType read_vehicle(const py::handle& source) {
     vehicle.shift = {opens, closes};
     vehicle.max_distance = value_of<double>(source, "max_distance");
     vehicle.max_duration = value_of<double>(source, "max_duration");
+    vehicle.stated_max_duration = value_of<double>(source, "stated_max_duration");
     vehicle.max_driving = value_of<double>(source, "max_driving");
     vehicle.max_stops = value_of<int>(source, "max_stops");
     vehicle.max_trips = value_of<int>(source, "max_trips");
     vehicle.reload_time = value_of<double>(source, "reload_time");
     for (const py::handle& rest : source.attr("breaks")) vehicle.breaks.push_back(read_break(rest));
-    const py::object prices = source.attr("prices");
-    vehicle.fixed_cost = value_of<double>(prices, "fixed");
-    vehicle.distance_cost = value_of<double>(prices, "distance");
-    vehicle.driving_cost = value_of<double>(prices, "driving");
-    vehicle.time_cost = value_of<double>(prices, "time");
-    vehicle.visit_cost = value_of<double>(prices, "visit");
+    double latest_end = ENDLESS;
+    for (auto rest = vehicle.breaks.rbegin(); rest != vehicle.breaks.rend(); ++rest) {
+        rest->put_off_until = std::min(rest->windows.front().closes, latest_end - rest->duration);
+        latest_end = rest->put_off_until;
+    }
     vehicle.minds_duration = value_of<bool>(source, "minds_duration");
     return vehicle;
 }
@@ -73,6 +104,8 @@ inline void read_stops(const py::handle& source, ProblemData& data) {
     const int64_t* ranks = field<int64_t>(source, "ranks");
     const int64_t* weights = field<int64_t>(source, "weights");
     const int64_t* accesses = field<int64_t>(source, "accesses");
+    const int64_t* goods = field<int64_t>(source, "goods");
+    const double* skip_costs = field<double>(source, "skip_costs");
     data.stops.resize(data.size + 1);
     for (int place = 1; place <= data.size; ++place) {
         Stop& stop = data.stops[place];
@@ -84,6 +117,9 @@ inline void read_stops(const py::handle& source, ProblemData& data) {
         stop.rank = int(ranks[place]);
         stop.weight = weights[place];
         stop.access = int(accesses[place]);
+        stop.goods = Goods(goods[place]);
+        stop.skip_cost = skip_costs[place];
+        data.has_optional_orders |= stop.is_optional();
     }
     for (const auto& [place, spans] : value_of<py::dict>(source, "several_windows")) {
         data.stops.at(place.cast<int>()).windows = read_windows(spans);
@@ -103,6 +139,8 @@ inline void read_fleet(const py::handle& source, ProblemData& data) {
         data.vehicles.push_back(read_vehicle(vehicle));
         data.vehicles.back().count = counts.at(data.vehicles.size() - 1);
         data.vehicles.back().closed_road_cost = closed_road_cost;
+        data.vehicles.back().leg_prices = data.leg_prices.get();
+        data.vehicles.back().visit_prices = data.visit_prices.get();
     }
     data.has_closed_roads = closed_road_cost > 0;
     data.admitted = value_of<std::vector<std::vector<int>>>(source, "admitted");
@@ -127,6 +165,11 @@ inline ProblemData read_problem(const py::handle& source) {
     data.collects = optional_field<Load>(source, "collects");
     data.sites = optional_field<int64_t>(source, "sites");
     data.time_tolerance = value_of<double>(source, "time_tolerance");
+    data.lateness_weight = value_of<double>(source, "lateness_weight");
+    data.leg_prices = read_sparse_prices(source.attr("preferences").attr("legs"));
+    data.visit_prices = read_sparse_prices(source.attr("preferences").attr("visits"));
+    data.traffic.changes = value_of<std::vector<double>>(source.attr("traffic"), "changes");
+    data.traffic.factors = value_of<std::vector<double>>(source.attr("traffic"), "factors");
     read_stops(source.attr("stops"), data);
     read_fleet(source.attr("fleet"), data);
     read_earlier_routes(source.attr("earlier_routes"), data);
@@ -136,6 +179,7 @@ inline ProblemData read_problem(const py::handle& source) {
     data.has_pairs = value_of<bool>(rules, "has_pairs");
     data.has_setups = value_of<bool>(rules, "has_setups");
     data.has_releases = value_of<bool>(rules, "has_releases");
+    data.limits_break_loads = value_of<bool>(rules, "limits_break_loads");
     data.has_changing_loads = value_of<bool>(rules, "has_changing_loads");
     data.needs_timetable = value_of<bool>(rules, "needs_timetable");
     data.has_simple_fleet = value_of<bool>(source, "has_simple_fleet");

@@ -25,15 +25,17 @@ inline std::optional<StartNetwork> read_network(const std::optional<Layers>& lay
     return StartNetwork{given[0].data(), given[1].data(), given[2].data(), given[3].data(), given[4].data()};
 }
 
-inline Sketch sketch_with(const Day& day, Chooser& chooser, const py::object& check) {
+inline Sketch sketch_with(const Day& day, Chooser& chooser, const py::object& check, double seconds = ENDLESS) {
     if (day.data.has_changing_loads) throw py::value_error("loads change along this day's routes");
-    return watched(check, [&](Watch& watch) { return engine_for(day.data).sketch(day.surveyed(), chooser, watch); });
+    return watched(check,
+                   [&](Watch& watch) { return engine_for(day.data).sketch(day.surveyed(), chooser, seconds, watch); });
 }
 
-inline std::vector<PlainRoute> sketch(const Day& day, const std::optional<Layers>& layers, const py::object& check) {
+inline std::vector<PlainRoute> sketch(const Day& day, const std::optional<Layers>& layers, double seconds,
+                                      const py::object& check) {
     const std::optional<StartNetwork> network = read_network(layers);
     PolicyChooser chooser(network ? &*network : nullptr, nullptr);
-    return write_routes(sketch_with(day, chooser, check).routes);
+    return write_routes(sketch_with(day, chooser, check, seconds).routes);
 }
 
 // The decisions, their doubts, and the cost. Each step takes a stop, gives one up, or closes a route.

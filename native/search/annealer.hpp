@@ -45,22 +45,22 @@ public:
                 if (!data.stops[visit.stop].is_kept) movable.push_back(visit.stop);
             }
         }
-        movable.insert(movable.end(), waiting.orders().begin(), waiting.orders().end());
+        movable.insert(movable.end(), part.outcome.waiting.begin(), part.outcome.waiting.end());
         best.note_changes();
         loyalty.note_changes();
         plan.commit();
         plan.nodes_walked = 0;
         measure_price();
         keep_as_best();
-        lowest_waiting = waiting.orders().size();
+        lowest_waiting = waiting.missing().size();
     }
 
     bool can_move() const { return !movable.empty(); }
-    bool serves_all() const { return waiting.orders().empty(); }
-    int defects() const { return plan.closed_roads() + int(waiting.orders().size()); }
+    bool serves_all() const { return waiting.missing().empty(); }
+    int defects() const { return plan.closed_roads() + int(waiting.missing().size()); }
     const Price& best_price() const { return lowest_price; }
 
-    Outcome current_outcome() { return {plan.itineraries(), waiting.orders(), price}; }
+    Outcome current_outcome() { return {plan.itineraries(), waiting.all(), price}; }
 
     Outcome best_outcome() const {
         Outcome outcome{best.itineraries(), {}, lowest_price};
@@ -77,6 +77,7 @@ public:
     void iterate(Aim aim, double temperature) {
         shop.begin_iteration();
         shop.may_use_closed_roads = data.has_closed_roads && (aim == Aim::MEND || random.chance(DETOUR_CHANCE));
+        serves_at_any_price = data.has_optional_orders && aim == Aim::SHORTEN && random.chance(ANY_PRICE_CHANCE);
         invited.clear();
         unplaced.clear();
         placed = 0;
@@ -98,7 +99,9 @@ private:
     static constexpr double SECOND_TRY_CHANCE = 0.3;
     static constexpr double EMPTYING_CHANCE = 0.01;
     static constexpr double PENALTIES_TO_MAKE_UP = 2;  // by later insertions, which may open closed roads
+    static constexpr double ANY_PRICE_CHANCE = 0.3;
     static constexpr size_t MOST_INVITED = 6;
+    static constexpr size_t MOST_INVITED_AT_ANY_PRICE = 40;
     static constexpr size_t MOST_PUSHED_OUT = 3;  // beyond the fewest that have been waiting
 
     const ProblemData& data = shop.data;
@@ -120,12 +123,13 @@ private:
     std::vector<int> invited;  // waiting orders that this iteration tries to serve
     std::vector<int> unplaced;
     int placed = 0;
+    bool serves_at_any_price = false;  // optional orders may pay only together
 
     bool tear_down(Aim aim) {
         int centre = choose_centre(aim);
         const bool is_waiting = !shop.is_served(centre);
         if (is_waiting) centre = data.order_of(centre);
-        if (!serves_all()) invite(centre, aim);
+        if (!serves_all() || !waiting.skipped().empty()) invite(centre, aim);
 
         if (shop.survey.is_small() && random.chance(0.5)) {
             ruin.scatter(movable);
@@ -150,11 +154,11 @@ private:
     int choose_centre(Aim aim) {
         if (aim == Aim::MEND && random.chance(DEFECT_CHANCE)) {
             const bool is_at_road = int(random.below(defects())) < plan.closed_roads();
-            return is_at_road ? beside_closed_road() : random.pick(waiting.orders());
+            return is_at_road ? beside_closed_road() : random.pick(waiting.missing());
         }
         const int any = random.pick(movable);
         const bool is_at_waiting = !serves_all() && random.chance(aim == Aim::SERVE ? 0.7 : WAITING_CHANCE);
-        return is_at_waiting ? random.pick(waiting.orders()) : any;
+        return is_at_waiting ? random.pick(waiting.missing()) : any;
     }
 
     int beside_closed_road() {
@@ -167,16 +171,17 @@ private:
     }
 
     void invite(int centre, Aim aim) {
+        const size_t most = serves_at_any_price ? 1 + random.below(MOST_INVITED_AT_ANY_PRICE) : MOST_INVITED;
         const auto add = [&](int order) {
             const bool is_new = std::find(invited.begin(), invited.end(), order) == invited.end();
-            if (waiting.has(order) && is_new && invited.size() < MOST_INVITED) invited.push_back(order);
+            if (waiting.has(order) && is_new && invited.size() < most) invited.push_back(order);
         };
         add(centre);
         if (invited.empty() && aim != Aim::SERVE && !random.chance(0.2)) return;
         for (int beside : shop.survey.neighbours.of(centre)) {
             if (waiting.has(beside) && random.chance(0.7)) add(beside);
         }
-        if (aim != Aim::SHORTEN) add(random.pick(waiting.orders()));
+        if (aim != Aim::SHORTEN && !serves_all()) add(random.pick(waiting.missing()));
     }
 
     // Gives up as soon as the result cannot be accepted.
@@ -190,8 +195,8 @@ private:
         for (int order : orders) {
             const bool opens_route = placed == 0 && random.chance(shop.stage.new_route_chance);
             ++placed;
-            const bool is_placed = (opens_route && insertion.open_any_route(order)) || insertion.insert(order);
-            if (!is_placed && invited.empty() && aim != Aim::MEND) return false;
+            const bool is_placed = (opens_route && insertion.open_any_route(order)) || insert(order);
+            if (!is_placed && invited.empty() && aim != Aim::MEND && !data.stops[order].is_optional()) return false;
             if (is_placed && waiting.has(order)) waiting.served.push_back(order);
             if (!is_placed) unplaced.push_back(order);
             if (!is_placed && !waiting.has(order)) waiting.dropped.push_back(order);
@@ -202,6 +207,10 @@ private:
         return removed > 0 || !waiting.served.empty();
     }
 
+    bool insert(int order) {
+        return insertion.insert(order, serves_at_any_price ? ENDLESS : data.stops[order].skip_cost);
+    }
+
     // A stop may fit only beside another: by a shortcut through it, in its setup, or on a trip after its own.
     bool stops_may_help() const {
         return data.vehicles.front().roads.is_table() || data.has_setups || data.has_releases;
@@ -210,7 +219,7 @@ private:
     void try_unplaced_again() {
         for (int order : unplaced) {
             ++placed;
-            if (!insertion.insert(order)) continue;
+            if (!insert(order)) continue;
             if (waiting.has(order)) {
                 waiting.served.push_back(order);
             } else {
@@ -253,36 +262,41 @@ private:
         return Sorting(sorting);
     }
 
-    double steered_change() const { return plan.cost_change() + shop.route_price() * plan.route_change(); }
+    double cost_change() const {
+        if (!data.has_optional_orders) return plan.cost_change();
+        return plan.cost_change() + skip_costs(data, waiting.dropped) - skip_costs(data, waiting.served);
+    }
+
+    double steered_change() const { return cost_change() + shop.route_price() * plan.route_change(); }
 
     bool is_acceptable(Aim aim, double allowed) {
         if (aim == Aim::MEND) {
-            const bool is_mended = plan.closed_roads() == 0 && waiting.size_after() == 0;
+            const bool is_mended = plan.closed_roads() == 0 && waiting.missing_after() == 0;
             return is_mended || steered_change() + penalty_of(waiting.dropped) - penalty_of(waiting.served) <= allowed;
         }
         if (plan.closed_roads() > 0) return false;
-        if (!waiting.would_change()) return is_affordable(aim, allowed);
+        if (!waiting.would_change_missing()) return is_affordable(aim, allowed);
         beyond_current.clear();
         beyond_current.add(waiting.dropped, +1);
         beyond_current.add(waiting.served, -1);
         if (beyond_current.is_less()) return true;
         if (aim != Aim::SERVE) return beyond_current.is_even() && is_affordable(aim, allowed);
-        return waiting.would_ease() && waiting.size_after() <= lowest_waiting + MOST_PUSHED_OUT;
+        return waiting.would_ease() && waiting.missing_after() <= lowest_waiting + MOST_PUSHED_OUT;
     }
 
     bool is_affordable(Aim aim, double allowed) const {
         return steered_change() <= allowed && (aim == Aim::SERVE || !loyalty.is_broken());
     }
 
-    // Only a lenient day has penalties. On any other, there must be no orders.
+    // Only a lenient day has penalties. On any other, the orders must be optional.
     double penalty_of(const std::vector<int>& orders) const {
         double sum = 0;
-        for (int order : orders) sum += data.penalties[order];
+        for (int order : orders) sum += data.stops[order].is_optional() ? 0 : data.penalties[order];
         return sum;
     }
 
     void accept() {
-        price.sum += plan.cost_change();
+        price.sum += cost_change();
         largest_sum = std::max(largest_sum, price.sum);
         beyond_best.add(waiting.dropped, +1);
         beyond_best.add(waiting.served, -1);
@@ -293,7 +307,7 @@ private:
         if (data.balances || largest_sum > 1000 * price.sum) measure_price();
         if (beyond_best.is_less()) {
             last_served_more = iterations;
-            lowest_waiting = waiting.orders().size();
+            lowest_waiting = waiting.missing().size();
         }
         if (beyond_best.is_even() ? price.is_below(lowest_price) : beyond_best.is_less()) keep_as_best();
     }
@@ -303,9 +317,10 @@ private:
         price = {};
         for (int route : plan.used_routes()) {
             const double cost = Rules::SIMPLE_FLEET ? plan.summed_legs(route) : plan.route(route).cost;
-            price.sum += cost;
-            if (data.balances) price.longest = std::max(price.longest, cost);
+            price.add(cost, plan.route(route).surcharge, data);
         }
+        const double skipped = skip_costs(data, waiting.skipped());
+        price.add(skipped, skipped, data);
         largest_sum = price.sum;
     }
 

@@ -8,52 +8,86 @@
 
 namespace search {
 
+// The position at which the next trip begins, or the number of visits.
+inline size_t end_of_trip(const std::vector<Visit>& visits, size_t first) {
+    size_t end = first + 1;
+    while (end < visits.size() && !visits[end].reloads) ++end;
+    return end;
+}
+
 class Cargo {
 public:
     explicit Cargo(const ProblemData& data) : data(data) {}
 
-    // Follows the load, and says whether it always fits. The loads on the legs are complete only if it does.
+    // Whether the load always fits. Where loads change along a route, and it does fit, they can be read afterwards.
     bool fits(const Itinerary& itinerary) {
-        const std::vector<Load>& capacity = data.vehicles[itinerary.vehicle].capacity;
-        if (!data.has_changing_loads) return sums_fit(itinerary, capacity);
+        return data.has_changing_loads ? follow(itinerary, false) : sums_fit(itinerary);
+    }
+
+    // The same, but the loads can always be read.
+    bool follow(const Itinerary& itinerary, bool runs_on = true) {
         const size_t visits = itinerary.visits.size();
         arriving.resize((visits + 1) * data.dimensions);
         leaving.resize(visits * data.dimensions);
-        for (int dimension = 0; dimension < data.dimensions; ++dimension) {
-            if (!follow(itinerary.visits, dimension, capacity[dimension])) return false;
+        bool always_fits = true;
+        for (int dimension = 0; dimension < data.dimensions && (always_fits || runs_on); ++dimension) {
+            always_fits &= follow_dimension(itinerary, dimension, runs_on);
         }
-        return true;
+        return always_fits;
     }
 
-    // Whether each pair is whole, in order, and on one trip.
-    bool keeps_pairs(const std::vector<Visit>& visits) {
-        if (!data.has_pairs) return true;
-        on_board.clear();
-        for (const Visit& visit : visits) {
-            if (visit.reloads && !on_board.empty()) return false;
-            const Stop& stop = data.stops[visit.stop];
-            if (stop.delivery != NONE) on_board.push_back(visit.stop);
-            if (stop.pickup == NONE) continue;
-            const auto picked_up = std::find(on_board.rbegin(), on_board.rend(), stop.pickup);
-            if (picked_up == on_board.rend()) return false;
-            *picked_up = on_board.back();
-            on_board.pop_back();
+    // Calls `is_last(position)` for each stop whose pair is not whole, in order and on one trip, until it returns true.
+    // The delivery of a kept pickup moves alone, and so may be missing for a while.
+    template <class IsLast>
+    bool finds_broken_pair(const std::vector<Visit>& visits, IsLast is_last) {
+        for (size_t first = 0, end = 0; first < visits.size() && data.has_pairs; first = end) {
+            end = end_of_trip(visits, first);
+            pickups.clear();
+            for (size_t position = first; position < end; ++position) {
+                const Stop& stop = data.stops[visits[position].stop];
+                if (stop.delivery != NONE) pickups.push_back(position);
+                if (stop.pickup == NONE) continue;
+                const auto is_own = [&](size_t earlier) { return visits[earlier].stop == stop.pickup; };
+                const auto own = std::find_if(pickups.rbegin(), pickups.rend(), is_own);
+                if (own != pickups.rend()) {
+                    pickups.erase(std::next(own).base());
+                } else if (is_last(position)) {
+                    return true;
+                }
+            }
+            for (size_t position : pickups) {
+                const int pickup = visits[position].stop;
+                const auto is_own = [&](const Visit& visit) { return visit.stop == data.stops[pickup].delivery; };
+                const bool is_named_already = std::any_of(visits.begin() + first, visits.begin() + position, is_own);
+                if (data.last_stop_of(pickup) != pickup && !is_named_already && is_last(position)) return true;
+            }
         }
-        return on_board.empty();
+        return false;
     }
 
     // The load with which the vehicle reaches a position; one past the last visit is the route's end.
     Load on_arrival(size_t position, int dimension) const { return arriving[position * data.dimensions + dimension]; }
     Load on_leaving(size_t position, int dimension) const { return leaving[position * data.dimensions + dimension]; }
 
+    // Whether the vehicle is light enough for a break on the leg to a position.
+    bool allows(const Break& rest, size_t position) const {
+        for (size_t dimension = 0; dimension < rest.max_load.size(); ++dimension) {
+            if (on_arrival(position, dimension) > rest.max_load[dimension]) return false;
+        }
+        return true;
+    }
+
 private:
+    static constexpr Load HUGE_LOAD = Load(3) << 60;  // above any capacity, and any two demands can be added to it
+
     const ProblemData& data;
     std::vector<Load> arriving;
     std::vector<Load> leaving;
-    std::vector<int> on_board;
+    std::vector<size_t> pickups;  // positions
 
     // Every sum is checked as it grows, so that none can overflow.
-    bool sums_fit(const Itinerary& itinerary, const std::vector<Load>& capacity) const {
+    bool sums_fit(const Itinerary& itinerary) const {
+        const std::vector<Load>& capacity = data.vehicles[itinerary.vehicle].capacity;
         for (int dimension = 0; dimension < data.dimensions; ++dimension) {
             Load load = 0;
             for (const Visit& visit : itinerary.visits) {
@@ -64,30 +98,37 @@ private:
         return true;
     }
 
-    bool follow(const std::vector<Visit>& visits, int dimension, Load capacity) {
+    bool follow_dimension(const Itinerary& itinerary, int dimension, bool runs_on) {
+        const std::vector<Visit>& visits = itinerary.visits;
+        const Load capacity = data.vehicles[itinerary.vehicle].capacity[dimension];
         Load load = 0;
-        for (size_t position = 0; position < visits.size(); ++position) {
-            if (position == 0 || visits[position].reloads)
-                load = taken_from_depot(visits, position, dimension, capacity);
-            if (load > capacity) return false;
+        Load peak = 0;
+        for (size_t position = 0; position < visits.size() && (peak <= capacity || runs_on); ++position) {
+            if (position == 0 || visits[position].reloads) load = at_departure(itinerary, position, dimension);
             arriving[position * data.dimensions + dimension] = load;
             const int stop = visits[position].stop;
             const int delivery = data.stops[stop].delivery;
-            load += data.collect(stop, dimension) - data.demand(stop)[dimension];
-            if (delivery != NONE) load += data.demand(delivery)[dimension];
-            if (load > capacity) return false;
+            const Load picked_up = delivery == NONE ? 0 : data.demand(delivery)[dimension];
+            const Load change = picked_up + data.collect(stop, dimension) - data.demand(stop)[dimension];
+            peak = std::max({peak, load, load + change});
+            load = std::clamp(load + change, -HUGE_LOAD, HUGE_LOAD);
             leaving[position * data.dimensions + dimension] = load;
         }
         arriving[visits.size() * data.dimensions + dimension] = load;
-        return true;
+        return peak <= capacity;
     }
 
-    Load taken_from_depot(const std::vector<Visit>& visits, size_t first, int dimension, Load capacity) const {
+    // The goods of the trip that begins at a position, and those of later trips that have been on board all along.
+    Load at_departure(const Itinerary& itinerary, size_t first, int dimension) const {
+        const std::vector<Visit>& visits = itinerary.visits;
+        const size_t trip_end = end_of_trip(visits, first);
+        const size_t end = data.vehicles[itinerary.vehicle].is_under_way() ? visits.size() : trip_end;
         Load load = 0;
-        for (size_t position = first; position < visits.size() && load <= capacity; ++position) {
-            if (position > first && visits[position].reloads) break;
+        for (size_t position = first; position < end; ++position) {
             const int stop = visits[position].stop;
-            if (data.stops[stop].pickup == NONE) load += data.demand(stop)[dimension];
+            const Stop& rules = data.stops[stop];
+            const bool is_carried = position < trip_end ? rules.pickup == NONE : rules.goods == Goods::ON_BOARD;
+            if (is_carried) load = std::min(load + data.demand(stop)[dimension], HUGE_LOAD);
         }
         return load;
     }

@@ -32,7 +32,8 @@ public:
         for (int order : shop.survey.orders) {
             if (!shop.is_served(order)) orders.push_back(order);
         }
-        insert_all(orders, seconds, start);
+        // With no routes to join, no optional order might pay for a vehicle alone.
+        insert_all(orders, seconds, given.empty(), start);
         return start;
     }
 
@@ -42,7 +43,7 @@ public:
         plan.commit();
         shop.may_use_closed_roads = true;
         Start start;
-        insert_all(outcome.waiting, seconds, start);
+        insert_all(outcome.waiting, seconds, false, start);
         return start.outcome;
     }
 
@@ -81,7 +82,7 @@ private:
         if (route.vehicle == NONE || plan.spare_vehicles(route.vehicle) <= 0) route.vehicle = vehicle_for(route);
         if (route.vehicle == NONE) return stops == 0;
         const Inspection inspection = repair.mend(route);
-        if (!inspection.is_drivable()) throw KeptFault{position, inspection};
+        if (!inspection.is_drivable()) throw KeptFault{position, route};
         if (!route.visits.empty()) shop.add_route(route);
         plan.commit();
         return route.visits.size() == stops;
@@ -128,12 +129,13 @@ private:
         return std::count_if(route.visits.begin(), route.visits.end(), is_admitted);
     }
 
-    void insert_all(std::vector<int> orders, double seconds, Start& start) {
+    void insert_all(std::vector<int> orders, double seconds, bool at_any_price, Start& start) {
         sort_for_insertion(orders);
         for (size_t done = 0; done < orders.size(); ++done) {
             if (done % 4 == 0 && !start.is_cut_short) start.is_cut_short = watch.read() > seconds;
             shop.begin_iteration();
-            if (start.is_cut_short || !insertion.insert(orders[done], true))
+            const double worth = at_any_price ? ENDLESS : data.stops[orders[done]].skip_cost;
+            if (start.is_cut_short || !insertion.insert(orders[done], worth, true))
                 start.outcome.waiting.push_back(orders[done]);
             plan.commit();
         }

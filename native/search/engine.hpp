@@ -15,7 +15,7 @@ namespace search {
 // Thrown when the kept stops of a given route break a rule by themselves.
 struct KeptFault {
     int route = NONE;
-    Inspection inspection;
+    Itinerary kept;
 };
 
 struct Start {
@@ -43,7 +43,7 @@ struct Result {
 };
 
 struct Engine {
-    Sketch (*sketch)(const Survey&, Chooser&, Watch&);
+    Sketch (*sketch)(const Survey&, Chooser&, double seconds, Watch&);
     Start (*construct)(const Survey&, const Itineraries& given, uint64_t seed, double seconds, Watch&);
     Result (*improve)(const Survey&, const Outcome& start, const Stages&, Budget, uint64_t seed, Crew, Watch&);
 };

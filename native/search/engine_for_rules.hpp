@@ -11,8 +11,8 @@ namespace search {
 template <class Rules>
 Engine engine_for_rules() {
     Engine engine;
-    engine.sketch = [](const Survey& survey, Chooser& chooser, Watch& watch) {
-        return RouteBuilder<Rules>(survey, chooser, watch).build();
+    engine.sketch = [](const Survey& survey, Chooser& chooser, double seconds, Watch& watch) {
+        return RouteBuilder<Rules>(survey, chooser, watch).build(seconds);
     };
     engine.construct = [](const Survey& survey, const Itineraries& given, uint64_t seed, double seconds, Watch& watch) {
         return Construction<Rules>(survey, seed, watch).build(given, seconds);

@@ -17,12 +17,13 @@ public:
     explicit Insertion(Workshop<Rules>& shop)
         : shop(shop), data(shop.data), plan(shop.plan), quick(shop), inspecting(shop) {}
 
-    // False if no place was found. For a first plan it looks further, and opens the vehicles that carry most cheaply.
-    bool insert(int order, bool is_first_plan = false) {
+    // False if no place was found that adds less than `worth`. For a first plan it looks further, and opens the
+    // vehicles that carry most cheaply.
+    bool insert(int order, double worth = ENDLESS, bool is_first_plan = false) {
         if constexpr (!Rules::SIMPLE_FLEET) {
-            if (plan.is_inspected()) return insert_with(inspecting, order, is_first_plan);
+            if (plan.is_inspected()) return insert_with(inspecting, order, worth, is_first_plan);
         }
-        return insert_with(quick, order, is_first_plan);
+        return insert_with(quick, order, worth, is_first_plan);
     }
 
     // Onto a random spare vehicle that can serve it, whatever that costs.
@@ -59,12 +60,13 @@ private:
     Itinerary alone;
 
     template <class Placer>
-    bool insert_with(Placer& placer, int order, bool is_first_plan) {
+    bool insert_with(Placer& placer, int order, double worth, bool is_first_plan) {
         const auto try_after = [&](int after) { placer.try_after(after); };
         placer.begin(order);
         try_nearby(shop, order, shop.stage.neighbours, try_after);
         // Neighbours say little about where a stop fits that few vehicles may serve, or whose delivery is elsewhere.
-        const bool is_special = !Rules::SIMPLE_FLEET && (is_hard_to_admit(order) || data.stops[order].delivery != NONE);
+        const bool is_paired = data.stops[order].delivery != NONE || data.stops[order].pickup != NONE;
+        const bool is_special = !Rules::SIMPLE_FLEET && (is_hard_to_admit(order) || is_paired);
         if (is_special || shop.survey.is_small()) try_anywhere(shop, order, LOOK_FOR_TIED_OR_PAIRED, try_after);
 
         Opening opening = best_opening(order, placer.least_added(), is_first_plan);
@@ -72,11 +74,11 @@ private:
         if (is_first_plan ? has_no_position || opening.vehicle != NONE : has_no_position && opening.vehicle == NONE) {
             try_anywhere(shop, order, is_first_plan ? LOOK_FOR_A_FIRST_PLAN : LOOK_AS_A_LAST_RESORT, try_after);
         }
+        if (std::min(opening.added, placer.least_added()) >= worth) return false;
         if (opening.added < placer.least_added()) {
             open(opening.vehicle, order);
             return true;
         }
-        if (placer.least_added() == ENDLESS) return false;
         placer.place();
         return true;
     }
@@ -129,7 +131,7 @@ private:
         data.write_alone(type, order, alone);
         const Inspection inspection = plan.inspector.inspect(alone);
         if (!inspection.keeps_rules() || (inspection.closed > 0 && !shop.may_use_closed_roads)) return ENDLESS;
-        return plan.burden(inspection.cost) + shop.route_price();
+        return plan.burden(inspection.cost, inspection.surcharge) + shop.route_price();
     }
 
     void open(int vehicle, int order) {

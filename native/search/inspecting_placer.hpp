@@ -20,8 +20,8 @@ public:
 
     void begin(int new_order) {
         order = new_order;
-        delivery = data.stops[order].delivery;
         last_stop = data.last_stop_of(order);
+        delivery = last_stop == order ? NONE : last_stop;
         release = std::max(data.stops[order].release, data.stops[last_stop].release);
         least = ENDLESS;
         shortlist.clear();
@@ -36,6 +36,8 @@ public:
         if (!is_within_hours(after, from.next)) return;
         const Route& route = plan.route(from.route);
         if (route.kept_stops > 0 && plan.is_stop(from.next) && data.stops[from.next].is_leading) return;
+        const int kept_pickup = data.stops[order].pickup;
+        if (kept_pickup != NONE && plan.node(kept_pickup).route != from.route) return;
         vehicle = &data.vehicles[route.vehicle];
         if (delivery != NONE && (route.stops + 2 > vehicle->max_stops || !data.may_serve(route.vehicle, delivery)))
             return;
@@ -66,7 +68,7 @@ public:
         return least;
     }
 
-    void place() { plan.extend(chosen_route, chosen, chosen_cost); }
+    void place() { plan.extend(chosen_route, chosen, chosen_inspection); }
 
 private:
     static constexpr int ENOUGH = 6;
@@ -108,7 +110,7 @@ private:
 
     double least = ENDLESS;
     int chosen_route = NONE;
-    double chosen_cost = 0;
+    Inspection chosen_inspection;
     Itinerary chosen;
     Itinerary trial;
 
@@ -135,15 +137,22 @@ private:
         const double service = vehicle->services[order];
         const double delay = in.seconds + service + out.seconds - from.onward.seconds;
         const double longer_by = plan.has_windows() ? std::min(0.0, delay) : delay;
-        return in.cost + out.cost - from.onward.cost + vehicle->visit_cost * service + vehicle->time_cost * longer_by;
+        const double for_visit = vehicle->visit_cost * service + vehicle->visit_price(order);
+        return in.cost + out.cost - from.onward.cost + for_visit + vehicle->least_pay(longer_by);
     }
 
     // Shortlists the placements that begin at a position.
     void work_out(int after) {
         vehicle = &plan.vehicle_of(plan.node(after).route);
         if (vehicle->max_trips > 1) return try_with_reloads(after);
+        if (lacks_goods_after(after)) return;
         try_in_a_row(after, false, false);
         if (delivery != NONE) try_apart(after, false);
+    }
+
+    // A vehicle that is under way has no goods from the depot before it has been there again.
+    bool lacks_goods_after(int after) const {
+        return data.needs_depot_first(*vehicle, order) && plan.first_of_trip(after) == vehicle->outset;
     }
 
     void try_with_reloads(int after) {
@@ -151,10 +160,12 @@ private:
         const bool has_head = plan.is_stop(after);
         const bool has_tail = plan.is_stop(from.next);
         const bool is_within_trip = has_head && has_tail && !from.onward.reloads;
-        const bool may_split = !is_within_trip || shop.survey.is_small() || shop.random.chance(SPLIT_CHANCE);
+        const bool must_reload = lacks_goods_after(after);
+        const bool may_split =
+            !is_within_trip || must_reload || shop.survey.is_small() || shop.random.chance(SPLIT_CHANCE);
         const int trips_left = may_split ? vehicle->max_trips - plan.route(from.route).trips : 0;
         const int most_reloads = from.onward.reloads + trips_left;
-        for (int before = 0; before <= int(has_head) && before <= most_reloads; ++before) {
+        for (int before = must_reload; before <= int(has_head) && before <= most_reloads; ++before) {
             for (int behind = 0; behind <= int(has_tail) && before + behind <= most_reloads; ++behind) {
                 const bool joins_trips = from.onward.reloads && before + behind == 0;
                 if (!joins_trips || shop.survey.is_small() || shop.random.chance(SPLIT_CHANCE)) {
@@ -227,7 +238,7 @@ private:
             return true;
         }
         const int first = plan.first_of_trip(after);
-        const int origin = plan.is_stop(plan.node(first).previous) ? DEPOT : vehicle->start;
+        const int origin = plan.is_stop(plan.node(first).previous) ? vehicle->depot : vehicle->start;
         const double arrival = release + vehicle->leg(origin, first).seconds;
         const double under_way = time.busy - plan.times(first).prefix.busy + plan.visit_at(first).busy;
         time.earliest_end = std::max(time.earliest_end, arrival + under_way);
@@ -237,14 +248,16 @@ private:
 
     bool lead_to(Head& head, int stop, bool reloads) const {
         const Leg leg = vehicle->leg(head.place, stop, reloads);
-        const double seconds = data.visit_seconds(*vehicle, reloads ? DEPOT : head.place, stop);
+        const double seconds = data.visit_seconds(*vehicle, reloads ? vehicle->depot : head.place, stop);
         head.totals.add(leg);
         head.totals.visiting += vehicle->services[stop];
+        head.totals.visit_prices += vehicle->visit_price(stop);
         head.place = stop;
         if (!plan.has_windows()) return true;
         const Stop& rules = data.stops[stop];
         double arrival = head.time.earliest_end + leg.seconds;
-        if (reloads && data.has_releases) arrival = std::max(arrival, release + vehicle->leg(DEPOT, stop).seconds);
+        if (reloads && data.has_releases)
+            arrival = std::max(arrival, release + vehicle->leg(vehicle->depot, stop).seconds);
         const double begins = rules.first_start(arrival, data.time_tolerance);
         if (begins == ENDLESS) return false;
         if (begins > rules.due) head.lateness_cost += rules.late_cost * (begins - rules.due);
@@ -260,7 +273,7 @@ private:
     // The leg from the head to a node of the route, less the setup that the node is then spared.
     double seconds_to_tail(const Head& head, const Leg& leg, int tail, bool reloads) const {
         if (!data.has_setups || !plan.is_stop(tail)) return leg.seconds;
-        const double visit = data.visit_seconds(*vehicle, reloads ? DEPOT : head.place, tail);
+        const double visit = data.visit_seconds(*vehicle, reloads ? vehicle->depot : head.place, tail);
         return leg.seconds - std::max(0.0, plan.visit_at(tail).busy - visit);
     }
 
@@ -285,19 +298,21 @@ private:
         }
         if (!head.totals.keep_limits(*vehicle, head.totals.busy())) return;
         const double cost = route.cost + head.totals.cost(*vehicle, duration) - route.estimate + head.lateness_cost;
-        placement.estimate = added_by(route, cost);
+        placement.estimate = added_by(route, cost, route.surcharge);
         shortlist.push_back(placement);
         std::push_heap(shortlist.begin(), shortlist.end());
     }
 
-    double added_by(const Route& route, double cost) const {
-        return plan.burden(cost) - plan.burden(route.cost) + (route.stops == 0 ? shop.route_price() : 0);
+    double added_by(const Route& route, double cost, double surcharge) const {
+        const double for_route = route.stops == 0 ? shop.route_price() : 0;
+        return plan.burden(cost, surcharge) - plan.burden(route.cost, route.surcharge) + for_route;
     }
 
     // Rules out what the trip's loads rule out. Where trips are split or joined, only the inspector can tell.
     bool might_carry(int after, bool reloads_before, bool reloads_after) const {
         const Node& from = plan.node(after);
         if (!data.has_changing_loads || reloads_before + reloads_after != int(from.onward.reloads)) return true;
+        if (data.stops[order].pickup != NONE) return true;  // Its load is on board already.
         if (delivery != NONE) return reloads_before || has_room_on_leaving(after);
         for (int dimension = 0; dimension < data.dimensions; ++dimension) {
             const Load room = vehicle->capacity[dimension];
@@ -343,11 +358,11 @@ private:
         }
         plan.nodes_walked += trial.visits.size();
         const Inspection inspection = plan.inspector.inspect(trial);
-        const double added = added_by(plan.route(route), inspection.cost);
+        const double added = added_by(plan.route(route), inspection.cost, inspection.surcharge);
         if (!inspection.keeps_rules() || added >= least) return;
         least = added;
         chosen_route = route;
-        chosen_cost = inspection.cost;
+        chosen_inspection = inspection;
         std::swap(chosen, trial);
     }
 };

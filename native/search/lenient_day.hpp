@@ -27,7 +27,10 @@ public:
         }
         data.balances = false;
         data.penalties = penalties.data();
-        for (Stop& stop : data.stops) stop.late_cost = 0;
+        for (Stop& stop : data.stops) {
+            stop.late_cost = 0;
+            if (stop.is_optional()) stop.skip_cost = 0;
+        }
         for (VehicleType& vehicle : data.vehicles) charge_for_length(vehicle);
     }
 
@@ -44,11 +47,9 @@ private:
     std::vector<WayRound> ways_round;
 
     void charge_for_length(VehicleType& vehicle) const {
-        vehicle.fixed_cost = 0;
-        vehicle.driving_cost = 0;
-        vehicle.time_cost = 0;
-        vehicle.visit_cost = 0;
-        vehicle.distance_cost = 1;
+        static_cast<Prices&>(vehicle) = {};
+        vehicle.leg_prices = nullptr;
+        vehicle.visit_prices = nullptr;
         vehicle.roads.tolls = nullptr;
         vehicle.minds_duration &= vehicle.max_duration < vehicle.shift.closes - vehicle.shift.opens;
         vehicle.ways_round = ways_round.data();

@@ -44,7 +44,7 @@ public:
             list_others(data, nearby, stop, others);
             lengths[stop] = std::min(width, int(others.size()));
             int* row = table.data() + size_t(stop) * width;
-            if (nearby.stops && !data.has_windows) {
+            if (nearby.stops && !data.has_windows && !data.leg_prices) {
                 std::copy_n(others.begin(), lengths[stop], row);
                 continue;
             }
@@ -63,6 +63,7 @@ public:
         return {first, first + lengths[stop]};
     }
 
+private:
     // What a second of driving costs, over a sample of legs.
     static double mean_cost_a_second(const ProblemData& data) {
         const VehicleType& vehicle = data.vehicles.front();
@@ -75,7 +76,6 @@ public:
         return quantile(ratios, MEDIAN);
     }
 
-private:
     static constexpr double WAIT_WEIGHT = 0.2;  // after Vidal et al. (2013)
     static constexpr double LATENESS_WEIGHT = 1;
 
@@ -113,13 +113,13 @@ private:
             const double lateness = above_zero(here.opens + between - there.closes);
             return vehicle.full_cost(leg) + cost_a_second * (WAIT_WEIGHT * wait + LATENESS_WEIGHT * lateness);
         };
-        const bool is_symmetric = !vehicle.roads.is_table() && !vehicle.roads.tolls;
+        const bool is_symmetric = !vehicle.roads.is_table() && !vehicle.roads.tolls && !vehicle.leg_prices;
         ranked.resize(others.size());
         for (size_t k = 0; k < others.size(); ++k) {
             const Leg onward = vehicle.leg(stop, others[k]);
             const Leg back = is_symmetric ? onward : vehicle.leg(others[k], stop);
             const double nearer = std::min(remoteness(stop, others[k], onward), remoteness(others[k], stop, back));
-            ranked[k] = sort_key(float(std::min(nearer, 1e38)), int(k));
+            ranked[k] = sort_key(float(std::clamp(nearer, 0.0, 1e38)), int(k));
         }
     }
 

@@ -23,13 +23,19 @@ struct Prospect {
 
 class Obstacles {
 public:
-    Obstacles(const ProblemData& data, Watch& watch) : data(data), watch(watch), inspector(data) {}
+    Obstacles(const ProblemData& data, Watch& watch)
+        : data(data), watch(watch), inspector(data), largest(data.dimensions) {
+        for (const VehicleType& vehicle : data.vehicles) {
+            for (int k = 0; k < data.dimensions; ++k) largest[k] = std::max(largest[k], vehicle.capacity[k]);
+        }
+    }
 
-    // For each stop. The two stops of a pair share theirs.
-    std::vector<Prospect> prospects() {
+    // For each stop. The two stops of a pair share theirs. After so many seconds, an order is tried on a few vehicles
+    // only, and given up with no known obstacle if none of them can serve it.
+    std::vector<Prospect> prospects(double seconds) {
         std::vector<Prospect> found(data.size + 1);
         for (int stop = 1; stop <= data.size; ++stop) {
-            if (stop % 16 == 0) watch.read();
+            if (stop % 16 == 0) is_hurried = watch.read() > seconds;
             if (data.order_of(stop) != stop) continue;
             found[stop] = prospect_of(stop);
             found[data.last_stop_of(stop)] = found[stop];
@@ -38,8 +44,10 @@ public:
     }
 
 private:
+    static constexpr size_t FEW_VEHICLES = 4;
+
     using Rules = unsigned;  // a bit for each obstacle
-    using WaysKey = std::tuple<const double*, const double*, const double*, double, bool, int, bool>;
+    using WaysKey = std::tuple<const double*, const double*, const double*, double, int, int, bool>;
 
     // The least length and the least seconds between one place and each other.
     struct Ways {
@@ -50,13 +58,21 @@ private:
     const ProblemData& data;
     Watch& watch;
     Inspector inspector;
+    std::vector<Load> largest;  // capacity, in each dimension
+    bool is_hurried = false;
     Itinerary alone;
     std::map<WaysKey, Ways> known_ways;
     double legs_left = 6e7;  // for finding shortest ways, after which they are taken to have no length
 
     Prospect prospect_of(int order) {
+        const Stop& stop = data.stops[order];
+        if (stop.is_kept || stop.pickup != NONE || stop.goods == Goods::ON_BOARD) return {};  // It has its route.
+        if (is_too_large(order) && !data.has_closed_roads && is_admitted_with_partner(order))
+            return {EXCEEDS_CAPACITY, false};
         const Obstacle direct =
             obstacle_to(order, [&](const VehicleType& vehicle, int from, int to) { return vehicle.leg(from, to); });
+        if (is_hurried && direct != NO_OBSTACLE)
+            return {data.vehicles.size() > FEW_VEHICLES ? NO_OBSTACLE : direct, false};
         if (direct == NO_OBSTACLE || direct == NO_VEHICLE) return {direct, direct == NO_OBSTACLE};
         if (is_about_time(direct) && may_be_helped(order)) return {direct, true};
         if (direct == EXCEEDS_CAPACITY && !is_carried_by_any(order)) return {direct, false};
@@ -64,6 +80,15 @@ private:
             order, [&](const VehicleType& vehicle, int from, int to) { return best_leg(vehicle, from, to); });
         if (at_best != NO_OBSTACLE) return {at_best, is_about_time(at_best) && may_be_helped(order)};
         return {is_about_time(direct) ? direct : NO_OBSTACLE, true};
+    }
+
+    bool is_too_large(int order) const {
+        const Load* demand = data.demand(data.last_stop_of(order));
+        return !std::equal(largest.begin(), largest.end(), demand, std::greater_equal<>());
+    }
+
+    bool is_admitted_with_partner(int order) const {
+        return data.stops[order].access == NONE && data.stops[data.last_stop_of(order)].access == NONE;
     }
 
     static bool is_about_time(Obstacle obstacle) { return obstacle == TIME_WINDOW || obstacle == ROUTE_LIMIT; }
@@ -76,10 +101,12 @@ private:
     Obstacle obstacle_to(int order, LegBetween leg_between) {
         Rules on_all = ~0U;
         Obstacle furthest = NO_VEHICLE;
-        for (size_t vehicle = 0; vehicle < data.vehicles.size(); ++vehicle) {
+        size_t tried = 0;
+        for (size_t vehicle = 0; vehicle < data.vehicles.size() && !(is_hurried && tried == FEW_VEHICLES); ++vehicle) {
             if (!data.may_serve(vehicle, order) || !data.may_serve(vehicle, data.last_stop_of(order))) continue;
             const Rules broken = rules_broken(int(vehicle), order, leg_between);
             if (!broken) return NO_OBSTACLE;
+            ++tried;
             on_all &= broken;
             furthest = std::max(furthest, first_of(broken));
         }
@@ -96,24 +123,22 @@ private:
     Rules rules_broken(int type, int order, LegBetween leg_between) {
         const VehicleType& vehicle = data.vehicles[type];
         data.write_alone(type, order, alone);
-        const auto leg = [&](int from, int to, bool) { return leg_between(vehicle, from, to); };
+        const auto leg = [&](int from, int to, bool reloads) {
+            return reloads ? vehicle.leg(from, to, true) : leg_between(vehicle, from, to);
+        };
         const Inspection inspection = inspector.inspect(alone, leg);
         if (inspection.is_drivable()) return 0;
-
         Rules broken = 1U << (inspection.fault == Fault::CAPACITY ? EXCEEDS_CAPACITY : ROUTE_LIMIT);
-        const double release = std::max(data.stops[order].release, data.stops[data.last_stop_of(order)].release);
-        double clock = std::max(vehicle.shift.opens, release);
-        int from = vehicle.start;
-        for (const Visit& visit : alone.visits) {
-            const Leg there = leg(from, visit.stop, false);
-            if (there.closed) broken |= 1U << UNREACHABLE;
-            clock = data.stops[visit.stop].first_start(clock + there.seconds, data.time_tolerance);
-            if (clock == ENDLESS) broken |= 1U << TIME_WINDOW;
-            clock += data.visit_seconds(vehicle, from, visit.stop);
-            from = visit.stop;
+        for (const Violation& violation : inspector.evaluate(alone, vehicle, Wish::ANY, leg).violations) {
+            broken |= 1U << obstacle_of(violation.fault);
         }
-        if (leg(from, vehicle.end, false).closed) broken |= 1U << UNREACHABLE;
         return broken;
+    }
+
+    static Obstacle obstacle_of(Fault fault) {
+        if (fault == Fault::CLOSED_ROAD) return UNREACHABLE;
+        if (fault == Fault::CAPACITY) return EXCEEDS_CAPACITY;
+        return fault == Fault::TIME_WINDOW ? TIME_WINDOW : ROUTE_LIMIT;
     }
 
     bool is_carried_by_any(int order) const {
@@ -127,7 +152,7 @@ private:
         if (!data.has_setups) return false;
         const VehicleType& vehicle = data.vehicles.front();
         const int last = data.last_stop_of(order);
-        for (int other = DEPOT; other <= data.size; ++other) {
+        for (int other = DEPOT; other < int(vehicle.roads.places); ++other) {
             if (other != order && data.is_one_site(vehicle, other, order)) return true;
             if (other != last && data.is_one_site(vehicle, other, last)) return true;
         }
@@ -140,7 +165,7 @@ private:
         if (release == -ENDLESS || release > data.stops[order].window.closes + data.time_tolerance) return false;
         for (size_t type = 0; type < data.vehicles.size(); ++type) {
             const VehicleType& vehicle = data.vehicles[type];
-            const bool gains = vehicle.start != DEPOT || !vehicle.breaks.empty();
+            const bool gains = vehicle.start != vehicle.depot || !vehicle.breaks.empty();
             if (vehicle.max_trips > 1 && gains && data.can_carry(int(type), order)) return true;
         }
         return false;
@@ -162,8 +187,8 @@ private:
         // Visits on the way take time too. They are left out where they would be mistaken for driving, or be sped up.
         const bool counts_visits = vehicle.max_driving == ENDLESS && vehicle.speed_factor == 1;
         const double* services = counts_visits ? vehicle.services : nullptr;
-        const bool passes_depot = vehicle.max_trips > 1;
-        const WaysKey key{roads.lengths, roads.durations, services, roads.speed, passes_depot, place, is_homeward};
+        const int depot = vehicle.max_trips > 1 ? vehicle.depot : NOWHERE;
+        const WaysKey key{roads.lengths, roads.durations, services, roads.speed, depot, place, is_homeward};
         if (const auto known = known_ways.find(key); known != known_ways.end()) return &known->second;
         legs_left -= double(data.size) * data.size;
         if (legs_left < 0) return nullptr;
@@ -178,17 +203,17 @@ private:
             return visit + (is_homeward ? roads.seconds(far, near, road) : roads.seconds(near, far, road));
         };
         Ways& ways = known_ways[key];
-        ways.lengths = least_sums(place, passes_depot, length);
-        ways.seconds = least_sums(place, passes_depot, seconds);
+        ways.lengths = least_sums(place, depot, length);
+        ways.seconds = least_sums(place, depot, seconds);
         return &ways;
     }
 
-    // Dijkstra's search from a place, through the stops.
-    template <class Step>
-    std::vector<double> least_sums(int origin, bool passes_depot, Step step) {
-        std::vector<double> sums(data.size + 1, ENDLESS);
-        std::vector<int> open;
-        for (int place = passes_depot ? DEPOT : 1; place <= data.size; ++place) open.push_back(place);
+    // Dijkstra's search from a place, through the stops and perhaps a depot.
+    template <class Hop>
+    std::vector<double> least_sums(int origin, int depot, Hop step) {
+        std::vector<double> sums(data.vehicles.front().roads.places, ENDLESS);
+        std::vector<int> open(depot != NOWHERE, depot);
+        for (int place = 1; place <= data.size; ++place) open.push_back(place);
         int settled = origin;
         double settled_sum = 0;
         while (!open.empty() && settled_sum < ENDLESS) {

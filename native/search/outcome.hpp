@@ -20,7 +20,7 @@ public:
     void add(const std::vector<int>& orders, int sign) {
         for (int order : orders) {
             add_stop(data.stops[order], sign);
-            if (data.stops[order].delivery != NONE) add_stop(data.stops[data.last_stop_of(order)], sign);
+            if (data.last_stop_of(order) != order) add_stop(data.stops[data.last_stop_of(order)], sign);
         }
     }
 
@@ -39,14 +39,30 @@ private:
     }
 };
 
+inline double skip_costs(const ProblemData& data, const std::vector<int>& orders) {
+    double sum = 0;
+    for (int order : orders) sum += data.stops[order].is_optional() ? data.stops[order].skip_cost : 0;
+    return sum;
+}
+
 struct Price {
     double sum = 0;
-    double longest = 0;  // the dearest route, where that counts first
+    double surcharge = 0;  // in the sum: that of the routes, and the orders that are left out at a price
+    double longest = 0;    // the dearest route without its surcharge, where that counts first
+    double lead = 0;       // what counts first then
+
+    void add(double cost, double own_surcharge, const ProblemData& data) {
+        sum += cost;
+        surcharge += own_surcharge;
+        if (!data.balances) return;
+        longest = std::max(longest, cost - own_surcharge);
+        lead = longest + surcharge;
+    }
 
     // By more than rounding errors.
     bool is_below(const Price& other) const {
         constexpr double ROUNDING = 1e-12;
-        if (std::abs(longest - other.longest) > ROUNDING * other.longest) return longest < other.longest;
+        if (std::abs(lead - other.lead) > ROUNDING * other.lead) return lead < other.lead;
         return sum < other.sum - ROUNDING * std::abs(other.sum);
     }
 };
@@ -60,10 +76,17 @@ struct Outcome {
         Inspector inspector(data, Inspector::LENIENT);
         price = {};
         for (const Itinerary& route : routes) {
-            const double cost = inspector.inspect(route).cost;
-            price.sum += cost;
-            if (data.balances) price.longest = std::max(price.longest, cost);
+            const Inspection inspection = inspector.inspect(route);
+            price.add(inspection.cost, inspection.surcharge, data);
         }
+        const double skipped = skip_costs(data, waiting);
+        price.add(skipped, skipped, data);
+    }
+
+    // Of the waiting orders, those that may not be left out at a price.
+    int missing(const ProblemData& data) const {
+        return int(
+            std::count_if(waiting.begin(), waiting.end(), [&](int order) { return !data.stops[order].is_optional(); }));
     }
 
     double distance(const ProblemData& data) const {

@@ -52,6 +52,7 @@ struct Route {
     double largest_sum = 0;  // that the totals have held since then
     double estimate = 0;     // its cost as the totals and the segments give it
     double cost = 0;
+    double surcharge = 0;  // in the cost; known only where routes are inspected
 };
 
 // What a node's trip carries, in one dimension.
@@ -218,13 +219,13 @@ public:
         if (!is_inspected() && !has_drifted(route)) return reprice(number);
         copy_itinerary(number, scratch);
         const Inspection inspection = inspector.inspect(scratch);
-        if (inspection.keeps_rules()) extend(number, scratch, inspection.cost);
+        if (inspection.keeps_rules()) extend(number, scratch, inspection);
         return inspection.keeps_rules();
     }
 
     // Gives a route another vehicle or other stops, which keep the rules. Stops that leave it must be put into another
-    // route, or have been removed. `cost` is the inspector's.
-    void rewrite(int number, const Itinerary& itinerary, double cost = 0) {
+    // route, or have been removed.
+    void rewrite(int number, const Itinerary& itinerary, const Inspection& inspection = {}) {
         clear_route(number, itinerary.vehicle);
         const VehicleType& vehicle = vehicle_of(number);
         int last = start_of(number);
@@ -239,12 +240,12 @@ public:
         }
         link(number, last, end_of(number));
         routes.edit(number).edits = 0;
-        describe(number, itinerary, cost);
+        describe(number, itinerary, inspection);
     }
 
     // The same, and quicker, for an itinerary that has all the route's stops in their order, and its vehicle.
-    void extend(int number, const Itinerary& itinerary, double cost) {
-        if (has_drifted(routes[number])) return rewrite(number, itinerary, cost);
+    void extend(int number, const Itinerary& itinerary, const Inspection& inspection) {
+        if (has_drifted(routes[number])) return rewrite(number, itinerary, inspection);
         int last = start_of(number);
         int trips = 1;
         for (const Visit& visit : itinerary.visits) {
@@ -259,7 +260,7 @@ public:
         }
         if (nodes[last].next != end_of(number)) link(number, last, end_of(number));
         routes.edit(number).trips = trips;
-        describe(number, itinerary, cost);
+        describe(number, itinerary, inspection);
     }
 
     void commit() {
@@ -305,9 +306,9 @@ public:
         balance_scale = scale;
     }
 
-    double burden(double cost) const {
+    double burden(double cost, double surcharge = 0) const {
         if (Rules::SIMPLE_FLEET || !data.balances) return cost;
-        const double excess = std::max(0.0, cost - balance_target);
+        const double excess = std::max(0.0, cost - surcharge - balance_target);
         return cost + excess * (2 + 30 * excess / balance_scale);
     }
 
@@ -390,7 +391,7 @@ private:
         Route& route = routes.edit(number);
         if (route.vehicle != NONE) ++spare.edit(route.vehicle);
         --spare.edit(vehicle);
-        sums.cost_change -= burden(route.cost);
+        sums.cost_change -= burden(route.cost, route.surcharge);
         sums.route_change -= route.stops > 0;
         sums.closed -= route.totals.closed;
         sums.stops -= route.stops;
@@ -421,6 +422,7 @@ private:
         ++route.edits;
         route.kept_stops += sign * data.stops[stop].is_kept;
         route.totals.visiting += sign * vehicle_of(number).services[stop];
+        route.totals.visit_prices += sign * vehicle_of(number).visit_price(stop);
         for (int dimension = 1; dimension < data.dimensions && !data.has_changing_loads; ++dimension) {
             further_loads.edit(number * data.dimensions + dimension) += sign * data.demand(stop)[dimension];
         }
@@ -451,7 +453,9 @@ private:
         onward = leg;
     }
 
-    static double magnitude(const Totals& totals) { return totals.length + totals.busy() + totals.leg_costs; }
+    static double magnitude(const Totals& totals) {
+        return totals.length + totals.busy() + totals.leg_costs + totals.visit_prices;
+    }
 
     // Rounding errors add up in totals that are only ever adjusted, and a huge leg leaves a huge one behind.
     static bool has_drifted(const Route& route) {
@@ -474,21 +478,22 @@ private:
         return routes[number].stops == 0 || routes[number].totals.keep_limits(vehicle_of(number), duration_of(number));
     }
 
-    void set_cost(int number, double estimate, double cost) {
+    void set_cost(int number, double estimate, double cost, double surcharge = 0) {
         Route& route = routes.edit(number);
-        sums.cost_change += burden(cost) - burden(route.cost);
+        sums.cost_change += burden(cost, surcharge) - burden(route.cost, route.surcharge);
         route.estimate = estimate;
         route.cost = cost;
+        route.surcharge = surcharge;
     }
 
     // Works out the loads, the times and the cost of a route that has just been linked.
-    void describe(int number, const Itinerary& itinerary, double cost) {
+    void describe(int number, const Itinerary& itinerary, const Inspection& inspection) {
         nodes_walked += itinerary.visits.size();
         if (is_inspected()) describe_trips(number, itinerary);
         if (has_windows()) time_afresh(number);
         if constexpr (Rules::SIMPLE_FLEET) return;
         const double estimate = estimate_of(number);
-        set_cost(number, estimate, is_inspected() ? cost : estimate);
+        set_cost(number, estimate, is_inspected() ? inspection.cost : estimate, inspection.surcharge);
     }
 
     TimeSegment visit_of(int node) const {
@@ -546,8 +551,7 @@ private:
             for (int dimension = 0; dimension < data.dimensions; ++dimension) load_of(start_of(route), dimension) = {};
         }
         for (size_t first = 0, end = 0; first < visits.size(); first = end) {
-            end = first + 1;
-            while (end < visits.size() && !visits[end].reloads) ++end;
+            end = end_of_trip(visits, first);
             describe_visits(route, visits, first, end);
             for (int dimension = 0; dimension < data.dimensions && data.has_changing_loads; ++dimension) {
                 describe_loads(route, visits, first, end, dimension);
@@ -559,7 +563,7 @@ private:
 
     void describe_visits(int route, const std::vector<Visit>& visits, size_t first, size_t end) {
         const VehicleType& vehicle = vehicle_of(route);
-        const int origin = first == 0 ? vehicle.start : DEPOT;
+        const int origin = first == 0 ? vehicle.start : vehicle.depot;
         double release = -ENDLESS;
         int from = origin;
         for (size_t position = first; position < end; ++position) {

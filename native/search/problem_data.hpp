@@ -6,10 +6,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
+#include "search/prices.hpp"
 #include "search/roads.hpp"
 #include "search/time_segment.hpp"
+#include "search/traffic.hpp"
 
 namespace search {
 
@@ -18,6 +21,9 @@ using Load = int64_t;
 constexpr int NONE = -1;
 constexpr int DEPOT = 0;
 constexpr int NOWHERE = -1;  // the start or end of a route that has none
+
+// Where a stop's goods are. It matters only to a vehicle that is under way.
+enum class Goods { AT_DEPOT, ON_BOARD, ELSEWHERE };
 
 struct Stop {
     Window window;         // from its first opening to its last closing, which is endless if lateness is allowed
@@ -31,15 +37,19 @@ struct Stop {
     // A pair is served or left out as a whole, so its pickup is given the higher of its two ranks.
     int rank = 0;
     int64_t weight = 1;
+    double skip_cost = ENDLESS;  // of its whole order, which has no weight if it may be left out at a price
 
     int pickup = NONE;    // if it is a pair's delivery
     int delivery = NONE;  // if it is a pair's pickup
     int access = NONE;    // a row of `ProblemData::admitted`, unless every vehicle may serve it
+    Goods goods = Goods::AT_DEPOT;
 
     int earlier_route = NONE;  // a position in `ProblemData::earlier_routes`
 
     bool is_kept = false;     // it stays on its route, in its order among the other kept stops
     bool is_leading = false;  // one of its route's first stops, before which nothing may be put
+
+    bool is_optional() const { return skip_cost < ENDLESS; }
 
     // When service starts for a vehicle that arrives at this time. Endless if it is too late.
     double first_start(double arrival, double tolerance) const {
@@ -55,6 +65,9 @@ struct Break {
     std::vector<Window> windows;
     bool always = false;
     std::vector<Load> max_load;  // empty if any load may be on board
+    double put_off_until = 0;    // the latest start at which this break and all later ones can be taken in a row
+
+    double closes() const { return windows.back().closes; }
 };
 
 // The way from one stop of a route to the next.
@@ -73,10 +86,12 @@ struct WayRound {
 };
 
 // `count` vehicles that no rule tells apart. The costs are those of the objective, and not always the caller's.
-struct VehicleType {
+struct VehicleType : Prices {
     int count = 1;
     int start = DEPOT;
     int end = DEPOT;
+    int depot = DEPOT;  // where it reloads
+    int outset = NONE;  // if it is under way: a kept first stop, which stands for its day so far
     Roads roads;
     double speed_factor = 1;
     const double* services = nullptr;  // [places]
@@ -86,18 +101,17 @@ struct VehicleType {
     Window shift;
     double max_distance = ENDLESS;
     double max_duration = ENDLESS;  // no more than the shift is long
+    double stated_max_duration = ENDLESS;
     double max_driving = ENDLESS;
     int max_stops = 0;
     int max_trips = 1;
     double reload_time = 0;
     std::vector<Break> breaks;
 
-    double fixed_cost = 0;
-    double distance_cost = 1;
-    double driving_cost = 0;
-    double time_cost = 0;
-    double visit_cost = 0;
     double closed_road_cost = 0;
+    const SparsePrices* leg_prices = nullptr;    // [from, to]
+    const SparsePrices* visit_prices = nullptr;  // [stop, `price_column`]
+    int price_column = NONE;
 
     bool minds_duration = false;  // waiting costs something, or can break `max_duration`
 
@@ -105,13 +119,29 @@ struct VehicleType {
     const WayRound* ways_round = nullptr;  // [places, places]
     const double* penalties = nullptr;     // [places]
 
+    bool is_under_way() const { return outset != NONE; }
+    double visit_price(int stop) const { return visit_prices ? visit_prices->at(stop, price_column) : 0; }
+
+    // The breaks that a route does not need because it leaves when their windows have closed.
+    int breaks_before(double departure, double tolerance) const {
+        const auto is_needed = [&](const Break& rest) { return rest.always || departure < rest.closes() - tolerance; };
+        return int(std::find_if(breaks.begin(), breaks.end(), is_needed) - breaks.begin());
+    }
+
+    // The first later departure with one more such break; endless if there is none.
+    double next_break_to_pass(double departure, double tolerance) const {
+        const size_t next = breaks_before(departure, tolerance);
+        return next == breaks.size() || breaks[next].always ? ENDLESS : breaks[next].closes();
+    }
+
     [[gnu::always_inline]] Leg leg(int from, int to) const {
         if (from == NOWHERE || to == NOWHERE) return {};
         const double length = roads.length(from, to);
         if (length == ENDLESS) return closed_leg(from, to);
         const double seconds = roads.seconds(from, to, length) / speed_factor;
         const double toll = roads.tolls ? roads.tolls[roads.cell(from, to)] : 0;
-        return {length, seconds, distance_cost * length + driving_cost * seconds + toll, 0, false};
+        const double preference = leg_prices ? leg_prices->at(from, to) : 0;
+        return {length, seconds, distance_cost * length + driving_cost * seconds + toll + preference, 0, false};
     }
 
     [[gnu::always_inline]] Leg leg(int from, int to, bool reloads) const {
@@ -126,14 +156,14 @@ struct VehicleType {
     }
 
     [[gnu::noinline]] Leg leg_with_reload(int from, int to) const {
-        const Leg back = leg(from, DEPOT);
-        const Leg out = leg(DEPOT, to);
+        const Leg back = leg(from, depot);
+        const Leg out = leg(depot, to);
         const double seconds = back.seconds + reload_time + out.seconds;
         return {back.length + out.length, seconds, back.cost + out.cost, back.closed + out.closed, true};
     }
 
     // What a leg adds to a route's cost if it brings no waiting.
-    double full_cost(const Leg& leg) const { return leg.cost + time_cost * leg.seconds; }
+    double full_cost(const Leg& leg) const { return leg.cost + usual_time_cost * leg.seconds; }
 };
 
 // What a route's legs and visits add up to.
@@ -142,6 +172,7 @@ struct Totals {
     double driving = 0;
     double leg_costs = 0;
     double visiting = 0;
+    double visit_prices = 0;
     int closed = 0;
 
     void add(const Leg& leg) {
@@ -166,7 +197,7 @@ struct Totals {
 
     // Without lateness.
     double cost(const VehicleType& vehicle, double duration) const {
-        return vehicle.fixed_cost + leg_costs + vehicle.time_cost * duration + vehicle.visit_cost * visiting;
+        return vehicle.fixed_cost + leg_costs + vehicle.pay(duration) + vehicle.visit_cost * visiting + visit_prices;
     }
 };
 
@@ -203,8 +234,13 @@ struct ProblemData {
     std::vector<std::vector<int>> admitted;  // lists of vehicle types
     std::vector<bool> is_admitted;           // the same, as [lists, vehicle types]
 
-    double time_tolerance = 0;  // for rounding errors; the limits of vehicles include theirs
-    bool balances = false;      // the dearest route counts first, and only then the sum
+    Traffic traffic;
+    std::shared_ptr<const SparsePrices> leg_prices;  // the vehicles point to these
+    std::shared_ptr<const SparsePrices> visit_prices;
+
+    double lateness_weight = 1;  // in the stops' `late_cost`; far above 1 where lateness comes before the objective
+    double time_tolerance = 0;   // for rounding errors; the limits of vehicles include theirs
+    bool balances = false;       // the dearest route counts first, and only then the sum
 
     const double* penalties = nullptr;  // [places], only on a `LenientDay`
 
@@ -214,6 +250,8 @@ struct ProblemData {
     bool has_pairs = false;
     bool has_setups = false;
     bool has_releases = false;
+    bool has_optional_orders = false;
+    bool limits_break_loads = false;
     bool has_changing_loads = false;  // a route's load is not simply the sum of its demands
     bool needs_timetable = false;     // time segments alone cannot tell whether a route is on time, or what it costs
     bool has_simple_fleet = false;    // one type, from the depot and back, that minds only load, distance and windows
@@ -230,9 +268,16 @@ struct ProblemData {
         return access == NONE || is_admitted[size_t(access) * vehicles.size() + vehicle];
     }
 
-    // A pair is moved as one order, under the number of its pickup.
-    int order_of(int stop) const { return stops[stop].pickup == NONE ? stop : stops[stop].pickup; }
-    int last_stop_of(int order) const { return stops[order].delivery == NONE ? order : stops[order].delivery; }
+    bool needs_depot_first(const VehicleType& vehicle, int stop) const {
+        return vehicle.is_under_way() && stops[stop].goods == Goods::AT_DEPOT;
+    }
+
+    // A pair is moved as one order, under the number of its pickup. If only the pickup is kept, each is an order.
+    int order_of(int stop) const { return moves_with(stop, stops[stop].pickup); }
+    int last_stop_of(int order) const { return moves_with(order, stops[order].delivery); }
+    int moves_with(int stop, int partner) const {
+        return partner == NONE || stops[partner].is_kept != stops[stop].is_kept ? stop : partner;
+    }
 
     // Whether an empty vehicle of this type may serve the order, and has room for it.
     bool can_carry(int vehicle, int order) const {
@@ -258,8 +303,11 @@ struct ProblemData {
     // The shortest route that serves an order.
     void write_alone(int vehicle, int order, Itinerary& into) const {
         into.vehicle = vehicle;
-        into.visits.assign(1, {order});
-        if (stops[order].delivery != NONE) into.visits.push_back({stops[order].delivery});
+        into.visits.clear();
+        const int outset = vehicles[vehicle].outset;
+        if (outset != NONE && outset != order) into.visits.push_back({outset});
+        into.visits.push_back({order, needs_depot_first(vehicles[vehicle], order)});
+        if (last_stop_of(order) != order) into.visits.push_back({last_stop_of(order)});
     }
 };
 

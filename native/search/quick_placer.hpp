@@ -77,7 +77,6 @@ private:
     uint64_t attempt = 0;
 
     void weigh() {
-        const double delay_price = shop.stage.delay_price * shop.survey.cost_a_second;
         const double route_price = shop.route_price();
         double lowest = least;
         int best = position;
@@ -89,7 +88,7 @@ private:
             const Leg out = plan.leg(vehicle, stop, plan.node(from.next).place);
             const bool is_new_route = !plan.is_stop(after) & !plan.is_stop(from.next);
             double added = in.cost + out.cost - from.onward.cost;
-            double steering = is_new_route * route_price;
+            const double for_route = is_new_route * route_price;
             bool is_on_time = true;
             if (plan.has_windows()) {
                 const double leaves_before = plan.times(after).prefix.earliest_end;
@@ -97,14 +96,13 @@ private:
                 const double arrives_next = begins + vehicle.services[stop] + out.seconds;
                 is_on_time = begins <= window.closes;
                 is_on_time &= arrives_next <= plan.times(from.next).suffix.latest_start + data.time_tolerance;
-                const double delay = begins + out.seconds - leaves_before - from.onward.seconds;
-                steering += plan.is_stop(after) * delay_price * delay;
             }
             if constexpr (!Rules::SIMPLE_FLEET) {
-                if (!is_on_time || added + steering + least_cost_of_time(vehicle, from, in, out) >= lowest) continue;
+                added += vehicle.visit_price(stop);
+                if (!is_on_time || added + for_route + least_cost_of_time(vehicle, from, in, out) >= lowest) continue;
                 added = with_vehicle_rules(after, in, out, added + is_new_route * vehicle.fixed_cost);
             }
-            const double weight = is_on_time ? added + steering : ENDLESS;
+            const double weight = is_on_time ? added + for_route : ENDLESS;
             best = weight < lowest ? after : best;
             lowest = std::min(lowest, weight);
         }
@@ -116,7 +114,7 @@ private:
     // Where a vehicle waits, a detour may take none of its time.
     double least_cost_of_time(const VehicleType& vehicle, const Node& from, const Leg& in, const Leg& out) const {
         const double detour = in.seconds + out.seconds - from.onward.seconds;
-        return vehicle.time_cost * (plan.has_windows() ? std::min(0.0, detour) : detour);
+        return vehicle.least_pay(plan.has_windows() ? std::min(0.0, detour) : detour);
     }
 
     // Adds the costs of time to those of the legs. Endless if the route would break a limit.
@@ -131,6 +129,7 @@ private:
         totals.add(in);
         totals.add(out);
         totals.visiting += vehicle.services[stop];
+        totals.visit_prices += vehicle.visit_price(stop);
         double duration = totals.busy();
         if (plan.has_windows() && vehicle.minds_duration) {
             const TimeSegment visit = TimeSegment::visit(data.stops[stop].window, vehicle.services[stop]);
@@ -138,7 +137,7 @@ private:
             duration = head.then(out.seconds, plan.times(from.next).suffix).shortest_duration();
         }
         if (!totals.keep_limits(vehicle, duration)) return ENDLESS;
-        if (vehicle.time_cost == 0 && vehicle.visit_cost == 0 && !data.balances) return added;
+        if (vehicle.highest_time_cost == 0 && vehicle.visit_cost == 0 && !data.balances) return added;
         return plan.burden(totals.cost(vehicle, duration)) - plan.burden(route.cost);
     }
 };

@@ -19,7 +19,8 @@ public:
     Inspection judge(Itinerary& route) {
         visits_left -= long(route.visits.size());
         const Inspection as_it_is = inspector.inspect(route);
-        if (as_it_is.fault != Fault::CAPACITY || data.vehicles[route.vehicle].max_trips == 1) return as_it_is;
+        const bool may_lack_reload = as_it_is.fault == Fault::CAPACITY || as_it_is.fault == Fault::NOT_LOADED;
+        if (!may_lack_reload || data.vehicles[route.vehicle].max_trips == 1) return as_it_is;
         Itinerary reloading = with_reloads(route);
         const Inspection inspection = inspector.inspect(reloading);
         if (inspection.keeps_rules()) route = std::move(reloading);
@@ -36,7 +37,12 @@ public:
             is_taken[visit.stop] = data.stops[visit.stop].is_kept;
         }
         list_candidates();
-        take_what_fits(0, candidates.size());
+        // What is on board fits as a whole, and may not fit half by half.
+        const auto is_foremost = [&](int stop) { return data.stops[stop].rank == data.stops[candidates[0]].rank; };
+        const bool is_under_way = data.vehicles[given.vehicle].is_under_way();
+        const size_t on_board = is_under_way ? std::count_if(candidates.begin(), candidates.end(), is_foremost) : 0;
+        take_what_fits(0, on_board);
+        take_what_fits(on_board, candidates.size());
         route = taken_route();
         for (const Visit& visit : given.visits) is_given[visit.stop] = false;
         return judge(route);
@@ -135,6 +141,7 @@ private:
 
     // Each trip is as long as it can be. It can end only where no pair is on board.
     Itinerary with_reloads(const Itinerary& route) {
+        const VehicleType& vehicle = data.vehicles[route.vehicle];
         Itinerary result = route;
         Itinerary trip{route.vehicle, {}};
         size_t last_chance = 0;
@@ -145,7 +152,8 @@ private:
             if (on_board == 0) last_chance = position;
             on_board += (data.stops[stop].delivery != NONE) - (data.stops[stop].pickup != NONE);
             trip.visits.push_back({stop});
-            if (last_chance == 0 || cargo.fits(trip)) continue;
+            const bool lacks_goods = trip.visits[0].stop == vehicle.outset && data.needs_depot_first(vehicle, stop);
+            if (last_chance == 0 || (!lacks_goods && cargo.fits(trip))) continue;
             result.visits[last_chance].reloads = true;
             trip.visits.erase(trip.visits.begin(), trip.visits.end() - (position + 1 - last_chance));
         }

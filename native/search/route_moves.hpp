@@ -77,7 +77,7 @@ private:
         first_copy.vehicle = vehicle;
         const Inspection inspection = plan.inspector.inspect(first_copy);
         if (!inspection.keeps_rules()) return false;
-        plan.rewrite(route, first_copy, inspection.cost);
+        plan.rewrite(route, first_copy, inspection);
         if (!shop.is_ruined(route)) shop.ruined.push_back(route);
         return true;
     }
@@ -125,8 +125,8 @@ private:
         if (!first_inspection.keeps_rules()) return;
         const Inspection second_inspection = plan.inspector.inspect(second_copy);
         if (!second_inspection.keeps_rules()) return;
-        plan.rewrite(first_route, first_copy, first_inspection.cost);
-        plan.rewrite(second_route, second_copy, second_inspection.cost);
+        plan.rewrite(first_route, first_copy, first_inspection);
+        plan.rewrite(second_route, second_copy, second_inspection);
     }
 
     void reverse_between(int one, int other) {
@@ -139,7 +139,7 @@ private:
         std::reverse(visits + from, visits + to);
         const Inspection inspection = plan.inspector.inspect(first_copy);
         if (!inspection.keeps_rules()) return;
-        plan.rewrite(plan.node(one).route, first_copy, inspection.cost);
+        plan.rewrite(plan.node(one).route, first_copy, inspection);
         if (to > from) shop.cuts.push_back(first_copy.visits[to - 1].stop);
     }
 };

@@ -86,7 +86,6 @@ private:
         stage.new_route_chance = 0.2;
         stage.tail_swap_chance = 0.2;
         stage.route_price = 0;
-        stage.delay_price = 0;
         stage.sorting_weights = {1};
     }
 
@@ -108,11 +107,11 @@ private:
         if (data.has_closed_roads) mend(MOST_FOR_MENDING_ROADS, PATIENCES_FOR_ROADS);
         if (!serves_all()) serve();
         if (serves_all() || data.has_closed_roads || survey.is_small()) return;
-        const bool is_nearly_served = int(result.outcome.waiting.size()) <= FEW_WAITING + data.size / 20;
+        const bool is_nearly_served = result.outcome.missing(data) <= FEW_WAITING + data.size / 20;
         if (is_nearly_served) mend(MOST_FOR_MENDING, PATIENCES_FOR_ROOM);
     }
 
-    bool serves_all() const { return result.outcome.waiting.empty(); }
+    bool serves_all() const { return result.outcome.missing(data) == 0; }
 
     // It ends at that share of the budget, or after so many times the patience.
     void mend(double share, double patiences) {

@@ -1,4 +1,4 @@
-// How a search goes about its work, and for how long. A policy may choose the stages; no choice can break a rule.
+// How a search goes about its work, and for how long. No setting can break a rule.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +22,6 @@ struct Stage {
     double blink = 0.01;     // the chance that an insertion overlooks a position
     int neighbours = 10;     // with room, beside which an order is tried
     double route_price = 0;  // leads to fewer routes, or below zero to more
-    double delay_price = 0;  // of a second by which an insertion delays the next stop, in seconds of driving
     double tail_swap_chance = 0;
     double new_route_chance = 0;
     std::array<double, SORTINGS> sorting_weights{1};

@@ -19,7 +19,6 @@ constexpr int SMALL_DAY = 12;
 struct Survey {
     const ProblemData& data;
     const Neighbours neighbours;
-    const double cost_a_second;
     const std::vector<Prospect> prospects;          // by order
     std::vector<int> orders;                        // that some plan might serve
     std::vector<int> all_vehicles;                  // every type's number
@@ -27,10 +26,7 @@ struct Survey {
     Scales scales;
 
     Survey(const ProblemData& data, std::vector<Prospect> of_stops, Nearby nearby, Watch& watch)
-        : data(data),
-          neighbours(data, nearby, watch),
-          cost_a_second(Neighbours::mean_cost_a_second(data)),
-          prospects(std::move(of_stops)) {
+        : data(data), neighbours(data, nearby, watch), prospects(std::move(of_stops)) {
         for (size_t vehicle = 0; vehicle < data.vehicles.size(); ++vehicle) all_vehicles.push_back(int(vehicle));
         for (int stop = 1; stop <= data.size; ++stop) {
             const bool might_be_served = prospects[stop].is_hopeful || data.stops[stop].is_kept;

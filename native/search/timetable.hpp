@@ -1,161 +1,152 @@
-// The best times for a route whose order is given: when it leaves, where its breaks fall, and which windows it uses.
+// The best departure of a route on steady roads, without trying departures one by one as `sweep_departures` does.
 //
 // Each way of choosing breaks and windows up to some stop is a label, which sums the choices up as a time segment.
 // A label is dropped when another with as many breaks behind it is as good in every respect.
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "search/cargo.hpp"
-#include "search/problem_data.hpp"
+#include "search/course.hpp"
 
 namespace search {
 
-// A leg and what it leads to.
-struct Step {
-    int stop = NONE;  // none at the route's end
-    double drive = 0;
-    double not_before = -ENDLESS;  // the arrival, since a trip that begins on this leg may have to wait for goods
-    double visit = 0;
-};
-
-// A route's times, as the caller reads them.
-struct Schedule {
-    double start = 0;
-    double duration = 0;
-    std::vector<double> service_starts;
-    std::vector<double> waits;
-    std::vector<std::pair<int, double>> breaks;  // for each one that is taken, the stops before it and its start
-    std::vector<double> reload_departures;
-};
-
 class Timetable {
 public:
-    // Of the best times that were found.
-    double departure = 0;
-    double duration = 0;
-    double lateness_cost = 0;
-
     Timetable(const ProblemData& data, const Cargo& cargo, double tolerance)
         : data(data), cargo(cargo), tolerance(tolerance) {}
 
-    // Whether there are times that keep every rule. `ready` is the earliest departure. The best times are the cheapest,
-    // and with `prefers_short` also the shortest of those, which takes more labels.
-    bool find(const VehicleType& type, const std::vector<Step>& route, double ready, bool prefers_short) {
-        vehicle = &type;
-        steps = &route;
-        earliest_departure = ready;
-        compares_durations = prefers_short || type.minds_duration;
-        labels.assign(1, Label{TimeSegment::visit({ready, type.shift.closes}, 0)});
-        frontier.assign(1, 0);
-        for (position = 0; position < route.size() && !frontier.empty(); ++position) {
-            reached.clear();
-            for (int label : frontier) drive_on(label, labels[label].time, labels[label].breaks, 0);
-            std::swap(frontier, reached);
+    // The cheapest times that keep every rule, if there are any. A wish takes more labels.
+    std::optional<Times> find(const Course& route, Wish among_cheapest) {
+        course = &route;
+        vehicle = route.vehicle;
+        wish = among_cheapest;
+        compares_durations = wish != Wish::ANY || vehicle->minds_duration;
+        best.reset();
+        double ready = route.ready;
+        for (; ready <= latest_departure(); ready = vehicle->next_break_to_pass(ready, tolerance)) {
+            find_from(ready);
+            if (best && !compares_durations) break;  // Leaving later never makes a stop less late.
         }
-        best = NONE;
-        for (int label : frontier) finish(label);
-        return best != NONE;
-    }
-
-    // The times that `find` chose. Reloads are left to the caller.
-    Schedule schedule() const {
-        std::vector<int> breaks_by(steps->size());
-        int label = best;
-        for (size_t step = steps->size(); step-- > 0; label = labels[label].parent)
-            breaks_by[step] = labels[label].breaks;
-
-        Schedule result;
-        result.start = departure;
-        double clock = departure;
-        for (size_t step = 0; step < steps->size(); ++step) {
-            const Step& next = (*steps)[step];
-            double without_waiting = clock + next.drive;
-            while (int(result.breaks.size()) < breaks_by[step]) {
-                const Break& rest = vehicle->breaks[result.breaks.size()];
-                const double begins = first_start(rest.windows, clock);
-                result.breaks.emplace_back(int(step), begins);
-                clock = begins + rest.duration;
-                without_waiting += rest.duration;
-            }
-            clock = std::max({clock, without_waiting, next.not_before});
-            if (next.stop == NONE) break;
-            const Stop& stop = data.stops[next.stop];
-            clock = stop.windows.empty() ? std::max(clock, stop.window.opens) : first_start(stop.windows, clock);
-            result.service_starts.push_back(clock);
-            result.waits.push_back(clock - without_waiting);
-            clock += next.visit;
-        }
-        result.duration = clock - departure;
-        return result;
+        return best;
     }
 
 private:
-    static constexpr int MOST_LABELS = 12;  // for one position and one number of breaks
+    static constexpr size_t MOST_LABELS = 12;  // for one position and one number of breaks
 
     struct Label {
         TimeSegment time;  // from the departure to the end of this step
-        int breaks = 0;
         int parent = NONE;
         double lateness_cost = 0;     // with the earliest departure
         double later_from = ENDLESS;  // the departure after which this step's own lateness grows
         double free_until = ENDLESS;  // the least of those so far
     };
 
+    using Front = std::vector<std::vector<int>>;  // labels, by the number of breaks behind them
+
     const ProblemData& data;
     const Cargo& cargo;
     const double tolerance;
+    const Course* course = nullptr;
     const VehicleType* vehicle = nullptr;
-    const std::vector<Step>* steps = nullptr;
-    double earliest_departure = 0;
+    Wish wish = Wish::ANY;
     bool compares_durations = false;
+    double earliest_departure = 0;
+    int breaks_before = 0;
     size_t position = 0;
-    int best = NONE;
+    std::optional<Times> best;
     std::vector<Label> labels;
-    std::vector<int> frontier;
-    std::vector<int> reached;
+    Front frontier;
+    Front reached;
     std::vector<std::pair<double, double>> rises;
 
-    double first_start(const std::vector<Window>& windows, double clock) const {
-        for (const Window& window : windows) {
-            if (clock <= window.closes + tolerance) return std::max(clock, window.opens);
+    const Step& step() const { return course->steps[position]; }
+
+    // A bound, so that the breaks are not passed one by one for nothing.
+    double latest_departure() const {
+        double busy = 0;
+        double latest = std::numeric_limits<double>::max();
+        for (const Step& each : course->steps) {
+            busy += each.seconds;
+            const double closes = each.stop == NONE ? vehicle->shift.closes : data.stops[each.stop].window.closes;
+            latest = std::min(latest, closes - busy);
+            busy += each.visit;
         }
-        return clock;
+        return std::max(latest + 2 * tolerance, course->ready);
+    }
+
+    void find_from(double ready) {
+        earliest_departure = ready;
+        breaks_before = vehicle->breaks_before(ready, tolerance);
+        const int counts = int(vehicle->breaks.size()) + 1;
+        frontier.resize(std::max<size_t>(frontier.size(), counts));
+        reached.resize(frontier.size());
+        for (int breaks = 0; breaks < counts; ++breaks) frontier[breaks].clear();
+        labels.assign(1, Label{TimeSegment::visit({ready, vehicle->shift.closes}, 0)});
+        frontier[breaks_before].push_back(0);
+        for (position = 0; position < course->steps.size(); ++position) {
+            const size_t known = labels.size();
+            for (int breaks = 0; breaks < counts; ++breaks) reached[breaks].clear();
+            for (int breaks = 0; breaks < counts; ++breaks) {
+                for (int label : frontier[breaks]) drive_on(label, labels[label].time, breaks, 0);
+            }
+            if (labels.size() == known) return;
+            std::swap(frontier, reached);
+        }
+        for (int breaks = 0; breaks < counts; ++breaks) {
+            for (int label : frontier[breaks]) finish(label, breaks);
+        }
     }
 
     // `rested` ends with the breaks that this leg has so far, which take `resting` seconds. A break may interrupt the
     // drive, so it has only to begin after the last visit, and the drive fills any wait for its window.
     void drive_on(int parent, TimeSegment rested, int breaks, double resting) {
-        const Step& step = (*steps)[position];
-        TimeSegment arrived = labels[parent].time.then(step.drive + resting, TimeSegment{});
-        arrived.earliest_end = std::max({arrived.earliest_end, rested.earliest_end, step.not_before});
+        TimeSegment arrived = labels[parent].time.then(step().seconds + resting, TimeSegment{});
+        arrived.earliest_end = std::max({arrived.earliest_end, rested.earliest_end, step().release + step().outward});
         arrived.latest_start = rested.latest_start;
         if (!arrive(parent, arrived, breaks)) return;
         if (breaks == int(vehicle->breaks.size())) return;
         const Break& rest = vehicle->breaks[breaks];
-        if (!is_light_enough(rest)) return;
+        if (!cargo.allows(rest, position) || can_put_off(rest, arrived, breaks)) return;
         for (const Window& window : rest.windows) {
             const TimeSegment pause = TimeSegment::visit(window, rest.duration);
             if (rested.lateness_for(0, pause) > tolerance) continue;
-            drive_on(parent, rested.then(0, pause), breaks + 1, resting + rest.duration);
+            const TimeSegment longer = rested.then(0, pause);
+            const double longer_resting = resting + rest.duration;
+            if (!has_rival(parent, longer, breaks + 1, longer_resting))
+                drive_on(parent, longer, breaks + 1, longer_resting);
             if (!compares_durations || breaks > 2) return;  // Many breaks with many windows each would multiply.
         }
     }
 
-    bool is_light_enough(const Break& rest) const {
-        for (size_t dimension = 0; dimension < rest.max_load.size(); ++dimension) {
-            if (cargo.on_arrival(position, dimension) > rest.max_load[dimension]) return false;
-        }
-        return true;
+    // Whether the next leg is as good for the remaining breaks, since there is no wait here for them to fill.
+    bool can_put_off(const Break& rest, const TimeSegment& arrived, int breaks) const {
+        if (step().stop == NONE || step().reloads || rest.windows.size() > 1 || data.limits_break_loads) return false;
+        const Stop& stop = data.stops[step().stop];
+        if (!stop.windows.empty() || arrived.earliest_end < stop.window.opens) return false;
+        const double latest_arrival =
+            compares_durations ? std::min(arrived.latest_start + arrived.busy, stop.window.closes) : 0;
+        const double arrival =
+            compares_durations ? std::max(latest_arrival, arrived.earliest_end) : arrived.earliest_end;
+        return arrival + step().visit <= vehicle->breaks[breaks].put_off_until;
+    }
+
+    // Whether a label that took these breaks on earlier legs does all that taking them on this one could do.
+    bool has_rival(int parent, const TimeSegment& rested, int breaks, double resting) const {
+        Label own = labels[parent];
+        own.time = {own.time.busy + resting, own.time.earliest_end + resting + tolerance / 1000, rested.latest_start};
+        own.time.busy += tolerance / 1000;
+        const auto is_rival = [&](int label) { return is_as_good(labels[label], own); };
+        return std::any_of(frontier[breaks].begin(), frontier[breaks].end(), is_rival);
     }
 
     // False if it is too late, as it then is with one more break too.
     bool arrive(int parent, const TimeSegment& arrived, int breaks) {
-        const Step& step = (*steps)[position];
-        if (step.stop == NONE) return serve(parent, arrived, breaks, {-ENDLESS, vehicle->shift.closes});
-        const Stop& stop = data.stops[step.stop];
+        if (step().stop == NONE) return serve(parent, arrived, breaks, {-ENDLESS, vehicle->shift.closes});
+        const Stop& stop = data.stops[step().stop];
         if (stop.windows.empty()) return serve(parent, arrived, breaks, stop.window);
         bool is_on_time = false;
         for (const Window& window : stop.windows) {
@@ -166,28 +157,23 @@ private:
     }
 
     bool serve(int parent, const TimeSegment& arrived, int breaks, Window window) {
-        const Step& step = (*steps)[position];
-        const TimeSegment visit = TimeSegment::visit(window, step.visit);
+        const TimeSegment visit = TimeSegment::visit(window, step().visit);
         if (arrived.lateness_for(0, visit) > tolerance) return false;
         Label label = labels[parent];
         label.time = arrived.then(0, visit);
-        label.breaks = breaks;
         label.parent = parent;
         label.later_from = ENDLESS;
-        if (step.stop != NONE && data.stops[step.stop].due < ENDLESS) {
-            const Stop& stop = data.stops[step.stop];
+        if (step().stop != NONE && data.stops[step().stop].due < ENDLESS) {
+            const Stop& stop = data.stops[step().stop];
             const double begins = std::max(arrived.earliest_end, window.opens);
             label.lateness_cost += stop.late_cost * std::max(0.0, begins - stop.due);
             label.later_from = std::max(begins, stop.due) - arrived.busy;
             label.free_until = std::min(label.free_until, label.later_from);
         }
-        if (!has_missed_a_break(label)) keep(label);
+        const bool has_missed_a_break = breaks < int(vehicle->breaks.size()) &&
+                                        label.time.earliest_end > vehicle->breaks[breaks].closes() + tolerance;
+        if (!has_missed_a_break) keep(label, reached[breaks]);
         return true;
-    }
-
-    bool has_missed_a_break(const Label& label) const {
-        if (label.breaks == int(vehicle->breaks.size())) return false;
-        return label.time.earliest_end > vehicle->breaks[label.breaks].windows.back().closes + tolerance;
     }
 
     bool is_as_good(const Label& one, const Label& other) const {
@@ -198,85 +184,70 @@ private:
                one.free_until >= other.free_until;
     }
 
-    void keep(const Label& label) {
-        int alike = 0;
-        size_t slowest = 0;
-        for (size_t slot = 0; slot < reached.size();) {
-            const Label& other = labels[reached[slot]];
-            if (other.breaks == label.breaks && is_as_good(other, label)) return;
-            if (other.breaks == label.breaks && is_as_good(label, other)) {
-                reached[slot] = reached.back();
-                reached.pop_back();
-                continue;
-            }
-            if (other.breaks == label.breaks) {
-                if (alike == 0 || other.time.earliest_end > labels[reached[slowest]].time.earliest_end) slowest = slot;
-                ++alike;
-            }
-            ++slot;
-        }
-        if (alike < MOST_LABELS) {
-            reached.push_back(int(labels.size()));
+    void keep(const Label& label, std::vector<int>& alike) {
+        if (std::any_of(alike.begin(), alike.end(), [&](int other) { return is_as_good(labels[other], label); }))
+            return;
+        const auto is_beaten = [&](int other) { return is_as_good(label, labels[other]); };
+        alike.erase(std::remove_if(alike.begin(), alike.end(), is_beaten), alike.end());
+        if (alike.size() < MOST_LABELS) {
+            alike.push_back(int(labels.size()));
             labels.push_back(label);
-        } else if (label.time.earliest_end < labels[reached[slowest]].time.earliest_end) {
-            labels[reached[slowest]] = label;
+            return;
         }
+        const auto ends_sooner = [&](int one, int other) {
+            return labels[one].time.earliest_end < labels[other].time.earliest_end;
+        };
+        Label& slowest = labels[*std::max_element(alike.begin(), alike.end(), ends_sooner)];
+        if (label.time.earliest_end < slowest.time.earliest_end) slowest = label;
     }
 
     // Chooses the departure for a label that has reached the route's end, and keeps it if it is the best so far.
-    void finish(int last) {
+    void finish(int last, int breaks) {
         const Label& label = labels[last];
         TimeSegment whole = label.time;
-        for (size_t skipped = label.breaks; skipped < vehicle->breaks.size(); ++skipped) {
+        for (size_t skipped = breaks; skipped < vehicle->breaks.size(); ++skipped) {
             const Break& rest = vehicle->breaks[skipped];
-            const TimeSegment deadline = TimeSegment::visit({-ENDLESS, rest.windows.back().closes}, 0);
+            const TimeSegment deadline = TimeSegment::visit({-ENDLESS, rest.closes()}, 0);
             if (rest.always || whole.lateness_for(0, deadline) > tolerance) return;
             whole = whole.then(0, deadline);
         }
         const double latest_useful = std::min(whole.latest_start, whole.start_without_waiting());
         double leaves = std::max(earliest_departure, std::min(latest_useful, label.free_until));
         double lateness = label.lateness_cost;
-        if (leaves < latest_useful && vehicle->minds_duration) {
-            const double needed = whole.earliest_end - vehicle->max_duration + data.time_tolerance;
-            lateness += postpone(last, leaves, std::min(needed, latest_useful), latest_useful);
-        }
+        if (leaves < latest_useful && vehicle->minds_duration) lateness += postpone(last, whole, leaves, latest_useful);
         const double takes = std::max(whole.busy, whole.earliest_end - leaves);
         if (takes > vehicle->max_duration + (tolerance - data.time_tolerance)) return;
-        if (best != NONE && !is_better(leaves, takes, lateness)) return;
-        best = last;
-        departure = leaves;
-        duration = takes;
-        lateness_cost = lateness;
+        const Times times{leaves, takes, lateness, breaks_before};
+        if (!best || times.are_better_than(*best, *vehicle, wish, tolerance)) best = times;
     }
 
-    bool is_better(double leaves, double takes, double lateness) const {
-        const double extra_cost = vehicle->time_cost * (takes - duration) + (lateness - lateness_cost);
-        if (std::abs(extra_cost) > 1e-9 * (vehicle->time_cost * duration + lateness_cost)) return extra_cost < 0;
-        if (std::abs(takes - duration) > tolerance) return takes < duration;
-        return leaves < departure;
-    }
-
-    // Leaving later spares waiting, and makes stops later. It moves `leaves` on to `needed` at least, and then for as
-    // long as that pays, up to `latest`. Returns what the added lateness costs.
-    double postpone(int last, double& leaves, double needed, double latest) {
+    // Leaving later spares waiting, and makes stops later. It moves `leaves` on as far as `max_duration` needs, and
+    // then for as long as that pays, up to `latest`. Returns what the added lateness costs.
+    double postpone(int last, const TimeSegment& whole, double& leaves, double latest) {
+        const auto for_each_late_stop = [&](auto visit) {
+            int label = last;
+            for (size_t number = course->steps.size(); number-- > 0; label = labels[label].parent) {
+                const double from = labels[label].later_from;
+                if (from < latest) visit(from, data.stops[course->steps[number].stop].late_cost);
+            }
+        };
+        // From each of these departures on, a second later costs so much more, or saves so much less.
         rises.clear();
-        int label = last;
-        for (size_t step = steps->size(); step-- > 0; label = labels[label].parent) {
-            const double from = labels[label].later_from;
-            if (from < latest) rises.emplace_back(from, data.stops[(*steps)[step].stop].late_cost);
-        }
+        for_each_late_stop([&](double from, double late_cost) { rises.emplace_back(from, late_cost); });
+        for (const PayRise& rise : vehicle->pay_rises) rises.emplace_back(whole.earliest_end - rise.after, rise.price);
         std::sort(rises.begin(), rises.end());
         double cheapest = latest;
         double rate = 0;
-        for (const auto& [from, late_cost] : rises) {
-            rate += late_cost;
-            if (rate < vehicle->time_cost) continue;
-            cheapest = from;
+        for (const auto& [from, price] : rises) {
+            rate += price;
+            if (rate < vehicle->highest_time_cost * (1 - 1e-12)) continue;
+            cheapest = std::min(from, latest);
             break;
         }
-        leaves = std::max({leaves, needed, cheapest});
+        const double needed = whole.earliest_end - vehicle->max_duration + data.time_tolerance;
+        leaves = std::max({leaves, std::min(needed, latest), cheapest});
         double added = 0;
-        for (const auto& [from, late_cost] : rises) added += late_cost * std::max(0.0, leaves - from);
+        for_each_late_stop([&](double from, double late_cost) { added += late_cost * std::max(0.0, leaves - from); });
         return added;
     }
 };

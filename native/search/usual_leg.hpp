@@ -23,7 +23,7 @@ inline double usual_leg_of(const Survey& survey, const Outcome& outcome) {
             if (!leg.closed && vehicle.full_cost(leg) > 0) costs.push_back(vehicle.full_cost(leg));
         }
     }
-    const double cost_a_stop = outcome.price.sum / double(stops);
+    const double cost_a_stop = (outcome.price.sum - outcome.price.surcharge) / double(stops);
     if (costs.empty()) return cost_a_stop;
     const double mean = capped_mean(std::move(costs), MEDIAN, 20);
     return survey.is_small() ? std::max(mean, cost_a_stop) : mean;

@@ -19,10 +19,17 @@ public:
         commit();
     }
 
-    const std::vector<int>& orders() const { return members; }
+    const std::vector<int>& missing() const { return lists[0]; }
+    const std::vector<int>& skipped() const { return lists[1]; }  // optional ones
     bool has(int order) const { return entries[order].position != NONE; }
-    bool would_change() const { return !dropped.empty() || !served.empty(); }
-    size_t size_after() const { return members.size() + dropped.size() - served.size(); }
+    bool would_change_missing() const { return required_in(dropped) + required_in(served) > 0; }
+    size_t missing_after() const { return missing().size() + required_in(dropped) - required_in(served); }
+
+    std::vector<int> all() const {
+        std::vector<int> orders = missing();
+        orders.insert(orders.end(), skipped().begin(), skipped().end());
+        return orders;
+    }
 
     long absence(int order) const { return entries[order].absence + (has(order) ? now - entries[order].since : 0); }
 
@@ -41,6 +48,7 @@ public:
 
     void commit() {
         for (int order : served) {
+            std::vector<int>& members = lists[data.stops[order].is_optional()];
             Entry& entry = entries[order];
             entry.absence = absence(order);
             entries[members.back()].position = entry.position;
@@ -49,6 +57,7 @@ public:
             entry.position = NONE;
         }
         for (int order : dropped) {
+            std::vector<int>& members = lists[data.stops[order].is_optional()];
             entries[order].position = int(members.size());
             entries[order].since = now;
             members.push_back(order);
@@ -71,8 +80,12 @@ private:
 
     const ProblemData& data;
     std::vector<Entry> entries;
-    std::vector<int> members;
+    std::vector<int> lists[2];
     long now = 0;
+
+    size_t required_in(const std::vector<int>& orders) const {
+        return std::count_if(orders.begin(), orders.end(), [&](int order) { return !data.stops[order].is_optional(); });
+    }
 
     double hardship(int order) const { return double(1 + absence(order)) * double(data.stops[order].weight); }
 };

@@ -45,8 +45,8 @@ struct Workshop {
 
     // The route keeps the rules.
     void add_route(const Itinerary& itinerary) {
-        const double cost = plan.is_inspected() ? lenient.inspect(itinerary).cost : 0;
-        plan.rewrite(plan.open_route(itinerary.vehicle), itinerary, cost);
+        const Inspection inspection = plan.is_inspected() ? lenient.inspect(itinerary) : Inspection{};
+        plan.rewrite(plan.open_route(itinerary.vehicle), itinerary, inspection);
     }
 
     // Takes out a stop with its partner, unless it is kept or already out.

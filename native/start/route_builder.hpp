@@ -30,10 +30,11 @@ public:
         }
     }
 
-    Sketch build() {
+    // After so many seconds, it opens no more routes.
+    Sketch build(double seconds) {
         while (describer.spare_vehicles() > 0 && !chooser.is_done()) {
             const int first_stop = choose_opening();
-            if (first_stop == NONE) break;
+            if (first_stop == NONE || watch.read() > seconds) break;
             shop.begin_iteration();
             is_given_up[first_stop] = !insertion.open_thrifty_route(first_stop);
             if (!is_given_up[first_stop]) fill_route(first_stop);
@@ -125,7 +126,7 @@ private:
         // By the prior, a route closes once its best stop would cost less on a route of its own.
         const VehicleType& vehicle = plan.vehicle_of(plan.node(first_stop).route);
         const double alone = shop.survey.keys[FARTHEST][best.stop] + vehicle.fixed_cost;
-        const double visit = vehicle.time_cost * shop.survey.scales.visit;
+        const double visit = vehicle.usual_time_cost * shop.survey.scales.visit;
         const float prior = 2 * squashed((best.added - alone - visit) / shop.survey.scales.spacing);
         actions.push_back({CLOSE_ROUTE, prior, describer.of_closing(actions.front().features)});
     }

@@ -40,26 +40,46 @@ class Start:
 
 class KeptFault:
     route: int
-    fault: int
+    kept: tuple[int, list[int], list[int]]
 
 class Result:
     outcome: Outcome
     iterations: float
     ran_out_of_time: bool
 
+class TakenBreak:
+    number: int
+    after: int
+    start: float
+
 class Schedule:
     start: float
     duration: float
     service_starts: list[float]
     waits: list[float]
-    breaks: list[tuple[int, float]]
+    late: list[float]
+    breaks: list[TakenBreak]
     reload_departures: list[float]
+
+class Violation:
+    fault: str
+    position: int
+    amount: float
+    trip: int
+    dimension: int
+
+class Evaluation:
+    schedule: Schedule
+    distance: float
+    cost: float
+    peaks: list[list[int]]
+    violations: list[Violation]
 
 class Day:
     def __init__(self, problem_data: object, /) -> None: ...
-    def prospects(self, check: _Check, /) -> tuple[NDArray[np.int64], NDArray[np.bool_]]: ...
+    def prospects(self, seconds: float, check: _Check, /) -> tuple[NDArray[np.int64], NDArray[np.bool_]]: ...
     def survey(self, nearby: NDArray[np.int32] | None, check: _Check, /) -> None: ...
-    def sketch(self, layers: list[NDArray[np.float32]] | None, check: _Check, /) -> list[_Route]: ...
+    def sketch(self, layers: list[NDArray[np.float32]] | None, seconds: float, check: _Check, /) -> list[_Route]: ...
     def sample_sketch(
         self, layers: list[NDArray[np.float32]], noise: NDArray[np.float32], check: _Check, /
     ) -> tuple[NDArray[np.int32], NDArray[np.float32], float]: ...
@@ -78,7 +98,9 @@ class Day:
         check: _Check,
         /,
     ) -> Result: ...
-    def schedules(self, routes: Sequence[_Route], /) -> list[Schedule | None]: ...
+    def evaluate(
+        self, routes: Sequence[_Route], prices: list[Any], ends_early: bool, check: _Check, /
+    ) -> list[Evaluation]: ...
     def costs(self, routes: Sequence[_Route], /) -> list[float]: ...
     def distance(self, outcome: Outcome, /) -> float: ...
     def is_better(self, one: Outcome, other: Outcome, /) -> bool: ...

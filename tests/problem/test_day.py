@@ -9,6 +9,7 @@ from tests.support.random_requests import random_request
 from tests.support.ruled_days import request_with_every_rule, slot_request
 from wellworn.errors import CorruptError
 from wellworn.problem.day import RuledDay, day_from_bytes, day_of, instance_of
+from wellworn.problem.fields import Kind, stop_fields
 from wellworn.problem.fleet import Hint
 from wellworn.problem.plain import PlainInstance
 from wellworn.problem.request import parse_request
@@ -27,7 +28,10 @@ def content(value):
 
 @pytest.fixture
 def full():
-    instance = parse_request(request_with_every_rule())
+    request = request_with_every_rule() | {"traffic": [[0, 1.5]], "site": "north", "date": "2026-03-02"}
+    request["stops"][0] |= {"skip_cost": 7, "customer": "Bakery", "zone": "2000"}
+    request["vehicles"][0] |= {"min_paid": 9, "overtime_after": 5, "overtime_cost": 2}
+    instance = parse_request(request)
     tolls = instance.geometry.dense() / 3
     profile = replace(instance.own_profile, durations=2 * tolls, tolls=tolls)
     vehicles = [replace(instance.vehicles[0], profile=0), instance.vehicles[1]]
@@ -37,7 +41,8 @@ def full():
 
 def test_every_field_survives_its_bytes(full):
     empty = [name for name, value in content(full.instance).items() if not value]
-    assert empty == ["durations", "warnings", "notes"]  # So a new field of Instance must be added to this day.
+    unstored = [rule.attribute for rule in stop_fields(Kind.UNSTORED)]
+    assert empty == [*unstored, "durations", "warnings", "now", "site", "date"]  # So a new field must be in this day.
     again = day_from_bytes(full.to_bytes())
     assert content(again) == content(full)
     assert again.key == full.key

@@ -48,7 +48,7 @@ def test_a_bad_cell_is_named_also_beside_a_closed_road(field, value):
         (day({"y": None}), "stops[0].y"),
         (day({"lat": 1, "lon": 1}), "stops[0]"),
         (day({"id": "\ud800"}), "stops[0].id"),
-        (day({"id": 1.0}), "stops[0].id"),
+        (day({"id": 1.5}), "stops[0].id"),
         (day({"id": 2**64}), "stops[0].id"),
         (day({"time_window": [0, 1]}), "stops[0].time_window"),
         (day({"service": 60}), "stops[0].service"),

@@ -118,7 +118,9 @@ def test_a_day_with_most_roads_closed_is_served(seed, size, rules):
     assert solved(day_around_a_plan(seed, size, 0.2, rules))["unassigned"] == []
 
 
-@pytest.mark.parametrize("van", [{"breaks": [{"duration": 5, "window": [20, 30]}]}, {"start": {"x": 50, "y": 0}}])
+@pytest.mark.parametrize(
+    "van", [{"breaks": [{"duration": 5, "window": [20, 30], "always": True}]}, {"start": {"x": 50, "y": 0}}]
+)
 def test_goods_that_only_a_second_trip_can_wait_for_are_delivered(van):
     """A first trip would leave after the break, or too far from the stop."""
     stops = {"id": "first"}, {"id": "later", "release": 100, "window": [0, 110]}
@@ -140,7 +142,8 @@ def test_a_pair_is_left_out_as_a_whole():
 
 def test_a_short_break_is_taken_before_a_long_one_that_closes_earlier():
     breaks = [{"id": "long", "duration": 60, "window": [20, 30]}, {"id": "short", "duration": 5, "window": [0, 40]}]
-    (route,) = solved(on_a_line({"x": 100, "window": [0, 170]}, speed=1, vehicles=[{"breaks": breaks}]))["routes"]
+    van = {"breaks": [rest | {"always": True} for rest in breaks]}
+    (route,) = solved(on_a_line({"x": 100, "window": [0, 170]}, speed=1, vehicles=[van]))["routes"]
     assert [taken["id"] for taken in route["breaks"]] == ["short", "long"]
 
 

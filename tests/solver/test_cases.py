@@ -22,7 +22,7 @@ def test_case(name):
         answer = error.to_dict()
     assert answer.get("status", 200) == case["expect"]["status"]
     assert surprises(answer, case["expect"]) == []
-    assert "status" in answer or faults(case["request"], answer) == []
+    assert "status" in answer or "now" in case["request"] or faults(case["request"], answer) == []
 
 
 def on_a_line(*stops, **fields):

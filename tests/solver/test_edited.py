@@ -49,7 +49,7 @@ def test_a_valid_plan_gets_its_times_and_its_cost():
         ({"van": {"max_duration": 74}}, ("max_duration", 0, None, 1)),
         ({"van": {"max_distance": 57}}, ("max_distance", 0, None, 3)),
         ({"van": {"max_stops": 1}}, ("max_stops", 0, None, 2)),
-        ({"van": {"shift": [9, 999], "breaks": [{"duration": 1, "window": [0, 5]}]}}, ("break", 0, None, 4)),
+        ({"van": {"breaks": [{"duration": 9, "window": [0, 5], "always": True}] * 2}}, ("break", 0, None, 4)),
         ({"c": {"skills": ["cold"]}}, ("skills", 0, "c", None)),
         ({"c": {"vehicles": ["bike"]}, "others": [{"id": "bike"}]}, ("vehicle_not_allowed", 0, "c", None)),
         ({"a": {"pickup_at": "c"}, "c": {"demand": 0}}, ("pair", 0, "a", None)),

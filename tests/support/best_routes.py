@@ -6,11 +6,14 @@ and into each window. One is dropped only for another that is at least as good i
 
 import math
 from collections import defaultdict
-from itertools import permutations
+from itertools import permutations, product
 from operator import le
 from typing import NamedTuple
 
-from tests.support.day import TOLERANCE, exact
+from tests.support.day import TOLERANCE, exact, pay
+
+LATENESS_FIRST = 1e6
+"""Under another objective than cost, a route's value has its lateness at so many times the price."""
 
 
 class Clock(NamedTuple):
@@ -70,14 +73,15 @@ class _Search:
         self.earlier = {stop: {*ordered[: ordered.index(stop)]} if stop in ordered else set() for stop in stops}
         for delivery in day.pickup_of.keys() & self.bit.keys():
             self.earlier[delivery].add(day.pickup_of[delivery])
-        places = {0, vehicle["start"], vehicle["end"], *stops}
+        places = {vehicle["depot"], vehicle["start"], vehicle["end"], *stops}
         self.legs = {(i, j): day.leg(vehicle, i, j) for i in places for j in places}
         self._read_loads(stops)
 
         self.is_priced = day.objective == "cost"
         counts_time = day.objective == "duration" or (day.objective == "longest" and day.is_timed)
         self.per_length = vehicle["distance_cost"] if self.is_priced else int(not counts_time)
-        self.per_second = vehicle["time_cost"] if self.is_priced else int(counts_time)
+        self.counts_time = bool(vehicle["time_cost"] or vehicle["overtime_cost"]) if self.is_priced else counts_time
+        self.late_weight = 1 if self.is_priced else LATENESS_FIRST
 
     def _read_loads(self, stops):
         """As whole numbers, which are much quicker than fractions."""
@@ -92,7 +96,9 @@ class _Search:
 
     def run(self):
         best = {}
-        level = {(0, self.vehicle["start"], frozenset()): list(self._departures())}
+        level = defaultdict(list)
+        for rested, partial in self._departures():
+            level[0, self.vehicle["start"], rested].append(partial)
         for count in range(min(len(self.stops), self.vehicle["max_stops"])):
             fronts = defaultdict(list)
             for (served, here, rested), partials in level.items():
@@ -109,12 +115,14 @@ class _Search:
 
     def _departures(self):
         # Where a route's duration counts for nothing it leaves at once, and far fewer routes need to be told apart.
-        may_put_off = self.per_second or self.vehicle["max_duration"] < math.inf
+        may_put_off = self.counts_time or self.vehicle["max_duration"] < math.inf
         paid = self.vehicle["fixed_cost"] if self.is_priced else 0
-        for released in self._releases(0):
-            leaves = max(self.vehicle["shift"][0], released)
+        closings = {k: rest["window"][1] for k, rest in enumerate(self.vehicle["breaks"]) if not rest.get("always")}
+        for released, passed in product(self._releases(0), {0, *closings.values()}):
+            leaves = max(self.vehicle["shift"][0], released, passed)
+            rested = frozenset(k for k, closes in closings.items() if closes <= leaves)
             clock = Clock(0 if may_put_off else -math.inf, leaves, math.inf)
-            yield Partial(paid, 0, clock, leaves if may_put_off else 0, 1, released, self.empty, self.empty, ())
+            yield rested, Partial(paid, 0, clock, leaves if may_put_off else 0, 1, released, self.empty, self.empty, ())
 
     def _releases(self, served):
         return {self.day.places[stop].get("release", 0) for stop in self.stops if not served & self.bit[stop]}
@@ -135,7 +143,8 @@ class _Search:
         if release <= partial.released:
             yield from self._visits(partial, rested, stop, length, seconds, length, 0)
         if served and partial.trips < self.vehicle["max_trips"] and not self._carries_a_pair(served):
-            (way_back, seconds_back), (way_out, seconds_out) = self.legs[here, 0], self.legs[0, stop]
+            depot = self.vehicle["depot"]
+            (way_back, seconds_back), (way_out, seconds_out) = self.legs[here, depot], self.legs[depot, stop]
             seconds = seconds_back + self.vehicle["reload_time"] + seconds_out
             for released in (time for time in self._releases(served) if time >= release):
                 reloaded = partial._replace(
@@ -163,10 +172,10 @@ class _Search:
                     continue
                 clock = clock.within(max(opens, not_before), math.inf)
                 paid, slopes = partial.paid + self.per_length * length, partial.late_slopes
-                if is_soft and self.is_priced:
-                    paid += price * max(0, clock.earliest - closes)
+                if is_soft:
+                    paid += price * self.late_weight * max(0, clock.earliest - closes)
                     if (free_until := max(closes, clock.earliest) - clock.busy) < math.inf:
-                        slopes += ((free_until, price),)
+                        slopes += ((free_until, price * self.late_weight),)
                 clock = clock.after(self.day.visit_seconds(stop, last_length))
                 if self._departure_span(partial, clock) and clock.earliest <= self.vehicle["shift"][1] + TOLERANCE:
                     leaves, trips, released = partial.leave_from, partial.trips, partial.released
@@ -208,11 +217,19 @@ class _Search:
 
     def _cost_of_time(self, partial, clock, first, last):
         """It is convex in the departure, so its least value is at a bend or at an end."""
-        if not self.per_second:
+        if not self.counts_time:
             return partial.lateness(first)
-        bends = [first, clock.earliest - clock.busy, *(departure for departure, _ in partial.late_slopes)]
+        durations = clock.busy, self.vehicle["min_paid"], self.vehicle["overtime_after"]
+        bends = [
+            first,
+            *(clock.earliest - duration for duration in durations),
+            *(time for time, _ in partial.late_slopes),
+        ]
         departures = (min(max(bend, first), last) for bend in bends)
-        return min(self.per_second * max(clock.busy, clock.earliest - t) + partial.lateness(t) for t in departures)
+        return min(self._pay(max(clock.busy, clock.earliest - t)) + partial.lateness(t) for t in departures)
+
+    def _pay(self, duration):
+        return pay(self.vehicle, duration) if self.is_priced else duration
 
 
 def _keep_if_useful(front, partial):

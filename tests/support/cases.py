@@ -25,7 +25,13 @@ def surprises(answer, expect):
         "distance": lambda distance: math.isclose(answer["distance"], distance, rel_tol=1e-6),
         "cost": lambda cost: math.isclose(answer["cost"], cost, rel_tol=1e-6),
         "longest": lambda seconds: math.isclose(max(route["duration"] for route in answer["routes"]), seconds),
+        "plan": lambda plan: _fields(answer["routes"], plan) == plan,
         "at_most": lambda distance: answer["distance"] <= distance,
     }
     wanted = {"reasons": []} | expect
     return [f"expected {key}: {wanted[key]}" for key in holds if key in wanted and not holds[key](wanted[key])]
+
+
+def _fields(routes, wanted):
+    """By vehicle, the fields of its route that are asked for."""
+    return {route["vehicle"]: {name: route.get(name) for name in wanted.get(route["vehicle"], ())} for route in routes}

@@ -19,6 +19,9 @@ _VEHICLE = {
     "fixed_cost": 0,
     "distance_cost": 1,
     "time_cost": 0,
+    "min_paid": 0,
+    "overtime_after": math.inf,
+    "overtime_cost": 0,
     "skills": [],
 }
 
@@ -40,10 +43,11 @@ class Day:
         self.fleet = {}
         for position, entry in enumerate(entries, 1):
             vehicle = _VEHICLE | {"id": position} | entry
-            vehicle["start"], vehicle["end"] = self._add(entry.get("start")), self._add(entry.get("end"))
+            start, end, depot = (self._add(entry.get(side)) for side in ("start", "end", "depot"))
+            vehicle |= {"start": start or depot, "end": end or depot, "depot": depot}
             vehicle["breaks"] = [{"id": k} | rest for k, rest in enumerate(entry.get("breaks", []), 1)]
             self.fleet[vehicle["id"]] = vehicle
-        prices = {"fixed_cost", "distance_cost", "time_cost", "late_cost"}
+        prices = {"fixed_cost", "distance_cost", "time_cost", "overtime_cost", "late_cost", "skip_cost"}
         has_costs = any(prices & entry.keys() for entry in (*entries, *self.places))
         self.objective = request.get("options", {}).get("objective", "cost" if has_costs else "distance")
 
@@ -72,6 +76,17 @@ class Day:
         if "lat" in a:
             return 2 * 6_371_008.8 * math.asin(min(1, math.dist(_on_sphere(a), _on_sphere(b)) / 2))
         return None
+
+    def arrival(self, clock, seconds):
+        """After so many seconds of driving on free roads."""
+        factor = 1
+        for change, next_factor in [*self.request.get("traffic", []), (math.inf, 1)]:
+            if clock + seconds * factor <= change:
+                break
+            if change > clock:
+                seconds, clock = seconds - (change - clock) / factor, change
+            factor = next_factor
+        return clock + seconds * factor
 
     def windows(self, stop):
         place = self.places[stop]
@@ -118,6 +133,11 @@ class Day:
                 ]
                 if first or ordered:
                     yield self.fleet[route.get("vehicle", next(iter(self.fleet)))], route.get("unit"), first, ordered
+
+
+def pay(vehicle, duration):
+    overtime = vehicle["overtime_cost"] * max(0, duration - vehicle["overtime_after"])
+    return vehicle["time_cost"] * max(duration, vehicle["min_paid"]) + overtime
 
 
 def exact(amounts, dimensions=None):

@@ -5,7 +5,7 @@ import random
 from itertools import pairwise
 
 
-def random_request(seed, size, kinds=3, *, operation=False):
+def random_request(seed, size, kinds=3, *, operation=False, traffic=True):
     """Places lie in a square of side 100, and a unit of length takes about a second.
 
     With `operation`, there are also costs, breaks, trips, pairs and the other rules of a whole operation.
@@ -64,6 +64,10 @@ def random_request(seed, size, kinds=3, *, operation=False):
             _add_time_rules(request, rng, origin, span)
         if objective := rng.choice([None, None, "cost", "cost", "longest", request["options"].pop("objective")]):
             request["options"]["objective"] = objective
+        _add_prices_and_depots(request, rng, is_timed, span)
+        if is_timed and traffic and maybe():
+            changes = sorted(rng.sample(range(int(span)), 3))
+            request["traffic"] = [[origin + change, rng.choice([0.8, 1, 1.3, 2])] for change in changes]
     return request
 
 
@@ -114,10 +118,11 @@ def _add_time_rules(request, rng, origin, span):
     for stop in _some(rng, stops, 0.25):
         stop["release"] = origin + rng.randrange(int(span / 2))
     for vehicle in _some(rng, vehicles, 0.7):
-        vehicle["breaks"] = [
+        breaks = [
             {"duration": rng.randint(5, 40), "window": window(100), "always": rng.random() < 0.3}
             for _ in range(rng.choice([1, 1, 2]))
         ]
+        vehicle["breaks"] = [rest for rest in breaks if rest["window"][1] >= vehicle.get("shift", [0])[0]]
     for vehicle in _some(rng, vehicles, 0.7):
         vehicle["time_cost"] = rng.choice([0.2, 1, 3])
     for vehicle in _some(rng, vehicles, 0.5):
@@ -125,6 +130,18 @@ def _add_time_rules(request, rng, origin, span):
     for vehicle in vehicles:
         if "max_trips" in vehicle:
             vehicle["reload_time"] = rng.choice([0, 15])
+
+
+def _add_prices_and_depots(request, rng, is_timed, span):
+    vehicles = request.get("vehicles", [])
+    for stop in _some(rng, request["stops"], 0.4):
+        stop["skip_cost"] = rng.choice([0, 20, 80, 300])
+    for vehicle in _some(rng, vehicles, 0.6) if is_timed else ():
+        vehicle |= {"overtime_after": rng.randrange(int(span)), "overtime_cost": rng.choice([0.5, 2])}
+    for vehicle in _some(rng, vehicles, 0.6) if is_timed else ():
+        vehicle["min_paid"] = rng.randrange(int(span))
+    for vehicle in _some(rng, vehicles, 0.6) if not {"matrix", "durations"} & request.keys() else ():
+        vehicle["depot"] = {"x": rng.randrange(100), "y": rng.randrange(100)}
 
 
 def _add_roads(request, rng, is_timed):

@@ -10,7 +10,8 @@ def solved(request, **options):
     """The answer as JSON data. `options` are added to the request's own."""
     request = request | {"options": request.get("options", {}) | options}
     answer = json.loads(json.dumps(wellworn.solve(request).to_dict(), allow_nan=False))
-    assert faults(request, answer) == []
+    found = faults(request, answer)
+    assert not found, found
     return answer
 
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from wellworn.problem.schema import WholeNumber
+from wellworn.problem.values import WholeNumber
 from wellworn.store.records import Forgetting, VersionRecord
 from wellworn_service.context import Context
 from wellworn_service.http.access import ADMIN, READER

@@ -17,7 +17,7 @@ from wellworn.formats.table import printable
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import default_limits
 from wellworn.problem.request import parse_request
-from wellworn.problem.schema import Metric
+from wellworn.problem.values import Metric
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 

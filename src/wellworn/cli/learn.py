@@ -15,7 +15,7 @@ from wellworn.cli.learn_files import read_days
 from wellworn.errors import InputError, TrainingError
 from wellworn.formats.base import given
 from wellworn.learning.names import METHOD_NAMES
-from wellworn.problem.schema import Objective
+from wellworn.problem.values import Objective
 from wellworn.store.records import UNFINISHED, TaskRecord
 from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import DEFAULT_SECONDS, TaskSpec

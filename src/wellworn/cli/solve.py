@@ -14,8 +14,8 @@ from wellworn.formats.tours import map_axes
 from wellworn.formats.vroom import is_vroom_request
 from wellworn.formats.writing import FORMATS, write_bytes
 from wellworn.problem.instance import Instance, PlanWarning
-from wellworn.problem.schema import Objective
 from wellworn.problem.solution import Solution
+from wellworn.problem.values import Objective
 from wellworn.solver.solve import solve, warm_up
 from wellworn.store.settings import StoreSettings
 from wellworn.updates.live import local_model

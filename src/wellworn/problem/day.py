@@ -3,11 +3,13 @@
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from wellworn.archive import kind_of
 from wellworn.problem.day_archive import RULED_DAY, pack_day, unpack_day
+from wellworn.problem.fields import Kind, stop_fields
 from wellworn.problem.fleet import Skills, Vehicle
 from wellworn.problem.instance import Instance
 from wellworn.problem.plain import PlainInstance, Problem
@@ -62,10 +64,13 @@ Day = PlainInstance | RuledDay
 
 
 def day_of(instance: Instance) -> Day:
-    """The instance as a day to store. Of an earlier plan, only the routes that must be kept count as a rule."""
-    kept_routes = [hint for hint in instance.hints if hint.is_kept]
-    day = replace(instance, hints=kept_routes)
-    return day.plain() if day.is_plain else RuledDay(_anonymous(day))
+    """The instance as a day to store. A day that is under way is stored whole, as it was in the morning.
+
+    Of an earlier plan, only the routes that must be kept, or whose stops cost something to move, count as a rule.
+    """
+    binding = [hint for hint in instance.hints if hint.is_kept or instance.options.move_cost]
+    day = replace(instance, hints=binding if instance.now is None else [], now=None)
+    return day.plain() if day.is_plain else RuledDay(anonymous_day(day))
 
 
 def day_with_options(instance: Instance) -> Day:
@@ -73,7 +78,7 @@ def day_with_options(instance: Instance) -> Day:
     day = day_of(instance)
     if isinstance(day, RuledDay):
         return day
-    carrying = RuledDay(_anonymous(replace(Instance.from_plain(day), options=instance.options)))
+    carrying = RuledDay(anonymous_day(replace(Instance.from_plain(day), options=instance.options)))
     return carrying if carrying.instance.options.model_dump(exclude_defaults=True) else day
 
 
@@ -99,7 +104,7 @@ def plain_of(day: Day) -> PlainInstance:
     return day.plain() if isinstance(day, RuledDay) else day
 
 
-def _anonymous(instance: Instance) -> Instance:
+def anonymous_day(instance: Instance) -> Instance:
     """The instance with numbers for the user's names.
 
     It also loses what does not change a plan's worth: the seed, the model's version, and a fleet beyond any use.
@@ -121,12 +126,15 @@ def _anonymous(instance: Instance) -> Instance:
             breaks=tuple(replace(rest, id=position) for position, rest in enumerate(vehicle.breaks, 1)),
         )
 
+    no_texts: dict[str, Any] = {rule.attribute: {} for rule in stop_fields(Kind.UNSTORED)}
     return replace(
         instance,
         ids=list(range(1, instance.size + 1)),
         vehicles=[anonymous(vehicle, number) for number, vehicle in enumerate(instance.vehicles, 1)],
         skills={stop: numbered(skills) for stop, skills in instance.skills.items()},
         options=instance.options.model_copy(update={"seed": 0, "model_version": None}),
-        notes={},
+        site=None,
+        date=None,
         warnings=[],
+        **no_texts,
     )

@@ -6,15 +6,16 @@ from that. So a day that does not use it keeps its key, and a release that does 
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, is_dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from wellworn.archive import Arrays, pack, unpack
 from wellworn.errors import CorruptError
-from wellworn.problem.fleet import Break, Hint, Profile, Span, Vehicle
+from wellworn.problem.fields import STOP_FIELDS, Kind
+from wellworn.problem.fleet import Break, Hint, Profile, Vehicle
 from wellworn.problem.geometry import Geometry
 from wellworn.problem.instance import Instance
 from wellworn.problem.loads import Loads
@@ -32,7 +33,13 @@ _PROFILE_ARRAYS = ("durations", "services", "setups", "tolls")
 _OTHER_ENTRIES = ("size", "rules", "coordinates", "geometry", "scales", "profiles")
 
 
-class _Rules(BaseModel):
+_STOP_RULES: dict[str, Any] = {
+    rule.attribute: (rule.held_as, {}) for rule in STOP_FIELDS if Kind.UNSTORED not in rule.kind
+}
+_StopRules: Any = create_model("StopRules", **_STOP_RULES)
+
+
+class _Rules(_StopRules):  # type: ignore[misc]
     """The fields of an `Instance` that hold no array. It restores the tuples, sets and keys that JSON loses."""
 
     model_config = ConfigDict(extra="forbid")
@@ -43,13 +50,8 @@ class _Rules(BaseModel):
     speed: float | None = None
     sums_priorities: bool = False
     options: Options = Options()
-    hints: list[Hint] = []
-    several_windows: dict[int, tuple[Span, ...]] = {}
-    late_costs: dict[int, float] = {}
-    pickups: dict[int, int] = {}
-    skills: dict[int, frozenset[int]] = {}
-    setups: dict[int, float] = {}
-    releases: dict[int, float] = {}
+    hints: list[Hint] = Field(default=[])
+    traffic: tuple[tuple[float, float], ...] = ()
 
 
 _FIRST_FIELDS: dict[type, str] = {
@@ -126,7 +128,7 @@ def _written(value: Any, changed: Any) -> Any:
 
 def _read_rules(stored: Mapping[str, Any]) -> _Rules:
     try:
-        return _Rules.model_validate(stored)
+        return cast(_Rules, _Rules.model_validate(stored))
     except ValidationError as error:
         location = error.errors()[0]["loc"]
         raise _from_newer_release(".".join(map(str, location))) from None

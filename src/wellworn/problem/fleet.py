@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wellworn.problem.fields import ALWAYS, Skills, Span, VehicleRules
 from wellworn.problem.geometry import Floats, Geometry
 
-Span = tuple[float, float]
-Skills = frozenset[str | int]
-ALWAYS: Span = (0.0, math.inf)
+__all__ = ["ALWAYS", "Break", "Hint", "Profile", "Progress", "Skills", "Span", "Vehicle"]
 
 
 @dataclass(frozen=True)
@@ -29,33 +28,26 @@ class Break:
 
 
 @dataclass(frozen=True)
-class Vehicle:
+class Vehicle(VehicleRules):
     """`count` equal vehicles. Their capacity is a row of `Instance.loads.capacities`.
 
-    `id` is None where the request has no `vehicles`. `start` and `end` are places. A route with no `start` begins
-    at its first stop, and one with no `end` finishes at its last. `tied` holds the stops that name this vehicle.
+    `id` is None where the request has no `vehicles`. `start`, `end` and `depot` are places. A route with no `start`
+    begins at its first stop, and one with no `end` finishes at its last. `tied` holds the stops that name this vehicle.
     """
 
     id: str | int | None
     count: int
     load_is_list: bool = False
-    max_distance: float = math.inf
-    max_duration: float = math.inf
-    shift: Span = ALWAYS
     start: int | None = 0
     end: int | None = 0
+    depot: int = 0
     tied: tuple[int, ...] = ()
-    skills: Skills = frozenset()
-    max_stops: int | None = None
-    speed_factor: float = 1
     breaks: tuple[Break, ...] = ()
     """In the order in which they are taken."""
-    max_trips: int = 1
-    reload_time: float = 0
-    fixed_cost: float = 0
-    distance_cost: float = 1
-    time_cost: float = 0
-    """For a second of the route's duration."""
+    first_unit: int = 1
+    """Above 1 where `units.single_out` has split an entry."""
+    outset: int | None = None
+    """If it is under way: the kept first stop that stands for its day so far."""
     driving_cost: float = 0
     """For a second on the road."""
     visit_cost: float = 0
@@ -67,6 +59,10 @@ class Vehicle:
     stated_count: int | None = None
     stated_capacity: float | list[float] | None = field(default=None, compare=False)
     """As the request has them. `count` and `Loads.capacities` are cut down to what the stops could use."""
+
+    @property
+    def units(self) -> range:
+        return range(self.first_unit, self.first_unit + self.count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +90,27 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class Progress:
+    """What a vehicle that is under way has done by now. Stops are places."""
+
+    done: tuple[str | int, ...]
+    """The ids of its served stops, of which the request need no longer have all."""
+    done_reloads: tuple[int, ...]
+    """For each return to the depot so far, the number of those ids before it."""
+    trips: tuple[tuple[int, ...], ...]
+    """The served stops of each trip. The last is its present one."""
+    place: int
+    start: float
+    breaks: tuple[tuple[int, float], ...]
+    """For each one that it has begun, its position in `Vehicle.breaks` and its start."""
+    on_board: tuple[int, ...]
+    """The rest of its present trip."""
+    fetched: tuple[int, ...]
+    """What it has taken over from broken vehicles."""
+    is_broken: bool
+
+
+@dataclass(frozen=True)
 class Hint:
     """A route of an earlier plan: its stops as places, and its position in `Instance.vehicles` if it names one.
 
@@ -108,6 +125,10 @@ class Hint:
     keep_first: int = 0
     position: int = field(default=0, compare=False)
     """In the request's `initial_routes`, for messages."""
+    progress: Progress | None = None
+    """If the vehicle is under way. `stops` are then what is left, and a reload may come before the first."""
+    fetches: tuple[tuple[int, tuple[int, ...]], ...] = ()
+    """For each call at a broken vehicle, the number of stops before it, and the stops whose goods are taken over."""
 
     @property
     def is_kept(self) -> bool:

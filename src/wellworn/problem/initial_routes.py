@@ -7,28 +7,36 @@ can be refused.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
 
 from wellworn.problem.fleet import Hint, Vehicle
 from wellworn.problem.instance import MAX_WARNINGS_OF_A_KIND, PlanWarning
+from wellworn.problem.places import Places
+from wellworn.problem.progress import read_progress, served_stops
 from wellworn.problem.schema import InitialRoute, Request
 from wellworn.problem.stops import Stops
 from wellworn.problem.validation import refusal
 
 
 def read_initial_routes(
-    request: Request, stops: Stops, vehicles: list[Vehicle]
+    request: Request, stops: Stops, vehicles: list[Vehicle], places: Places
 ) -> tuple[list[Hint], list[PlanWarning]]:
-    """The routes, without unknown stops and without a stop's second visit. A kept route always has its vehicle."""
+    """The routes, without unknown stops, served stops and a stop's second visit.
+
+    A kept route always has its vehicle. One that is under way, or whose stops have a `move_cost`, has its unit too.
+    """
     if not request.initial_routes:
         return [], []
     routes = checked_routes("initial_routes", request.initial_routes)
     kept_at = _kept_positions(routes, stops)  # A kept visit counts, even where the stop is also listed earlier.
-    drivers = _Drivers(vehicles)
+    drivers = _Drivers(vehicles, routes, needs_units=request.options.move_cost > 0)
     hints = []
-    visited: set[int] = set()
+    visited = served_stops(routes, stops, request.now)
     unknown_stops: dict[str | int, None] = {}
-    for number, route in enumerate(routes):
-        places = {}
+    for number, route in sorted(enumerate(routes), key=lambda numbered: not numbered[1].is_under_way):
+        field = f"initial_routes[{number}]"
+        left = {}
         for position, name in enumerate(route.stops):
             place = stops.place_of.get(str(name))
             if place is None:
@@ -37,14 +45,18 @@ def read_initial_routes(
             is_kept_elsewhere = place in kept_at and kept_at[place] != (number, position)
             if place not in visited and not is_kept_elsewhere:
                 visited.add(place)
-                places[position] = place
-        remaining = list(places)
-        keep_first = bisect_left(remaining, route.keep_first)
-        is_kept = bool(places) and (route.keep_order or keep_first > 0)
-        vehicle, unit = drivers.of(f"initial_routes[{number}]", route, is_kept=is_kept)
-        if places:
-            reloads = remaining_reloads(route, remaining)
-            hints.append(Hint(vehicle, list(places.values()), unit, reloads, route.keep_order, keep_first, number))
+                left[position] = place
+        hint = hint_of(route, left, stops.place_of)
+        vehicle, unit = drivers.of(field, route, is_kept=hint.is_kept or route.is_under_way)
+        hint = replace(hint, vehicle=vehicle, unit=unit, position=number)
+        if route.is_under_way:
+            assert vehicle is not None and request.now is not None
+            position_row = places.rows.get(f"{field}.position")
+            hint = read_progress(hint, route, list(left), stops, vehicles[vehicle], position_row, request.now)
+            assert hint.progress is not None
+            unknown_stops = {name: None for name in unknown_stops if name not in hint.progress.done}
+        if left or route.is_under_way:
+            hints.append(hint)
     warnings = [
         PlanWarning("unknown_initial_stop", f"initial_routes names {name!r}, which is not a stop: it is dropped", name)
         for name in list(unknown_stops)[:MAX_WARNINGS_OF_A_KIND]
@@ -54,16 +66,38 @@ def read_initial_routes(
     return hints, warnings
 
 
+def hint_of(route: InitialRoute, left: dict[int, int], place_of: dict[str, int]) -> Hint:
+    """The route with no vehicle. `left` has the place of each stop that stays, by its position in the route."""
+    positions = list(left)
+    fetches = tuple(
+        (
+            bisect_left(positions, fetch.after),
+            tuple(place_of[str(name)] for name in fetch.stops if str(name) in place_of),
+        )
+        for fetch in route.fetches or ()
+    )
+    return Hint(
+        vehicle=None,
+        stops=list(left.values()),
+        reloads=remaining_reloads(route, positions),
+        keep_order=route.keep_order and bool(left),
+        keep_first=bisect_left(positions, route.keep_first),
+        fetches=fetches,
+    )
+
+
 def checked_routes(field: str, entries: Sequence[list[str | int] | InitialRoute]) -> list[InitialRoute]:
     """Each route as an object, whose counts of stops are within its stops."""
     routes = [entry if isinstance(entry, InitialRoute) else InitialRoute(stops=entry) for entry in entries]
     for number, route in enumerate(routes):
         size = len(route.stops)
-        if route.keep_first > size:
-            raise refusal(f"{field}[{number}].keep_first", f"is {route.keep_first}, but the route has {size} stops")
+        for name, counted in ("keep_first", route.keep_first), ("done", route.done):
+            if isinstance(counted, int) and counted > size:
+                raise refusal(f"{field}[{number}].{name}", f"is {counted}, but the route has {size} stops")
         reloads = route.reloads or []
-        if reloads != sorted(set(reloads)) or (reloads and reloads[-1] >= size):
-            message = f"must be rising counts of stops, each below the {size} that the route has"
+        least = 0 if route.is_under_way or field == "routes" else 1
+        if reloads != sorted(set(reloads)) or (reloads and not least <= reloads[0] <= reloads[-1] < size):
+            message = f"must be rising counts of stops, from {least} and below the {size} that the route has"
             raise refusal(f"{field}[{number}].reloads", message)
     return routes
 
@@ -92,8 +126,10 @@ def _kept_positions(routes: list[InitialRoute], stops: Stops) -> dict[int, tuple
 class _Drivers:
     """Finds each route's vehicle and unit, and remembers which are taken."""
 
-    def __init__(self, vehicles: list[Vehicle]) -> None:
+    def __init__(self, vehicles: list[Vehicle], routes: list[InitialRoute], *, needs_units: bool) -> None:
         self._vehicles = vehicles
+        self._needs_units = needs_units
+        self._named_units = {(str(route.vehicle) if len(vehicles) > 1 else "", route.unit) for route in routes}
         self._position_of = {str(vehicle.id): k for k, vehicle in enumerate(vehicles) if vehicle.id is not None}
         self._field_of_unit: dict[tuple[int, int], str] = {}
         self._kept_routes: Counter[int] = Counter()
@@ -104,13 +140,13 @@ class _Drivers:
         vehicle = self._vehicle(field, route, is_kept=is_kept)
         if vehicle is None:
             return None, None
-        count = self._vehicles[vehicle].count
+        units = self._vehicles[vehicle].count
         self._kept_routes[vehicle] += is_kept
-        if self._kept_routes[vehicle] > count:
-            raise refusal(f"{field}.vehicle", f"has more kept routes than its count of {count}")
+        if self._kept_routes[vehicle] > units:
+            raise refusal(f"{field}.vehicle", f"has more kept routes than its count of {units}")
         if route.unit is None or self._vehicles[vehicle].id is None:
-            return vehicle, None
-        if route.unit > count:
+            return vehicle, self._free_unit(field, vehicle, route) if route.is_under_way or self._needs_units else None
+        if route.unit > units:
             self._lacks(f"{field}.unit", f"unit {route.unit} of {self._vehicles[vehicle].id!r}", is_kept=is_kept)
             return vehicle, None
         earlier = self._field_of_unit.setdefault((vehicle, route.unit), field)
@@ -118,16 +154,27 @@ class _Drivers:
             raise refusal(f"{field}.unit", f"also drives {earlier}")
         return vehicle, route.unit
 
+    def _free_unit(self, field: str, vehicle: int, route: InitialRoute) -> int | None:
+        entry = self._vehicles[vehicle]
+        name = str(entry.id) if len(self._vehicles) > 1 else ""
+        unnamed = (unit for unit in count(1) if entry.id is None or (name, unit) not in self._named_units)
+        unit = next(unit for unit in unnamed if (vehicle, unit) not in self._field_of_unit)
+        if unit > entry.count:
+            self._lacks(f"{field}.vehicle", f"a further unit of {entry.id!r}", is_kept=route.is_under_way)
+            return None
+        self._field_of_unit[vehicle, unit] = field
+        return unit
+
     def _vehicle(self, field: str, route: InitialRoute, *, is_kept: bool) -> int | None:
         if route.vehicle is not None:
             vehicle = self._position_of.get(str(route.vehicle))
             if vehicle is None:
                 self._lacks(f"{field}.vehicle", f"the vehicle {route.vehicle!r}", is_kept=is_kept)
             return vehicle
-        if not is_kept and route.unit is None:
+        if not is_kept and route.unit is None and not self._needs_units:
             return None
         if len(self._vehicles) > 1:
-            raise refusal(f"{field}.vehicle", "is required with unit, keep_order or keep_first")
+            raise refusal(f"{field}.vehicle", "is required with unit, keep_order, keep_first, done or move_cost")
         return 0
 
     def _lacks(self, field: str, what: str, *, is_kept: bool) -> None:

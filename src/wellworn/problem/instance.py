@@ -1,18 +1,23 @@
 """A validated routing problem with all its rules."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import datetime
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wellworn.problem.fleet import ALWAYS, Hint, Profile, Skills, Span, Vehicle
+from wellworn.problem.fields import Kind, StopRules, stop_fields
+from wellworn.problem.fleet import ALWAYS, Hint, Profile, Span, Vehicle
 from wellworn.problem.geometry import Floats, Geometry, Ints
 from wellworn.problem.loads import Loads, coarsen
 from wellworn.problem.plain import PlainInstance, Problem
-from wellworn.problem.schema import Metric, Options
+from wellworn.problem.preferences import NO_PREFERENCES, Preferences
+from wellworn.problem.schema import Options
+from wellworn.problem.values import Metric
 
 __all__ = ["ALWAYS", "MAX_WARNINGS_OF_A_KIND", "Bools", "Hint", "Instance", "PlanWarning", "Vehicle"]
 
@@ -30,12 +35,12 @@ class PlanWarning:
 
 
 @dataclass(frozen=True, eq=False)
-class Instance:
+class Instance(StopRules):
     """Place 0 is the depot, places 1 to `size` are the stops, and the vehicles' own places follow.
 
     Arrays have a row for each place. Times are seconds. A closed road is `inf` in both `geometry` and
     `durations`. `coordinates` keeps the request's own, whatever gives the distances; its kind is
-    `haversine` for (lat, lon). Rules that few stops have are mappings, with a key for each place that has one.
+    `haversine` for (lat, lon).
     """
 
     problem: Problem
@@ -53,16 +58,12 @@ class Instance:
     hints: list[Hint]
     options: Options
     warnings: list[PlanWarning]
-    several_windows: Mapping[int, tuple[Span, ...]] = field(default_factory=dict)
-    """In order and apart. Such a stop's row in `windows` runs from its first opening to its last closing."""
-    late_costs: Mapping[int, float] = field(default_factory=dict)
-    """What each second costs by which service starts after the last window has closed."""
-    pickups: Mapping[int, int] = field(default_factory=dict)
-    """For a paired delivery, the stop at which its demand is taken on."""
-    skills: Mapping[int, Skills] = field(default_factory=dict)
-    setups: Mapping[int, float] = field(default_factory=dict)
-    releases: Mapping[int, float] = field(default_factory=dict)
-    notes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    traffic: tuple[tuple[float, float], ...] = ()
+    """From each of these times on, driving takes so many times as long."""
+    now: float | None = None
+    site: str | None = None
+    date: datetime.date | None = None
+    preferences: Preferences = NO_PREFERENCES
     profiles: tuple[Profile, ...] = ()
     """Roads and visit times for the vehicles that name one, in place of the instance's own."""
     sites: Ints | None = None
@@ -129,9 +130,27 @@ class Instance:
     def is_plain(self) -> bool:
         """Whether `plain()` is the whole problem, but for stops that no vehicle can serve."""
         has_dimensions = self.problem == "cvrp" and len(self.loads.scales) > 1
-        has_stop_rules = bool(self.pickups or self.skills or self.releases) or self.loads.collects is not None
+        has_stop_rules = any(getattr(self, rule.attribute) for rule in stop_fields(Kind.BINDING))
         has_rules = self.has_fleet or self.has_windows or has_dimensions or has_stop_rules
-        return not has_rules and not self.hints and self.options.objective == "distance"
+        has_wishes = bool(self.hints) or self.preferences is not NO_PREFERENCES or self.options.objective != "distance"
+        return not has_rules and not has_wishes and self.loads.collects is None
+
+    @cached_property
+    def _positions_of(self) -> dict[str | int | None, list[int]]:
+        positions: dict[str | int | None, list[int]] = {}
+        for position, vehicle in enumerate(self.vehicles):
+            positions.setdefault(vehicle.id, []).append(position)
+        return positions
+
+    def position_of(self, vehicle: str | int | None, unit: int | None) -> int | None:
+        """The position in `vehicles` of this unit of the vehicle with this id, if the fleet has it."""
+        positions = self._positions_of.get(vehicle, ())
+        return next(
+            (position for position in positions if (1 if unit is None else unit) in self.vehicles[position].units), None
+        )
+
+    def skip_cost_of(self, stops: Iterable[int]) -> float:
+        return math.fsum(self.skip_costs.get(stop, 0) for stop in stops)
 
     @cached_property
     def is_tied(self) -> Bools:

@@ -1,6 +1,6 @@
 """Where a request's places are, and the distances and travel times between them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from operator import attrgetter
 from typing import Literal
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.problem.geometry import Floats, Geometry
-from wellworn.problem.schema import Metric, Place, Request
-from wellworn.problem.tables import read_table
+from wellworn.problem.schema import InitialRoute, Place, Request
+from wellworn.problem.tables import extended_table, read_table
 from wellworn.problem.validation import refusal
+from wellworn.problem.values import Metric
 
 _AXES = ("x", "y", "lat", "lon")
 _AXIS_BITS = [1, 2, 4, 8]
@@ -29,14 +30,18 @@ class Places:
     def __init__(self, request: Request, ids: Sequence[str | int]) -> None:
         self._request = request
         self._ids = ids
-        self._places: list[Place] = [request.depot or Place(), *request.stops]
+        first_own_depot = next((vehicle.depot for vehicle in request.vehicles or () if vehicle.depot), Place())
+        has_own_depots = all(vehicle.depot for vehicle in request.vehicles or ())
+        self._places: list[Place] = [request.depot or (first_own_depot if has_own_depots else Place()), *request.stops]
         self.rows: dict[str, int] = {}
         """The row of each vehicle's own place, by its field."""
         for position, vehicle in enumerate(request.vehicles or ()):
-            for side, place in ("start", vehicle.start), ("end", vehicle.end):
-                if place is not None:
-                    self.rows[f"vehicles[{position}].{side}"] = len(self._places)
-                    self._places.append(place)
+            for side in "start", "end", "depot":
+                self._add(f"vehicles[{position}].{side}", getattr(vehicle, side))
+        self._without_positions = len(self._places)
+        for number, route in enumerate(request.initial_routes or ()):
+            if isinstance(route, InitialRoute):
+                self._add(f"initial_routes[{number}].position", route.position)
         self.coordinates = self._read_coordinates()
         self.metric = self._read_metric()
 
@@ -57,8 +62,19 @@ class Places:
         assert distances is not None
         return close_roads(distances, durations), durations
 
+    def _add(self, field: str, place: Place | None) -> None:
+        if place is not None:
+            self.rows[field] = len(self._places)
+            self._places.append(place)
+
     def _table(self, field: str, rows: object) -> Floats | None:
-        return None if rows is None else read_table(field, rows, self._ids, len(self))
+        """The morning's table serves all day, where coordinates tell how far the vehicles are from its places."""
+        if rows is None:
+            return None
+        known = self._without_positions
+        if self.coordinates is not None and known < len(self) and isinstance(rows, Sized) and len(rows) == known:
+            return extended_table(read_table(field, rows, self._ids, known), self.coordinates)
+        return read_table(field, rows, self._ids, len(self))
 
     def _refusal(self, row: int, message: str, axis: str = "") -> InputError:
         if 0 < row <= len(self._ids):

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from wellworn.problem.fields import VEHICLE_FIELDS, Kind, rules_in_use, stop_fields, vehicle_fields
 from wellworn.problem.fleet import ALWAYS
 from wellworn.problem.initial_routes import read_initial_routes
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import Limits, default_limits
 from wellworn.problem.loads import Loads
 from wellworn.problem.places import Places
-from wellworn.problem.schema import Options, Request, VehicleEntry
+from wellworn.problem.schema import Options, Request
 from wellworn.problem.stops import Stops
 from wellworn.problem.times import check_times
 from wellworn.problem.validation import refusal, validate
@@ -31,7 +32,7 @@ def parse_request(data: Mapping[str, Any], limits: Limits | None = None) -> Inst
     vehicles = read_vehicles(request, stops, places)
     loads = stops.loads(read_capacities(request), len(places))
     geometry, durations = places.roads()
-    hints, hint_warnings = read_initial_routes(request, stops, vehicles)
+    hints, hint_warnings = read_initial_routes(request, stops, vehicles, places)
     own_places = len(places.rows)
     return Instance(
         problem="tsp" if request.capacity is None and request.vehicles is None else "cvrp",
@@ -49,27 +50,23 @@ def parse_request(data: Mapping[str, Any], limits: Limits | None = None) -> Inst
         hints=hints,
         options=_with_objective(request, stops),
         warnings=[*_ignored_fields(request, loads), *hint_warnings],
-        several_windows={place: tuple(spans) for place, spans in stops.given("windows").items() if len(spans) > 1},
-        late_costs=stops.given("late_cost"),
-        pickups=stops.pickups(),
-        skills={place: frozenset(names) for place, names in stops.in_effect("skills").items()},
-        setups=stops.in_effect("setup"),
-        releases=stops.in_effect("release"),
-        notes=stops.in_effect("notes"),
+        traffic=tuple(request.traffic or ()),
+        now=request.now,
+        site=request.site,
+        date=request.date,
+        **stops.rules(),
     )
 
 
 def _with_objective(request: Request, stops: Stops) -> Options:
-    """A request that gives a cost and names no objective wants the cheapest plan."""
+    """A request that gives a price and names no objective wants the cheapest plan."""
     options = request.options
     if "objective" in options.model_fields_set:
         return options
-    has_costs = any(_has_costs(entry) for entry in request.vehicles or ()) or bool(stops.given("late_cost"))
-    return options.model_copy(update={"objective": "cost"}) if has_costs else options
-
-
-def _has_costs(entry: VehicleEntry) -> bool:
-    return any(cost is not None for cost in (entry.fixed_cost, entry.distance_cost, entry.time_cost))
+    prices = [getattr(entry, rule.name) for rule in vehicle_fields(Kind.PRICE) for entry in request.vehicles or ()]
+    prices += [price for rule in stop_fields(Kind.PRICE) for price in stops.given(rule.name).values()]
+    has_prices = any(price is not None for price in prices)
+    return options.model_copy(update={"objective": "cost"}) if has_prices else options
 
 
 def _ignored_fields(request: Request, loads: Loads) -> Iterator[PlanWarning]:
@@ -77,8 +74,12 @@ def _ignored_fields(request: Request, loads: Loads) -> Iterator[PlanWarning]:
     has_capacity = request.capacity is not None or any(entry.capacity is not None for entry in entries)
     if not has_capacity and (loads.demands.any() or loads.collects is not None):
         yield PlanWarning("demand_ignored", "stops have demands, but there is no capacity to hold them to")
+    dependent = [rule for rule in VEHICLE_FIELDS if rule.needs]
     for position, entry in enumerate(entries):
         if entry.end is not None and not entry.return_to_depot:
             yield PlanWarning("end_ignored", f"vehicles[{position}] has an end, but return_to_depot is false")
-        if entry.reload_time and entry.max_trips == 1:
-            yield PlanWarning("reload_time_ignored", f"vehicles[{position}] has a reload_time, but max_trips is 1")
+        used = rules_in_use(entry)
+        for rule in dependent:
+            if rule.name in used and rule.needs not in used:
+                message = f"vehicles[{position}] has a {rule.name}, which does nothing without {rule.needs}"
+                yield PlanWarning(f"{rule.name}_ignored", message)

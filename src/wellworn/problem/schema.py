@@ -1,97 +1,42 @@
-"""The fields of a request, and what each may hold. `request.parse_request` checks how they go together."""
+"""The fields of a request, and what each may hold. `request.parse_request` checks how they go together.
+
+Stops and vehicles also have the fields of the table in `fields.py`.
+"""
 
 from itertools import islice
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Discriminator,
-    Field,
-    GetPydanticSchema,
-    SkipValidation,
-    StrictBool,
-    Tag,
-    model_validator,
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, Tag, create_model, model_validator
+
+from wellworn.problem.fields import STOP_FIELDS, VEHICLE_FIELDS, Rule
+from wellworn.problem.values import (
+    MAX_BREAKS,
+    MAX_FAULTS,
+    Amount,
+    Capacity,
+    Coordinate,
+    Count,
+    Date,
+    Demand,
+    Done,
+    Effort,
+    Id,
+    Ids,
+    Latitude,
+    Longitude,
+    Metric,
+    Objective,
+    OnTime,
+    Positive,
+    Share,
+    SiteName,
+    Span,
+    Speed,
+    Table,
+    Traffic,
+    Unit,
+    WholeNumber,
 )
-from pydantic_core import core_schema
-
-LARGEST = 1e30
-"""No number may be larger, so that sums and squares stay finite."""
-
-MAX_DIMENSIONS = 32
-MAX_WINDOWS = 100
-MAX_SKILLS = 1000
-MAX_BREAKS = 20
-MAX_NOTES = 100
-MAX_NOTE_NAME = 200
-MAX_NOTE_LENGTH = 10_000
-MAX_UNIT = 100_000
-MAX_FAULTS = 20
-_INT64 = 2**63 - 1
-
-
-def _or_say(message: str) -> GetPydanticSchema:
-    """One plain message for a value that fits none of its forms, in place of one message for each form."""
-    return GetPydanticSchema(
-        lambda source, handler: core_schema.custom_error_schema(
-            handler(source), "invalid", custom_error_message=message
-        )
-    )
-
-
-Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
-Coordinate = Annotated[Number, Field(ge=-LARGEST, le=LARGEST), _or_say("must be a number from -1e30 to 1e30")]
-Latitude = Annotated[Number, Field(ge=-90, le=90), _or_say("must be a number from -90 to 90; are lat and lon swapped?")]
-Longitude = Annotated[Number, Field(ge=-180, le=180), _or_say("must be a number from -180 to 180")]
-Amount = Annotated[Number, Field(ge=0, le=LARGEST), _or_say("must be a number from 0 to 1e30")]
-Positive = Annotated[Number, Field(gt=0, le=LARGEST), _or_say("must be a number above 0, up to 1e30")]
-Speed = Annotated[Number, Field(ge=1 / LARGEST, le=LARGEST), _or_say("must be a number from 1e-30 to 1e30")]
-WholeNumber = Annotated[int, Field(strict=True, ge=0, le=_INT64), _or_say("must be a whole number from 0 to 2**63 - 1")]
-Count = Annotated[int, Field(strict=True, ge=1, le=_INT64), _or_say("must be a whole number from 1 to 2**63 - 1")]
-Id = Annotated[
-    Annotated[str, Field(strict=True, max_length=1000)] | Annotated[int, Field(strict=True, ge=-_INT64, le=_INT64)],
-    _or_say("must be Unicode text of at most 1,000 characters, or a 64-bit integer"),
-]
-Ids = Annotated[list[Id], Field(fail_fast=True)]
-Span = Annotated[tuple[Amount, Amount], _or_say("must be two times in seconds, each from 0 to 1e30")]
-Demand = Annotated[
-    Amount | Annotated[list[Amount], Field(min_length=1, max_length=MAX_DIMENSIONS, fail_fast=True)],
-    _or_say(f"must be a number from 0 to 1e30, or a list of 1 to {MAX_DIMENSIONS} such numbers"),
-]
-Capacity = Annotated[
-    Positive | Annotated[list[Amount], Field(min_length=1, max_length=MAX_DIMENSIONS, fail_fast=True)],
-    _or_say(f"must be a number above 0, up to 1e30, or a list of 1 to {MAX_DIMENSIONS} numbers from 0 to 1e30"),
-]
-Windows = Annotated[
-    list[Span],
-    Field(min_length=1, max_length=MAX_WINDOWS, fail_fast=True),
-    _or_say(f"must be a list of 1 to {MAX_WINDOWS} windows, each two times in seconds from 0 to 1e30"),
-]
-SkillNames = Annotated[
-    list[Id],
-    Field(max_length=MAX_SKILLS, fail_fast=True),
-    _or_say(f"must be a list of at most {MAX_SKILLS:,} texts or integers"),
-]
-Notes = Annotated[
-    dict[
-        Annotated[str, Field(strict=True, max_length=MAX_NOTE_NAME)],
-        Annotated[str, Field(strict=True, max_length=MAX_NOTE_LENGTH)],
-    ],
-    Field(max_length=MAX_NOTES),
-    _or_say(
-        f"must be an object of at most {MAX_NOTES} texts, each of at most {MAX_NOTE_LENGTH:,} characters, "
-        f"under names of at most {MAX_NOTE_NAME}"
-    ),
-]
-Factor = Annotated[Number, Field(ge=0.001, le=1000), _or_say("must be a number from 0.001 to 1,000")]
-Effort = Annotated[Number, Field(ge=0, le=1e6), _or_say("must be a number from 0 to 1,000,000")]
-Unit = Annotated[int, Field(strict=True, ge=1, le=MAX_UNIT), _or_say(f"must be a whole number from 1 to {MAX_UNIT:,}")]
-Table = SkipValidation[list[list[Amount | None]] | None]
-"""Millions of cells are checked faster as an array: see `tables.read_table`."""
-
-Metric = Literal["euclidean", "euclidean_rounded", "haversine", "road"]
-Objective = Literal["distance", "duration", "cost", "longest"]
 
 
 class _Fields(BaseModel):
@@ -115,7 +60,20 @@ class Place(_Fields):
     lon: Longitude | None = None
 
 
-class Stop(Place):
+def _with_rules(base: type[_Fields], rules: list[Rule]) -> Any:
+    fields: dict[str, Any] = {
+        rule.name: (rule.values | None, Field(default=None, description=rule.description))
+        for rule in rules
+        if rule.name
+    }
+    return create_model("Rules", __base__=base, **fields)
+
+
+_StopRules = _with_rules(Place, STOP_FIELDS)
+_VehicleRules = _with_rules(_Fields, VEHICLE_FIELDS)
+
+
+class Stop(_StopRules):  # type: ignore[misc, valid-type]
     """A place to visit once."""
 
     id: Id | None = Field(default=None, description="Unique, and returned as given. By default its position, from 1.")
@@ -128,25 +86,7 @@ class Stop(Place):
     vehicles: Annotated[Ids, Field(min_length=1)] | None = Field(
         default=None, description="The only ones that may serve it."
     )
-    windows: Windows | None = Field(
-        default=None, description="In place of `window`: several, in order and apart. Service starts in one of them."
-    )
-    late_cost: Amount | None = Field(
-        default=None, description="Service may start after the last window closes, at this cost a second."
-    )
     collect: Demand | None = Field(default=None, description="Taken on here, and carried to the end of the trip.")
-    pickup_at: Id | None = Field(
-        default=None,
-        description="The stop where `demand` is taken on, in place of the depot, earlier on the same trip.",
-    )
-    skills: SkillNames | None = Field(default=None, description="The vehicle must have them all.")
-    setup: Amount | None = Field(
-        default=None, description="Seconds before `service`, saved when the vehicle has not moved since its last stop."
-    )
-    release: Amount | None = Field(default=None, description="Its trip does not leave before this time.")
-    notes: Notes | None = Field(
-        default=None, description="Your own texts, for sheets and files. They are never stored or logged."
-    )
 
 
 class BreakEntry(_Fields):
@@ -160,42 +100,68 @@ class BreakEntry(_Fields):
     )
 
 
-class VehicleEntry(_Fields):
+class VehicleEntry(_VehicleRules):  # type: ignore[misc, valid-type]
     """`count` equal vehicles, each of which drives at most one route."""
 
     id: Id | None = Field(default=None, description="Unique. By default its position, from 1.")
     count: Count = 1
     capacity: Capacity | None = None
-    max_distance: Amount | None = None
-    max_duration: Amount | None = Field(default=None, description="Seconds, with service and waiting.")
-    shift: Span | None = Field(default=None, description="The earliest departure and the latest end, in seconds.")
     return_to_depot: StrictBool = Field(default=True, description="If false, the route ends at its last stop.")
-    start: Place | None = Field(default=None, description="By default the depot.")
-    end: Place | None = Field(default=None, description="By default the depot.")
-    fixed_cost: Amount | None = Field(default=None, description="For being used. By default 0.")
-    distance_cost: Amount | None = Field(default=None, description="For a unit of distance. By default 1.")
-    time_cost: Amount | None = Field(default=None, description="For a second of the route's duration. By default 0.")
+    start: Place | None = Field(default=None, description="By default its depot.")
+    end: Place | None = Field(default=None, description="By default its depot.")
+    depot: Place | None = Field(default=None, description="Where it reloads. By default the request's.")
     breaks: Annotated[list[BreakEntry], Field(max_length=MAX_BREAKS, fail_fast=True)] | None = None
-    max_trips: Count = Field(default=1, description="Between two trips it goes back to the depot, and loads again.")
-    reload_time: Amount = Field(default=0, description="Seconds at the depot between two trips.")
-    skills: SkillNames | None = None
-    max_stops: Count | None = Field(default=None, description="On all its trips together.")
-    speed_factor: Factor = Field(default=1, description="Travel times are divided by it.")
+
+
+class BreakTime(_Fields):
+    """A break as an answer has it."""
+
+    id: Id
+    start: Amount
+    after: WholeNumber | None = None
+
+
+class FetchEntry(_Fields):
+    """A call at a broken vehicle as an answer has it. Only `after` and `stops` are read."""
+
+    after: WholeNumber
+    stops: Ids
+    vehicle: Id | None = None
+    unit: Unit | None = None
+    start: Amount | None = None
+
+
+Counts = Annotated[list[WholeNumber], Field(fail_fast=True)]
 
 
 class InitialRoute(_Fields):
-    """A route of an earlier plan."""
+    """A route of an earlier plan, and on a day that is under way, what has become of it."""
 
     vehicle: Id | None = None
     unit: Unit | None = Field(default=None, description="Which of the vehicle's `count`, from 1.")
     stops: Ids
-    reloads: Annotated[list[Count], Field(fail_fast=True)] | None = Field(
+    reloads: Counts | None = Field(
         default=None, description="For each return to the depot, the number of stops before it."
     )
     keep_order: StrictBool = Field(
         default=False, description="These stops stay served, on this vehicle and in this order. Others may go between."
     )
     keep_first: WholeNumber = Field(default=0, description="So many of these stops stay the route's first.")
+    done: Done | None = Field(default=None, description="So many of its stops, or these, are served. It is under way.")
+    position: Place | None = Field(default=None, description="Where it is. By default at its last served stop.")
+    start: Amount | None = Field(default=None, description="When it left. By default when its shift began.")
+    breaks: Annotated[list[BreakTime], Field(max_length=MAX_BREAKS, fail_fast=True)] | None = Field(
+        default=None, description="One that started before `now` has been taken."
+    )
+    broken: StrictBool = Field(default=False, description="It goes no further, and others may fetch its load.")
+    reloaded: StrictBool = Field(default=False, description="It has loaded what it was to load before its next stop.")
+    done_reloads: Counts | None = Field(default=None, description="As an answer has them.")
+    fetches: Annotated[list[FetchEntry], Field(fail_fast=True)] | None = None
+    stranded: Ids | None = Field(default=None, description="As an answer has them.")
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.done is not None or self.position is not None or self.broken
 
 
 def _without_default(schema: dict[str, Any]) -> None:
@@ -221,6 +187,12 @@ class Options(_Fields):
     )
     seed: WholeNumber = 0
     model_version: WholeNumber | None = Field(default=None, description="By default the live version.")
+    move_cost: Amount = Field(default=0, description="For each stop that leaves its vehicle of `initial_routes`.")
+    habit_budget: Share = Field(default=0.03, description="How much dearer a plan may be for being more familiar.")
+    on_time: OnTime = Field(default=0.98, description="The share of stops that should be reached in their windows.")
+    times: Literal["learned", "given"] | None = Field(
+        default=None, description="By default learned, once a site has them."
+    )
 
 
 def _form_of_route(route: Any) -> str | None:
@@ -267,6 +239,10 @@ class Request(_Fields):
     )
     durations: Table = Field(default=None, description="Travel seconds, laid out like `matrix`.")
     speed: Speed | None = Field(default=None, description="Distance per second, in place of `durations`.")
+    traffic: Traffic | None = Field(default=None, description="From each time on, driving takes so many times as long.")
+    now: Amount | None = Field(default=None, description="The time of planning. No vehicle leaves before it.")
+    site: SiteName | None = Field(default=None, description="The operation whose driven days inform the plan.")
+    date: Date | None = Field(default=None, description="Only the site's driven days before it are used.")
     initial_routes: Annotated[list[EarlierRoute], Field(fail_fast=True)] | None = Field(
         None, description="A plan to start from."
     )

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from wellworn.errors import Fault
-from wellworn.problem.schema import MAX_FAULTS
+from wellworn.problem.values import MAX_FAULTS
 
 _LONGEST_FIELD_NAME = 100
 _MESSAGES = {

@@ -1,50 +1,52 @@
 """Some of an instance's stops as an instance of their own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wellworn.problem.fields import STOP_FIELDS, Kind, stop_fields
 from wellworn.problem.fleet import Hint, Profile, Vehicle
 from wellworn.problem.geometry import Floats, Geometry, Ints
 from wellworn.problem.instance import Instance
 from wellworn.problem.loads import Loads
+from wellworn.problem.preferences import NO_PREFERENCES
 
 Value = TypeVar("Value")
 
 
-def select_stops(instance: Instance, stops: ArrayLike) -> Instance:
-    """The given stops, then the missing halves of their pairs, with their new places as ids. The fleet stays."""
+def select_stops(instance: Instance, stops: ArrayLike, bare_places: Sequence[int] = ()) -> Instance:
+    """The given stops, then the missing halves of their pairs, with their new places as ids. The fleet stays.
+
+    After them comes a further stop, with no load and no rule, at each of the `bare_places`.
+    """
     chosen = with_partners(instance, stops)
-    own_places = np.arange(instance.size + 1, len(instance.geometry))
-    places = _Places(np.concatenate([[0], chosen, own_places]))
+    places = _Places(chosen, bare_places, own_places=np.arange(instance.size + 1, len(instance.geometry)))
+    size = len(chosen) + len(bare_places)
     hints = [hint for hint in map(places.hint, instance.hints) if hint.stops]
-    most_vehicles = max(1, len(chosen), *(hint.unit or 0 for hint in hints))
-    pickups = places.mapping(instance.pickups)
+    most_vehicles = max(1, size, *(hint.unit or 0 for hint in hints))
+    rules: dict[str, Any] = {rule.attribute: places.mapping(getattr(instance, rule.attribute)) for rule in STOP_FIELDS}
+    for rule in stop_fields(Kind.REFERENCE):
+        rules[rule.attribute] = {stop: places.new[other] for stop, other in rules[rule.attribute].items()}
     return replace(
         instance,
-        ids=list(range(1, len(chosen) + 1)),
+        ids=list(range(1, size + 1)),
         coordinates=instance.coordinates and places.geometry(instance.coordinates),
         geometry=places.geometry(instance.geometry),
         durations=places.optional_table(instance.durations),
         loads=places.loads(instance.loads),
-        services=instance.services[places.rows],
-        windows=instance.windows[places.rows],
-        priorities=instance.priorities[places.rows],
+        services=instance.services[places.rule_rows],
+        windows=instance.windows[places.rule_rows],
+        priorities=instance.priorities[places.rule_rows],
         vehicles=[places.vehicle(vehicle, most_vehicles) for vehicle in instance.vehicles],
         hints=hints,
         warnings=[],
-        several_windows=places.mapping(instance.several_windows),
-        late_costs=places.mapping(instance.late_costs),
-        pickups={delivery: places.new[pickup] for delivery, pickup in pickups.items()},
-        skills=places.mapping(instance.skills),
-        setups=places.mapping(instance.setups),
-        releases=places.mapping(instance.releases),
-        notes=places.mapping(instance.notes),
         profiles=tuple(map(places.profile, instance.profiles)),
         sites=None if instance.sites is None else instance.sites[places.rows],
+        preferences=NO_PREFERENCES,
+        **rules,
     )
 
 
@@ -57,11 +59,15 @@ def with_partners(instance: Instance, stops: ArrayLike) -> Ints:
 
 
 class _Places:
-    """`rows` has the old number of each place that stays, and `new` the new number of each old one."""
+    """`rows` has the old number of each new place, and `new` the new number of each old one that stays.
 
-    def __init__(self, rows: Ints) -> None:
-        self.rows = rows
-        self.new = {old: new for new, old in enumerate(rows.tolist())}
+    In `rule_rows`, a bare place has the depot's number, since that has no rules.
+    """
+
+    def __init__(self, stops: Ints, bare_places: Sequence[int], own_places: Ints) -> None:
+        self.rows = np.array([0, *stops, *bare_places, *own_places], dtype=np.int64)
+        self.rule_rows = np.array([0, *stops, *[0] * len(bare_places), *own_places], dtype=np.int64)
+        self.new = {old: new for new, old in enumerate(self.rule_rows.tolist())} | {0: 0}
         self._tables: dict[int, Floats] = {}
 
     def table(self, table: Floats) -> Floats:
@@ -83,17 +89,17 @@ class _Places:
 
     def loads(self, loads: Loads) -> Loads:
         collects = None
-        if loads.collects is not None and loads.collects[self.rows].any():
-            collects = loads.collects[self.rows]
-        return replace(loads, demands=loads.demands[self.rows], collects=collects).within_total()
+        if loads.collects is not None and loads.collects[self.rule_rows].any():
+            collects = loads.collects[self.rule_rows]
+        return replace(loads, demands=loads.demands[self.rule_rows], collects=collects).within_total()
 
     def profile(self, profile: Profile) -> Profile:
         return replace(
             profile,
             geometry=self.geometry(profile.geometry),
             durations=self.optional_table(profile.durations),
-            services=profile.services[self.rows],
-            setups=profile.setups[self.rows],
+            services=profile.services[self.rule_rows],
+            setups=profile.setups[self.rule_rows],
             tolls=self.optional_table(profile.tolls),
         )
 
@@ -103,6 +109,8 @@ class _Places:
             count=min(vehicle.count, most),
             start=None if vehicle.start is None else self.new[vehicle.start],
             end=None if vehicle.end is None else self.new[vehicle.end],
+            depot=self.new[vehicle.depot],
+            outset=None if vehicle.outset is None else self.new[vehicle.outset],
             tied=tuple(sorted(self.new[stop] for stop in vehicle.tied if stop in self.new)),
         )
 

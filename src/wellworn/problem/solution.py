@@ -7,7 +7,14 @@ from wellworn.problem.instance import PlanWarning
 from wellworn.problem.plain import Problem
 
 Reason = Literal[
-    "no_vehicle", "unreachable", "exceeds_capacity", "time_window", "route_limit", "fleet_full", "out_of_time"
+    "no_vehicle",
+    "unreachable",
+    "exceeds_capacity",
+    "time_window",
+    "route_limit",
+    "fleet_full",
+    "out_of_time",
+    "not_worth_it",
 ]
 Solver = Literal["policy", "policy+search", "search"]
 
@@ -30,6 +37,17 @@ class Reload:
 
 
 @dataclass(frozen=True)
+class Fetch:
+    """A call at a broken vehicle, after so many of the route's stops, to take over the goods of these `stops`."""
+
+    after: int
+    vehicle: str | int | None
+    unit: int | None
+    stops: list[str | int]
+    start: float
+
+
+@dataclass(frozen=True)
 class SearchSummary:
     """How much search there was, and the distance of the plan that it began with."""
 
@@ -44,6 +62,9 @@ class Route:
     `unit` comes only with `vehicles`. `start`, `service_starts`, `waits` and `duration` come only with
     travel times, and are seconds. `breaks`, `reloads` and `late` come only where the route has some. `load` is the
     most that is on board at once.
+
+    A vehicle that is under way has `done`, its served stops, and `done_reloads` among those. Its `start` is when it
+    left, and its other figures are of what is left. If it is `broken`, `stranded` has the stops whose goods it holds.
     """
 
     vehicle: str | int | None
@@ -59,10 +80,16 @@ class Route:
     breaks: list[TakenBreak] | None = None
     reloads: list[Reload] | None = None
     late: list[float] | None = None
+    fetches: list[Fetch] | None = None
+    done: list[str | int] | None = None
+    done_reloads: list[int] | None = None
+    broken: bool | None = None
+    position: dict[str, float] | None = None
+    stranded: list[str | int] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if value is not None or name == "vehicle"}
-        for name in fields.keys() & {"breaks", "reloads"}:
+        for name in fields.keys() & {"breaks", "reloads", "fetches"}:
             fields[name] = [dict(vars(entry)) for entry in fields[name]]
         return fields
 
@@ -78,7 +105,7 @@ class Unassigned:
 
 @dataclass(frozen=True)
 class Solution:
-    """Every stop is in exactly one route, or in `unassigned`."""
+    """Every stop is in exactly one route, as one of its `stops` or `done`, or in `unassigned`."""
 
     routes: list[Route]
     unassigned: list[Unassigned]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from wellworn.errors import InputError
+from wellworn.problem.fields import STOP_FIELDS
 from wellworn.problem.fleet import ALWAYS, Span
 from wellworn.problem.loads import Loads
 from wellworn.problem.schema import Stop
@@ -50,6 +51,17 @@ class Stops:
         for place, spans in self.given("windows").items():
             outer[place - 1] = (spans[0][0], spans[-1][1])
         return outer
+
+    def rules(self) -> dict[str, Any]:
+        """The `StopRules`, by attribute."""
+        rules = {}
+        for rule in STOP_FIELDS:
+            values = ((place, rule.read(value)) for place, value in self.given(rule.name).items())
+            rules[rule.attribute] = {place: value for place, value in values if value is not None}
+        only_collect = {
+            place: True for place in self.given("collect") if not any(_as_list(self._entries[place - 1].demand))
+        }
+        return rules | {"pickups": self.pickups(), "needs_no_goods": only_collect}
 
     def pickups(self) -> dict[int, int]:
         """For each paired delivery, the place of its pickup."""

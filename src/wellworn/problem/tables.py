@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from wellworn.errors import Fault, InputError
-from wellworn.problem.geometry import Floats
-from wellworn.problem.schema import LARGEST
+from wellworn.problem.geometry import Floats, Geometry
+from wellworn.problem.values import LARGEST
 
 _BAD_CELL = "must be a number from 0 to 1e30, or null where there is no road"
+_NEAR_PLACES = 3
 _STAND_IN = 2  # For a null, while its row is checked: any valid cell that cannot be a boolean.
 
 
@@ -38,6 +39,26 @@ def read_table(field: str, rows: Any, ids: Sequence[str | int], places: int) -> 
         if not _fill(table[i], cells):
             raise refusal(_BAD_CELL, i, _first_bad_column(cells))
     return table
+
+
+def extended_table(table: Floats, coordinates: Geometry) -> Floats:
+    """The table with rows and columns for the further places of `coordinates`.
+
+    Such a place is joined to a few near ones, at what a straight line usually costs in the table.
+    """
+    known = len(table)
+    extended = np.zeros((len(coordinates), len(coordinates)))
+    extended[:known, :known] = table
+    for place in range(known, len(coordinates)):
+        beelines = coordinates.between(place, np.arange(place))
+        near = np.argsort(beelines[:known])[:_NEAR_PLACES]
+        beelines_on = coordinates.between(near[:, None], np.arange(known))
+        is_road = (beelines_on > 0) & np.isfinite(table[near])
+        rate = np.median(table[near][is_road] / beelines_on[is_road]) if is_road.any() else 0
+        to_near = rate * beelines[near, None]
+        extended[place, :place] = (to_near + extended[near, :place]).min(axis=0)
+        extended[:place, place] = (to_near + extended[:place, near].T).min(axis=0)
+    return extended
 
 
 def _first_bad_column(cells: list[Any]) -> int:

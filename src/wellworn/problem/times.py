@@ -1,9 +1,8 @@
 """Holds a request's times to making sense: spans run forwards, and a rule of time has travel times to go by."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
-from wellworn.problem.fleet import Span
+from wellworn.problem.fields import ALWAYS, Kind, rules_in_use, stop_fields, vehicle_fields
 from wellworn.problem.schema import Request, VehicleEntry
 from wellworn.problem.stops import Stops
 from wellworn.problem.validation import refusal
@@ -16,9 +15,11 @@ def check_times(request: Request, stops: Stops) -> None:
     if request.speed is not None and request.durations is not None:
         raise refusal("speed", "cannot be used with durations: give one of them")
     _check_windows(stops)
-    for field, (opens, closes) in _vehicle_spans(request):
-        if opens > closes:
-            raise refusal(field, _BACKWARDS)
+    for position, entry in enumerate(request.vehicles or ()):
+        _check_vehicle(f"vehicles[{position}]", entry)
+    for position, (earlier, later) in enumerate(pairwise(request.traffic or ()), 1):
+        if later[0] <= earlier[0]:
+            raise refusal(f"traffic[{position}]", "must begin after the entry before it")
     if request.speed is None and request.durations is None and request.metric != "road":
         _refuse_time_rules(request, stops)
 
@@ -39,32 +40,30 @@ def _check_windows(stops: Stops) -> None:
                 raise stops.refusal(place, f"windows[{position}]", "must open after the window before it has closed")
 
 
-def _vehicle_spans(request: Request) -> Iterator[tuple[str, Span]]:
-    for position, entry in enumerate(request.vehicles or ()):
-        if entry.shift is not None:
-            yield f"vehicles[{position}].shift", entry.shift
-        for number, rest in enumerate(entry.breaks or ()):
-            yield f"vehicles[{position}].breaks[{number}].window", rest.window
+def _check_vehicle(field: str, entry: VehicleEntry) -> None:
+    shift_opens, shift_closes = entry.shift or ALWAYS
+    if shift_opens > shift_closes:
+        raise refusal(f"{field}.shift", _BACKWARDS)
+    for number, rest in enumerate(entry.breaks or ()):
+        opens, closes = rest.window
+        if opens > closes:
+            raise refusal(f"{field}.breaks[{number}].window", _BACKWARDS)
+        if closes < shift_opens:
+            raise refusal(f"{field}.breaks[{number}].window", "closes before the vehicle's shift starts")
 
 
 def _refuse_time_rules(request: Request, stops: Stops) -> None:
-    for field in "window", "windows", "service", "setup", "release", "late_cost":
+    for field in "window", "service", *(rule.name for rule in stop_fields(Kind.TIME)):
         if places := stops.in_effect(field):
             raise stops.refusal(min(places), field, _NEEDS_TIMES)
     for position, entry in enumerate(request.vehicles or ()):
-        if used := _first_time_rule(entry):
-            raise refusal(f"vehicles[{position}].{used}", _NEEDS_TIMES)
+        in_use = rules_in_use(entry)
+        used = [rule.name for rule in vehicle_fields(Kind.TIME) if rule.name in in_use] + ["breaks"] * bool(
+            entry.breaks
+        )
+        if used:
+            raise refusal(f"vehicles[{position}].{used[0]}", _NEEDS_TIMES)
+    if request.traffic or request.now is not None:
+        raise refusal("traffic" if request.traffic else "now", _NEEDS_TIMES)
     if request.options.objective == "duration":
         raise refusal("options.objective", _NEEDS_TIMES)
-
-
-def _first_time_rule(entry: VehicleEntry) -> str | None:
-    is_used = {
-        "shift": entry.shift is not None,
-        "max_duration": entry.max_duration is not None,
-        "breaks": bool(entry.breaks),
-        "time_cost": bool(entry.time_cost),
-        "reload_time": bool(entry.reload_time),
-        "speed_factor": entry.speed_factor != 1,
-    }
-    return next((field for field in is_used if is_used[field]), None)

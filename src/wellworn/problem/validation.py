@@ -11,10 +11,9 @@ from pydantic_core import ErrorDetails
 from wellworn.errors import Fault, InputError, TooLargeError
 from wellworn.problem.limits import Limits
 from wellworn.problem.schema import (
-    MAX_FAULTS,
     ROUTE_FORMS,
     BreakEntry,
-    Id,
+    FetchEntry,
     InitialRoute,
     Options,
     Place,
@@ -23,6 +22,7 @@ from wellworn.problem.schema import (
     VehicleEntry,
 )
 from wellworn.problem.solution import Route
+from wellworn.problem.values import MAX_FAULTS, Id
 
 _Schema = TypeVar("_Schema", bound=BaseModel)
 
@@ -35,6 +35,7 @@ _SCHEMA_OF_FIELD: dict[str, type[BaseModel]] = {
     "initial_routes": InitialRoute,
     "routes": InitialRoute,
     "options": Options,
+    "fetches": FetchEntry,
 }
 _MESSAGES = {
     "missing": "is required",
@@ -92,6 +93,8 @@ def without_figures(route: Any) -> Any:
     if not isinstance(route, Mapping):
         return route
     order = {field: value for field, value in route.items() if field not in _FIGURES}
+    if order.get("done") is None and order.get("position") is None and not order.get("broken"):
+        order = {field: value for field, value in order.items() if field not in ("start", "breaks")}
     reloads = order.get("reloads")
     if isinstance(reloads, list):
         order["reloads"] = [reload.get("after") if isinstance(reload, Mapping) else reload for reload in reloads]

@@ -1,8 +1,8 @@
 """A request's `vehicles`, or its `capacity`, as a fleet."""
 
-import math
 from itertools import chain, permutations
 
+from wellworn.problem.fields import Kind, rules_in_use, vehicle_fields
 from wellworn.problem.fleet import ALWAYS, Break, Vehicle
 from wellworn.problem.places import Places
 from wellworn.problem.schema import InitialRoute, Request, VehicleEntry
@@ -16,36 +16,35 @@ def read_vehicles(request: Request, stops: Stops, places: Places) -> list[Vehicl
     """Counts are cut down to what the stops could use, so that no later step pays for a count of a billion."""
     names = unique_ids("vehicles", request.vehicles or ())
     tied = _tied_stops(names, stops)
-    most = max(1, len(stops))
+    under_way = sum(isinstance(route, InitialRoute) and route.is_under_way for route in request.initial_routes or ())
+    most = max(1, len(stops)) + under_way
     if request.vehicles is None:
         count = 1 if request.capacity is None else most
         return [Vehicle(None, count, load_is_list=isinstance(request.capacity, list), stated_capacity=request.capacity)]
     highest_unit = _highest_unit(request)
-    return [
-        Vehicle(
+    counted = [rule.name for rule in vehicle_fields(Kind.COUNT)]
+    vehicles = []
+    for position, (name, entry) in enumerate(zip(names, request.vehicles, strict=True)):
+        field = f"vehicles[{position}]"
+        rules = rules_in_use(entry)
+        if not under_way:  # Served stops count too, and need not be in the request.
+            rules |= {count: min(rules[count], most) for count in counted if count in rules}
+        depot = places.rows.get(f"{field}.depot", 0)
+        vehicle = Vehicle(
             id=name,
             count=min(entry.count, max(most, highest_unit)),
             load_is_list=isinstance(entry.capacity, list),
-            max_distance=math.inf if entry.max_distance is None else entry.max_distance,
-            max_duration=math.inf if entry.max_duration is None else entry.max_duration,
-            shift=entry.shift or ALWAYS,
-            start=places.rows.get(f"vehicles[{position}].start", 0),
-            end=places.rows.get(f"vehicles[{position}].end", 0) if entry.return_to_depot else None,
+            start=places.rows.get(f"{field}.start", depot),
+            end=places.rows.get(f"{field}.end", depot) if entry.return_to_depot else None,
+            depot=depot,
             tied=tuple(tied[str(name)]),
-            skills=frozenset(entry.skills or ()),
-            max_stops=None if entry.max_stops is None else min(entry.max_stops, most),
-            speed_factor=entry.speed_factor,
-            breaks=_breaks(f"vehicles[{position}].breaks", entry),
-            max_trips=min(entry.max_trips, most),
-            reload_time=entry.reload_time,
-            fixed_cost=entry.fixed_cost or 0,
-            distance_cost=1 if entry.distance_cost is None else entry.distance_cost,
-            time_cost=entry.time_cost or 0,
+            breaks=_breaks(f"{field}.breaks", entry),
             stated_count=entry.count,
             stated_capacity=entry.capacity,
+            **rules,
         )
-        for position, (name, entry) in enumerate(zip(names, request.vehicles, strict=True))
-    ]
+        vehicles.append(vehicle)
+    return vehicles
 
 
 def read_capacities(request: Request) -> list[Amounts | None]:

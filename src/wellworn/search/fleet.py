@@ -1,5 +1,6 @@
 """The fleet as the search reads it: vehicles that no rule tells apart are one type."""
 
+import math
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,8 +12,9 @@ import numpy as np
 from wellworn.problem.fleet import Skills, Span, Vehicle
 from wellworn.problem.geometry import Ints
 from wellworn.problem.instance import Instance
+from wellworn.problem.preferences import SparsePrices
 from wellworn.search.loads import WholeLoads
-from wellworn.search.roads import RoadBook, Roads
+from wellworn.search.roads import RoadBook, Roads, Traffic
 from wellworn.search.rules import Rules
 
 NONE = -1
@@ -25,7 +27,8 @@ _MOST_VEHICLES = 10**9
 class Prices(NamedTuple):
     """What the objective charges for a route, for a unit of distance, and for each of three kinds of second.
 
-    `driving` is for a second on the road, `time` for any second of the route, and `visit` for one at a stop.
+    `driving` is for a second on the road, `time` for any second of the route, and `visit` for one at a stop. From each
+    duration in `pay_rises` on, a second of the route costs so much more.
     """
 
     fixed: float = 0
@@ -33,6 +36,7 @@ class Prices(NamedTuple):
     driving: float = 0
     time: float = 0
     visit: float = 0
+    pay_rises: tuple[tuple[float, float], ...] = ()
 
 
 class BreakData(NamedTuple):
@@ -49,18 +53,22 @@ class VehicleType(NamedTuple):
 
     start: int
     end: int
+    depot: int
+    outset: int
     roads: Roads
     speed_factor: float
     capacity: tuple[int, ...]
     shift: Span
     max_distance: float
     max_duration: float
+    stated_max_duration: float
     max_driving: float
     max_stops: int
     max_trips: int
     reload_time: float
     breaks: tuple[BreakData, ...]
     prices: Prices
+    price_column: int
     minds_duration: bool
     skills: Skills
     tied: frozenset[int]
@@ -81,9 +89,13 @@ class FleetData:
     admitted: list[list[int]]
 
 
-def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float) -> FleetData:
+def fleet_of(
+    instance: Instance, rules: Rules, loads: WholeLoads, origin: float, visits: SparsePrices | None
+) -> FleetData:
+    """A vehicle with a price of its own for some of the `visits` is a type of its own."""
     book = RoadBook()
-    vehicle_types = _vehicle_types(instance, rules, loads, origin, book)
+    priced = set() if visits is None else set(visits.columns.tolist())
+    vehicle_types = _vehicle_types(instance, rules, loads, origin, book, priced)
     numbers: dict[VehicleType, int] = {}
     type_of = [numbers.setdefault(kind, len(numbers)) for kind in vehicle_types]
     types = list(numbers)
@@ -96,30 +108,36 @@ def fleet_of(instance: Instance, rules: Rules, loads: WholeLoads, origin: float)
 
 
 def _vehicle_types(
-    instance: Instance, rules: Rules, loads: WholeLoads, origin: float, book: RoadBook
+    instance: Instance, rules: Rules, loads: WholeLoads, origin: float, book: RoadBook, priced: set[int]
 ) -> Iterator[VehicleType]:
     """The type of each of the instance's vehicles."""
     needed_skills: Skills = frozenset().union(*instance.skills.values())
     can_wait = rules.has_windows or rules.needs_timetable
-    for vehicle, capacity in zip(instance.vehicles, loads.capacities.tolist(), strict=True):
-        prices = _prices(instance, vehicle)
+    best_factor = Traffic.best_factor(instance)
+    for position, (vehicle, capacity) in enumerate(zip(instance.vehicles, loads.capacities.tolist(), strict=True)):
+        prices = objective_prices(instance, vehicle)
+        pays_for_time = prices.time > 0 or bool(prices.pay_rises)
         shift_length = vehicle.shift[1] - vehicle.shift[0]
         yield VehicleType(
             start=NONE if vehicle.start is None else vehicle.start,
             end=NONE if vehicle.end is None else vehicle.end,
+            depot=vehicle.depot,
+            outset=NONE if vehicle.outset is None else vehicle.outset,
             roads=book.roads_of(instance.profile_of(vehicle)),
-            speed_factor=vehicle.speed_factor,
+            speed_factor=vehicle.speed_factor / best_factor,
             capacity=tuple(capacity),
             shift=_shifted(vehicle.shift, origin),
             max_distance=vehicle.max_distance + TOLERANCE,
             max_duration=min(vehicle.max_duration, shift_length) + TOLERANCE,
+            stated_max_duration=vehicle.max_duration,
             max_driving=vehicle.max_driving + TOLERANCE,
             max_stops=instance.size if vehicle.max_stops is None else min(vehicle.max_stops, instance.size),
             max_trips=vehicle.max_trips,
             reload_time=vehicle.reload_time,
             breaks=_breaks(vehicle, capacity, loads.units, origin),
             prices=prices,
-            minds_duration=can_wait and (prices.time > 0 or vehicle.max_duration < shift_length),
+            price_column=position if position in priced else NONE,
+            minds_duration=can_wait and (pays_for_time or vehicle.max_duration < shift_length),
             skills=vehicle.skills & needed_skills,
             tied=frozenset(vehicle.tied),
         )
@@ -129,12 +147,27 @@ def _shifted(span: Span, origin: float) -> Span:
     return span[0] - origin, span[1] - origin
 
 
-def _prices(instance: Instance, vehicle: Vehicle) -> Prices:
+def own_prices(vehicle: Vehicle) -> Prices:
+    """What the vehicle costs, whatever the objective."""
+    pay_rises = []
+    if vehicle.min_paid and vehicle.time_cost:
+        pay_rises.append((vehicle.min_paid, vehicle.time_cost))
+    if vehicle.overtime_cost and vehicle.overtime_after < math.inf:
+        pay_rises.append((vehicle.overtime_after, vehicle.overtime_cost))
+    return Prices(
+        fixed=vehicle.fixed_cost + vehicle.time_cost * vehicle.min_paid,
+        distance=vehicle.distance_cost,
+        driving=vehicle.driving_cost,
+        time=0 if vehicle.min_paid else vehicle.time_cost,
+        visit=vehicle.visit_cost,
+        pay_rises=tuple(pay_rises),
+    )
+
+
+def objective_prices(instance: Instance, vehicle: Vehicle) -> Prices:
     objective = instance.options.objective
     if objective == "cost":
-        return Prices(
-            vehicle.fixed_cost, vehicle.distance_cost, vehicle.driving_cost, vehicle.time_cost, vehicle.visit_cost
-        )
+        return own_prices(vehicle)
     return Prices(time=1) if objective != "distance" and instance.is_timed else Prices(distance=1)
 
 
@@ -154,7 +187,11 @@ def _closed_road_cost(kind: VehicleType, book: RoadBook) -> float:
     prices = kind.prices
     length = book.largest_open(roads.lengths)
     seconds = max(book.largest_open(roads.durations), length / roads.speed) / kind.speed_factor
-    dearest_leg = prices.distance * length + (prices.driving + prices.time) * seconds + book.largest_open(roads.tolls)
+    dearest_leg = (
+        prices.distance * length
+        + (prices.driving + prices.time + sum(price for _, price in prices.pay_rises)) * seconds
+        + book.largest_open(roads.tolls)
+    )
     cost = min(2 * prices.fixed + 6 * dearest_leg, sys.float_info.max)
     return cost or 1
 

@@ -9,10 +9,14 @@ import numpy as np
 from wellworn.problem.fleet import Span
 from wellworn.problem.geometry import Floats, Ints
 from wellworn.problem.instance import Instance
+from wellworn.problem.preferences import NO_PREFERENCES, Preferences, SparsePrices
 from wellworn.search.fleet import TOLERANCE, FleetData, Prices, fleet_of
 from wellworn.search.loads import whole_loads
+from wellworn.search.roads import Traffic
 from wellworn.search.rules import Rules, time_origin
 
+_AT_DEPOT, _ON_BOARD, _ELSEWHERE = range(3)  # As in `Goods`.
+_SECONDS_FOR_A_LATE_ONE = 1e5  # Of driving, where lateness comes before the objective.
 _FEWEST_STOPS_TO_STAY = 5  # A shorter route of an earlier plan may change to a vehicle that makes the plan better.
 
 
@@ -28,9 +32,13 @@ class StopData:
     ranks: Ints
     weights: Ints
     accesses: Ints
+    goods: Ints
+    skip_costs: Floats
     pickups: dict[int, int]
     kept: list[int]
     leading: list[int]
+    owed: list[int]
+    """The deliveries of kept pickups. They may move, but a plan without one is no plan."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +52,9 @@ class ProblemData:
     collects: Ints | None
     sites: Ints | None
     earlier_routes: list[tuple[int, Sequence[int]]]
+    traffic: Traffic
+    preferences: Preferences
+    lateness_weight: float
     time_tolerance: float = TOLERANCE
 
     @classmethod
@@ -51,11 +62,24 @@ class ProblemData:
         rules = Rules.of(instance)
         origin = time_origin(instance)
         loads = whole_loads(instance.loads)
-        fleet = fleet_of(instance, rules, loads, origin)
-        stops = _stops(instance, fleet.accesses, origin)
+        preferences = _with_move_costs(instance)
+        fleet = fleet_of(instance, rules, loads, origin, preferences.visits)
+        lateness_weight = _lateness_weight(instance)
         sites = None if instance.sites is None else np.ascontiguousarray(instance.sites, dtype=np.int64)
-        earlier_routes = _earlier_routes(instance, fleet)
-        return cls(instance.size, origin, rules, stops, fleet, loads.demands, loads.collects, sites, earlier_routes)
+        return cls(
+            size=instance.size,
+            origin=origin,
+            rules=rules,
+            stops=_stops(instance, fleet.accesses, origin, lateness_weight),
+            fleet=fleet,
+            demands=loads.demands,
+            collects=loads.collects,
+            sites=sites,
+            earlier_routes=_earlier_routes(instance, fleet),
+            traffic=Traffic.of(instance, origin),
+            preferences=preferences,
+            lateness_weight=lateness_weight,
+        )
 
     @property
     def has_simple_fleet(self) -> bool:
@@ -70,12 +94,14 @@ class ProblemData:
         limits_duration = kind.minds_duration if rules.has_windows else kind.max_duration < math.inf
         limits_driving = min(kind.max_distance, kind.max_driving) < math.inf
         has_limits = limits_duration or limits_driving or kind.max_stops < self.size
-        pays_for_distance = kind.prices == Prices(distance=1) and kind.roads.tolls is None
+        pays_for_distance = (
+            kind.prices == Prices(distance=1) and kind.roads.tolls is None and self.preferences is NO_PREFERENCES
+        )
         is_round_trip = kind.start == 0 and kind.end == 0
         return is_round_trip and kind.speed_factor == 1 and pays_for_distance and not has_limits
 
 
-def _stops(instance: Instance, accesses: Ints, origin: float) -> StopData:
+def _stops(instance: Instance, accesses: Ints, origin: float, lateness_weight: float) -> StopData:
     rows = instance.size + 1
     windows = np.array(instance.windows[:rows], dtype=np.float64, order="C") - origin
     several_windows = {
@@ -83,26 +109,34 @@ def _stops(instance: Instance, accesses: Ints, origin: float) -> StopData:
         for stop, spans in instance.several_windows.items()
     }
     dues = np.full(rows, math.inf)
-    for stop in instance.late_costs:  # Its last window never closes, and lateness counts from when it would have.
+    for stop in {*instance.late_costs, *instance.deadlines}:  # Its last window stays open, and lateness counts.
         dues[stop] = windows[stop, 1]
-        windows[stop, 1] = math.inf
+        windows[stop, 1] = instance.deadlines.get(stop, math.inf) - origin
         if stop in several_windows:
             last_opening, _ = several_windows[stop][-1]
-            several_windows[stop][-1] = (last_opening, math.inf)
-    late_costs = _column(instance.late_costs if instance.options.objective == "cost" else {}, rows, 0)
-    ranks, weights = _importance(instance)
+            several_windows[stop][-1] = (last_opening, windows[stop, 1])
+    kept = _kept_stops(instance)
+    owed = [delivery for delivery, pickup in instance.pickups.items() if pickup in kept and delivery not in kept]
+    skip_costs = _skip_costs(instance, {*kept, *owed})
+    ranks, weights = _importance(instance, [*instance.on_board, *owed], list(skip_costs))
+    goods = np.full(rows, _AT_DEPOT, dtype=np.int64)
+    goods[list(instance.on_board)] = _ON_BOARD
+    goods[[*instance.pickups, *instance.pickups.values(), *instance.needs_no_goods]] = _ELSEWHERE
     return StopData(
         windows=windows,
         several_windows=several_windows,
         dues=dues,
-        late_costs=late_costs,
+        late_costs=lateness_weight * _column(instance.late_costs, rows, 0),
         releases=_column(instance.releases, rows, -math.inf) - origin,
         ranks=ranks,
         weights=weights,
         accesses=accesses,
+        goods=goods,
+        skip_costs=_column(skip_costs, rows, math.inf),
         pickups=dict(instance.pickups),
-        kept=_kept_stops(instance),
+        kept=sorted(kept),
         leading=[stop for hint in instance.hints for stop in hint.stops[: hint.keep_first]],
+        owed=owed,
     )
 
 
@@ -123,7 +157,7 @@ def _column(values: Mapping[int, float], rows: int, default: float) -> Floats:
     return column
 
 
-def _importance(instance: Instance) -> tuple[Ints, Ints]:
+def _importance(instance: Instance, foremost: list[int], optional: list[int]) -> tuple[Ints, Ints]:
     """Each stop's rank and weight."""
     priorities = instance.priorities[: instance.size + 1]
     if instance.sums_priorities:
@@ -133,15 +167,50 @@ def _importance(instance: Instance) -> tuple[Ints, Ints]:
     ranks = np.unique(priorities, return_inverse=True)[1].astype(np.int64)
     for delivery, pickup in instance.pickups.items():
         ranks[[delivery, pickup]] = np.sort(ranks[[delivery, pickup]])
-    return ranks, np.ones_like(ranks)
+    ranks[foremost] = ranks.max() + 1
+    ranks[optional] = -1
+    return ranks, (ranks >= 0).astype(np.int64)
 
 
-def _kept_stops(instance: Instance) -> list[int]:
-    """A pair is kept as a whole."""
+def _kept_stops(instance: Instance) -> set[int]:
+    """A kept delivery keeps its pickup too."""
     kept = {stop for hint in instance.hints for stop in hint.kept_stops}
-    if not kept:
-        return []
-    for pair in instance.pickups.items():
-        if not kept.isdisjoint(pair):
-            kept.update(pair)
-    return sorted(kept)
+    return kept | {pickup for delivery, pickup in instance.pickups.items() if delivery in kept}
+
+
+def _skip_costs(instance: Instance, promised: set[int]) -> dict[int, float]:
+    """By stop, the price of leaving out its whole order, which then leaves its vehicle too."""
+    if not instance.skip_costs:
+        return {}
+    planned = {stop for hint in instance.hints if hint.vehicle is not None for stop in hint.stops}
+    order_of = {stop: pair for pair in instance.pickups.items() for stop in pair}
+    prices: dict[int, float] = {}
+    for priced in instance.skip_costs.keys() - promised:
+        order = order_of.get(priced, (priced,))
+        for_moving = instance.options.move_cost * len(planned.intersection(order))
+        prices |= dict.fromkeys(order, instance.skip_cost_of(order) + for_moving)
+    return prices
+
+
+def _with_move_costs(instance: Instance) -> Preferences:
+    """A stop of an earlier route pays `move_cost` on every vehicle, and gets it back on its own."""
+    price = instance.options.move_cost
+    homes = {stop: hint.vehicle for hint in instance.hints if price and hint.vehicle is not None for stop in hint.stops}
+    if not homes:
+        return instance.preferences
+    usual = _column(dict.fromkeys(homes, price), len(instance.geometry), 0)
+    stops, vehicles = np.array([list(homes), list(homes.values())], dtype=np.int64)
+    moves = SparsePrices(usual, stops, vehicles, np.full(len(homes), -price, dtype=np.float64))
+    return Preferences(instance.preferences.legs, moves.plus(instance.preferences.visits))
+
+
+def _lateness_weight(instance: Instance) -> float:
+    """Under another objective than cost, the cheapest second of lateness outweighs a day of driving."""
+    least_price = min((price for price in instance.late_costs.values() if price), default=0)
+    if instance.options.objective == "cost" or not least_price:
+        return 1
+    lengths, seconds = instance.legs(0, instance.stops)
+    is_road = np.isfinite(lengths) & (seconds > 0)
+    speed = float(np.median(lengths[is_road] / seconds[is_road])) if is_road.any() else 1
+    objective_a_second = speed if instance.options.objective == "distance" and speed else 1
+    return min(_SECONDS_FOR_A_LATE_ONE * objective_a_second / least_price, 1e60)

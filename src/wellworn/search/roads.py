@@ -7,6 +7,7 @@ import numpy as np
 
 from wellworn.problem.fleet import Profile
 from wellworn.problem.geometry import Floats
+from wellworn.problem.instance import Instance
 
 _KINDS = ("euclidean", "euclidean_rounded", "haversine", "matrix")  # In the order of `Roads::Kind`.
 
@@ -22,6 +23,24 @@ class Roads:
     speed: float
     services: Floats
     setups: Floats
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """There is a factor before each change, and one after the last. They are relative to the best hour's."""
+
+    changes: list[float]
+    factors: list[float]
+
+    @staticmethod
+    def best_factor(instance: Instance) -> float:
+        return min([1, *(factor for _, factor in instance.traffic)])
+
+    @classmethod
+    def of(cls, instance: Instance, origin: float) -> "Traffic":
+        best = cls.best_factor(instance)
+        changes = [begins - origin for begins, _ in instance.traffic]
+        return cls(changes, [1 / best, *(factor / best for _, factor in instance.traffic)])
 
 
 class RoadBook:

@@ -19,6 +19,7 @@ class Rules:
     has_pairs: bool
     has_setups: bool
     has_releases: bool
+    limits_break_loads: bool
     has_changing_loads: bool
     needs_timetable: bool
 
@@ -30,15 +31,19 @@ class Rules:
         breaks = [rest for vehicle in vehicles for rest in vehicle.breaks]
         limits_break_loads = any(rest.max_load is not None for rest in breaks)
         takes_loads_on = bool(instance.pickups) or instance.loads.collects is not None
-        has_timed_stops = bool(instance.several_windows or instance.late_costs or instance.releases)
+        has_timed_stops = bool(
+            instance.several_windows or instance.late_costs or instance.releases or instance.deadlines
+        )
+        minds_traffic = bool(instance.traffic) and not instance.is_plain
         return cls(
             balances=instance.options.objective == "longest",
             has_windows=instance.has_windows or bool(instance.releases),
             has_pairs=bool(instance.pickups),
             has_setups=has_setups,
             has_releases=bool(instance.releases),
-            has_changing_loads=takes_loads_on or has_trips or limits_break_loads,
-            needs_timetable=has_timed_stops or has_setups or has_trips or bool(breaks),
+            limits_break_loads=limits_break_loads,
+            has_changing_loads=takes_loads_on or has_trips or limits_break_loads or bool(instance.on_board),
+            needs_timetable=has_timed_stops or has_setups or has_trips or bool(breaks) or minds_traffic,
         )
 
 

@@ -13,13 +13,14 @@ from wellworn import _native, cores
 from wellworn.errors import CancelledError
 from wellworn.problem.geometry import Ints
 from wellworn.problem.instance import Bools, Instance
+from wellworn.search.fleet import Prices
 from wellworn.search.nearby import Nearby, nearby_stops
 from wellworn.search.problem_data import ProblemData
 from wellworn.search.settings import SearchBudget, Stage, fixed_stages
 
 Outcome = _native.Outcome
 Result = _native.Result
-Schedule = _native.Schedule
+Evaluation = _native.Evaluation
 Start = _native.Start
 
 _ROUTES_A_PART = 8
@@ -48,12 +49,12 @@ class Prospects(NamedTuple):
 
 
 class KeptStopsError(Exception):
-    """The kept stops of one of the given routes break a rule. `fault` is a `Fault` of `native/search/inspector.hpp`."""
+    """The stops that are `kept` on the given route with this number break a rule."""
 
-    def __init__(self, route: int, fault: int) -> None:
-        super().__init__(route, fault)
+    def __init__(self, route: int, kept: Itinerary) -> None:
+        super().__init__(route, kept)
         self.route = route
-        self.fault = fault
+        self.kept = kept
 
 
 class Search:
@@ -74,7 +75,25 @@ class Search:
 
     @cached_property
     def prospects(self) -> Prospects:
-        return Prospects(*self.day.prospects(self.check))
+        return self.find_prospects()
+
+    def find_prospects(self, seconds: float = math.inf) -> Prospects:
+        """Only the first call works them out. After so many seconds, it gives up stops that few vehicles can serve."""
+        return Prospects(*self.day.prospects(seconds, self.check))
+
+    def evaluate(
+        self, routes: Sequence[Itinerary], prices: Sequence[Prices], *, ends_early: bool = False
+    ) -> list[Evaluation]:
+        """Each route's times, loads, cost at its `prices`, and every rule that it breaks. No route may be empty.
+
+        Times count from `data.origin`. They are the cheapest and then the shortest, or those that end earliest.
+        """
+        return self.day.evaluate(routes, list(prices), ends_early, self.check)
+
+    def objectives(self, routes: Sequence[Itinerary]) -> list[float]:
+        """What each route adds to the objective, without preferences."""
+        prices = [self.data.fleet.types[route.kind].prices for route in routes]
+        return [evaluation.cost for evaluation in self.evaluate(routes, prices)]
 
     @property
     def movable(self) -> int:
@@ -102,7 +121,7 @@ class Search:
         self.survey()
         start = self.day.construct(routes, seed % 2**64, seconds, self.check)
         if isinstance(start, _native.KeptFault):
-            raise KeptStopsError(start.route, start.fault)
+            raise KeptStopsError(start.route, Itinerary(*start.kept))
         return start
 
     def fixed_stages(self, effort: float, warmth: float = 1) -> list[Stage]:

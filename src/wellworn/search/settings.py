@@ -34,7 +34,6 @@ class Stage:
     blink: float = 0.01
     neighbours: int = 10
     route_price: float = 0
-    delay_price: float = 0
     tail_swap_chance: float = 0
     new_route_chance: float = 0
     sorting_weights: tuple[float, ...] = (4, 4, 2, 1, 0, 0, 0)

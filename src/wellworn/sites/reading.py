@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, Field
 
-from wellworn.problem.day import RuledDay, _anonymous
+from wellworn.problem.day import RuledDay, anonymous_day
 from wellworn.problem.geometry import Floats
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import Limits
 from wellworn.problem.request import parse_request
-from wellworn.problem.schema import LARGEST, Id
 from wellworn.problem.validation import refusal, validate_as
+from wellworn.problem.values import LARGEST, Id
 from wellworn.sites.driven import DrivenDay, handled_loads
 from wellworn.sites.names import customer_names, zone_names
 from wellworn.sites.route_reading import RouteReader
@@ -73,7 +73,7 @@ def parse_driven_day(
         speed=instance.speed if has_times else None,
         fleet=tuple(str(vehicle.id) for vehicle in instance.vehicles if instance.has_fleet),
         routes=routes,
-        problem=None if any(unlocated) else RuledDay(_anonymous(replace(instance, hints=[]))),
+        problem=None if any(unlocated) else RuledDay(anonymous_day(replace(instance, hints=[]))),
     )
     return day, _about_strangers(day) + reader.warnings
 

@@ -2,7 +2,8 @@
 
 from pydantic import ConfigDict, Field
 
-from wellworn.problem.schema import Amount, Ids, InitialRoute, Request
+from wellworn.problem.schema import InitialRoute, Request
+from wellworn.problem.values import Amount, Ids
 
 
 class RecordedRoute(InitialRoute):

@@ -24,21 +24,21 @@ def _faults(instance: Instance, solution: Solution) -> Iterator[str]:
     place_of = {name: place for place, name in enumerate(instance.ids, 1)}
     if len(listed) != len(place_of) or set(listed) != place_of.keys():
         yield "it does not list every stop once"
-    kind_of = {vehicle.id: kind for kind, vehicle in enumerate(instance.vehicles)}
-    for name, used in Counter(route.vehicle for route in routes).items():
-        if name not in kind_of or used > instance.vehicles[kind_of[name]].count:
-            yield "it uses vehicles that the fleet does not have"
-    if instance.has_fleet and len({(route.vehicle, route.unit) for route in routes}) < len(routes):
-        yield "it uses a vehicle twice"
-
     courses = []
     for route in routes:
-        kind = kind_of[route.vehicle]
+        kind = instance.position_of(route.vehicle, route.unit)
+        if kind is None or (instance.has_fleet and route.unit is None):
+            yield "it uses a vehicle or a unit that the fleet does not have"
+            return
         stops = [place_of[stop] for stop in route.stops]
         reloads = [reload.after for reload in route.reloads or ()]
         course = Course(kind, instance.vehicles[kind], stops, reloads)
         courses.append(course)
-        yield from _shape_faults(course, route)
+        yield from _shape_faults(course)
+    if any(used > instance.vehicles[kind].count for kind, used in Counter(course.kind for course in courses).items()):
+        yield "it uses vehicles that the fleet does not have"
+    if instance.has_fleet and len({(route.vehicle, route.unit) for route in routes}) < len(routes):
+        yield "it uses a vehicle twice"
     measure(instance, courses)
     yield from _permission_faults(instance, courses)
     yield from _route_faults(instance, courses, routes)
@@ -46,17 +46,18 @@ def _faults(instance: Instance, solution: Solution) -> Iterator[str]:
 
     if not math.isclose(solution.distance, math.fsum(route.distance for route in routes)):
         yield "its distance is not the sum of its routes'"
-    if solution.cost is not None and not math.isclose(solution.cost, math.fsum(route.cost or 0 for route in routes)):
-        yield "its cost is not the sum of its routes'"
+    skipped = math.fsum(instance.skip_costs.get(place_of[stop.id], 0) for stop in solution.unassigned)
+    if solution.cost is not None and not math.isclose(
+        solution.cost, skipped + math.fsum(route.cost or 0 for route in routes)
+    ):
+        yield "its cost is not the sum of its routes' and of the stops that it leaves out"
 
 
-def _shape_faults(course: Course, route: Route) -> Iterator[str]:
+def _shape_faults(course: Course) -> Iterator[str]:
     vehicle = course.vehicle
     size = len(course.stops)
     if not size:
         yield "a route is empty"
-    if vehicle.id is not None and not 1 <= (route.unit or 0) <= vehicle.count:
-        yield "a route's unit is outside its count"
     if vehicle.max_stops is not None and size > vehicle.max_stops:
         yield "a route has more than its max_stops"
     if len(course.reloads) >= vehicle.max_trips:
@@ -105,9 +106,11 @@ def _load_faults(instance: Instance, cargo: Cargo, course: Course, route: Route)
     trips = course.trips
     if instance.pickups and any(any(cargo.broken_pairs(trip)) for trip in trips):
         yield "a pickup and its delivery are not on one trip, in that order"
-    most = cargo.most(trips[0])
-    for trip in trips[1:]:
-        most = list(map(max, most, cargo.most(trip)))
+    if course.vehicle.outset is not None:
+        needs_no_depot = {*instance.on_board, *instance.needs_no_goods, *instance.pickups, *instance.pickups.values()}
+        if not needs_no_depot.issuperset(trips[0]):
+            yield "a vehicle delivers what it has not loaded"
+    most = [max(loads) for loads in zip(*cargo.most_by_trip(trips), strict=True)]
     rooms = instance.loads.capacities[course.kind].tolist()
     if any(load > room for load, room in zip(most, rooms, strict=True)):
         yield "a route is overloaded"
@@ -117,7 +120,7 @@ def _load_faults(instance: Instance, cargo: Cargo, course: Course, route: Route)
 
 def _cost_faults(instance: Instance, course: Course, route: Route, stated: float) -> Iterator[str]:
     cost = course.price(route.duration or 0)
-    per_second = course.vehicle.time_cost
+    per_second = course.vehicle.time_cost + course.vehicle.overtime_cost
     if instance.late_costs and route.service_starts:
         for stop, begins in zip(course.stops, route.service_starts, strict=True):
             if stop in instance.late_costs:
@@ -135,7 +138,7 @@ def _kept_faults(instance: Instance, courses: list[Course], routes: list[Route])
     number_of = {stop: number for number, course in enumerate(courses) for stop in course.stops}
     for hint in kept:
         number = number_of.get(hint.stops[0])
-        if number is None or courses[number].kind != hint.vehicle or hint.unit not in (None, routes[number].unit):
+        if number is None or courses[number].kind != hint.vehicle or hint.unit not in (None, routes[number].unit or 1):
             yield "a kept route is not on its vehicle"
             return
         stops = courses[number].stops

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from wellworn.problem.fleet import Span
@@ -18,6 +18,30 @@ _MISSTATED = "a route misstates its schedule"
 def time_tolerance(route: Route) -> float:
     """In Unix time, a float's last digit is a quarter of a microsecond."""
     return TOLERANCE + _ROUNDING_ULPS * math.ulp((route.start or 0) + (route.duration or 0))
+
+
+class _Roads:
+    """Drives through a request's `traffic`."""
+
+    def __init__(self, traffic: Sequence[tuple[float, float]]) -> None:
+        self._changes = [*(begins for begins, _ in traffic), math.inf]
+        self._factors = [1, *(factor for _, factor in traffic)]
+
+    def drive(self, clock: float, seconds: float, until: float) -> tuple[float, float]:
+        """The time at which so many seconds on free roads are over, or else `until`; and the seconds that are left."""
+        period = bisect_right(self._changes, clock)
+        while clock < until:
+            limit = min(until, self._changes[period])
+            arrival = clock + seconds * self._factors[period]
+            if arrival <= limit:
+                return arrival, 0
+            seconds -= (limit - clock) / self._factors[period]
+            clock = limit
+            period += 1
+        return clock, seconds
+
+    def arrival(self, clock: float, seconds: float) -> float:
+        return self.drive(clock, seconds, math.inf)[0]
 
 
 def time_faults(instance: Instance, cargo: Cargo, course: Course, route: Route) -> Iterator[str]:
@@ -37,7 +61,7 @@ def time_faults(instance: Instance, cargo: Cargo, course: Course, route: Route) 
         yield _MISSTATED
     end = start + duration
     if vehicle.breaks or route.breaks:
-        yield from _break_faults(cargo, course, route.breaks or [], end, tolerance)
+        yield from _break_faults(cargo, course, route.breaks or [], (start, end), tolerance)
     yield from _visit_faults(instance, course, route, [start, *begins, end], waits)
     if instance.releases:
         departures = [start, *(reload.leaves for reload in route.reloads or ())]
@@ -53,7 +77,9 @@ def time_faults(instance: Instance, cargo: Cargo, course: Course, route: Route) 
         yield "a route drives for longer than it may"
 
 
-def _break_faults(cargo: Cargo, course: Course, taken: list[TakenBreak], end: float, tolerance: float) -> Iterator[str]:
+def _break_faults(
+    cargo: Cargo, course: Course, taken: list[TakenBreak], hours: Span, tolerance: float
+) -> Iterator[str]:
     due = {rest.id: rest for rest in course.vehicle.breaks}
     for stated in taken:
         rest = due.pop(stated.id, None)
@@ -66,7 +92,8 @@ def _break_faults(cargo: Cargo, course: Course, taken: list[TakenBreak], end: fl
             on_board = cargo.on_leg(course, stated.after)
             if any(load > most for load, most in zip(on_board, rest.max_load, strict=True)):
                 yield "a break is taken with more than its max_load"
-    if any(rest.always or end > rest.windows[-1][1] + tolerance for rest in due.values()):
+    start, end = hours
+    if any(rest.always or start + tolerance < rest.windows[-1][1] < end - tolerance for rest in due.values()):
         yield "a route skips a break"
 
 
@@ -81,17 +108,20 @@ def _visit_faults(
         yield "a route misstates how late it is"
     # When each leg begins, and when it is done if the vehicle never waits on it.
     free_times = [times[0], *map(operator.add, times[1:-1], course.visits)]
-    ready_times = list(map(operator.add, free_times, course.drives))
+    roads = _Roads(instance.traffic)
+    ready_times = list(map(roads.arrival if instance.traffic else operator.add, free_times, course.drives))
     earliest_times = ready_times.copy()
-    if route.breaks or route.reloads:
-        yield from _add_interruptions(course, route, free_times, ready_times, earliest_times)
+    for leg in {*course.reloads, *(taken.after for taken in route.breaks or ())}:
+        yield from _interruption_faults(roads, course, route, leg, free_times[leg])
+        ready_times[leg], earliest_times[leg] = _interrupted_arrival(roads, course, route, leg, free_times[leg])
 
     visits = zip(course.stops, windows, times[1:], earliest_times, stated_late, strict=False)
     for stop, (opens, closes), begins, earliest, late in visits:
         if begins < earliest - tolerance:
             yield _MISSTATED
         spans = instance.several_windows.get(stop)
-        if begins < opens - tolerance or (begins > closes + tolerance and stop not in instance.late_costs):
+        latest = math.inf if stop in instance.late_costs else instance.deadlines.get(stop, closes)
+        if not opens - tolerance <= begins <= latest + tolerance:
             yield "a route misses a window"
         if spans and begins < closes and not _is_within(begins, spans, tolerance):
             yield "a route misses a window"
@@ -110,28 +140,40 @@ def _visit_faults(
         yield _MISSTATED
 
 
-def _add_interruptions(
-    course: Course, route: Route, free_times: list[float], ready_times: list[float], earliest_times: list[float]
-) -> Iterator[str]:
-    """Adds the time of reloads and breaks to `ready_times`, and to `earliest_times` also the waits that they cause."""
-    vehicle = course.vehicle
+def _interruption_faults(roads: _Roads, course: Course, route: Route, leg: int, free: float) -> Iterator[str]:
     tolerance = time_tolerance(route)
     for reload in route.reloads or ():
-        leg = reload.after
-        to_depot = course.drives_to_depot[leg]
-        if not reload.leaves >= free_times[leg] + to_depot + vehicle.reload_time - tolerance:
-            yield "a trip leaves before it is loaded"
-        ready_times[leg] += vehicle.reload_time
-        earliest_times[leg] = max(ready_times[leg], reload.leaves + (course.drives[leg] - to_depot))
-    durations = {rest.id: rest.duration for rest in vehicle.breaks}
-    rested_until: defaultdict[int, float] = defaultdict(float)
-    for taken in route.breaks or ():
-        leg = taken.after
-        if taken.start < max(free_times[leg], rested_until[leg]) - tolerance:
+        if reload.after == leg:
+            loaded = roads.arrival(free, course.drives_to_depot[leg]) + course.vehicle.reload_time
+            if not reload.leaves >= loaded - tolerance:
+                yield "a trip leaves before it is loaded"
+    for start, end in _rests(course, route, leg):
+        if start < free - tolerance:
             yield "a break starts before the vehicle is free"
-        rested_until[leg] = taken.start + durations[taken.id]
-        ready_times[leg] += durations[taken.id]
-        earliest_times[leg] = max(earliest_times[leg], ready_times[leg], rested_until[leg])
+        free = end
+
+
+def _interrupted_arrival(roads: _Roads, course: Course, route: Route, leg: int, clock: float) -> tuple[float, float]:
+    """When a leg with breaks or a reload would end if the vehicle never waited on it, and when it can end."""
+    to_depot = course.drives_to_depot.get(leg, 0)
+    onward = course.drives[leg] - to_depot
+    reloading = course.vehicle.reload_time if leg in course.drives_to_depot else 0
+    paces = (roads, _Roads(()), roads)
+    left = [to_depot, reloading, onward]
+    idle = 0.0
+    for start, end in [*_rests(course, route, leg), (math.inf, math.inf)]:
+        for part, pace in enumerate(paces):
+            clock, left[part] = pace.drive(clock, left[part], start)
+        if start < math.inf:
+            idle += start - clock
+            clock = end
+    from_depot = (roads.arrival(reload.leaves, onward) for reload in route.reloads or () if reload.after == leg)
+    return clock - idle, max([clock, *from_depot])
+
+
+def _rests(course: Course, route: Route, leg: int) -> list[Span]:
+    durations = {rest.id: rest.duration for rest in course.vehicle.breaks}
+    return [(taken.start, taken.start + durations[taken.id]) for taken in route.breaks or () if taken.after == leg]
 
 
 def _is_within(time: float, spans: Sequence[Span], tolerance: float) -> bool:

@@ -1,9 +1,10 @@
 """What follows from a route's order alone: its legs, its visits, its loads and its price.
 
-The checks of a plan read these. The search and its report have their own arithmetic, so that the two can disagree.
+The check of a plan reads these. The search and its report have their own arithmetic, so that the two can disagree.
 """
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -51,7 +52,10 @@ class Course:
         """What the route costs, but for lateness."""
         vehicle = self.vehicle
         for_roads = vehicle.distance_cost * self.distance + vehicle.driving_cost * sum(self.drives) + self.tolls
-        for_time = vehicle.time_cost * duration + vehicle.visit_cost * sum(self.visits)
+        overtime = vehicle.overtime_cost * max(0, duration - vehicle.overtime_after)
+        for_time = (
+            vehicle.time_cost * max(duration, vehicle.min_paid) + overtime + vehicle.visit_cost * sum(self.visits)
+        )
         return vehicle.fixed_cost + for_roads + for_time
 
 
@@ -96,7 +100,7 @@ def _path(course: Course) -> list[int]:
     path = [stops[0] if vehicle.start is None else vehicle.start]
     for trip in course.trips:
         path += trip
-        path.append(0)
+        path.append(vehicle.depot)
     path[-1] = stops[-1] if vehicle.end is None else vehicle.end
     return path
 
@@ -116,6 +120,7 @@ class Cargo:
 
     def __init__(self, instance: Instance) -> None:
         loads = instance.loads
+        self._on_board = instance.on_board
         self._pickup_of = instance.pickups
         self._delivery_of = {pickup: delivery for delivery, pickup in instance.pickups.items()}
         self._only_falls = loads.collects is None and not instance.pickups
@@ -141,6 +146,16 @@ class Cargo:
             list(accumulate(map(changes.__getitem__, trip), initial=load))
             for load, changes in zip(self.at_departure(trip), self._changes, strict=True)
         ]
+
+    def most_by_trip(self, trips: list[list[int]]) -> list[list[int]]:
+        """Goods that have been on board since before `now` take up room on earlier trips too."""
+        peaks = [self.most(trip) for trip in trips]
+        for number in range(len(trips) - 1) if self._on_board else ():
+            carried = self.at_departure(
+                [stop for trip in trips[number + 1 :] for stop in trip if stop in self._on_board]
+            )
+            peaks[number] = list(map(operator.add, peaks[number], carried))
+        return peaks
 
     def most(self, trip: list[int]) -> list[int]:
         """In each dimension, the most that is on board at once."""

@@ -28,7 +28,7 @@ class _Driver(NamedTuple):
 def assign(search: Search, routes: list[Itinerary]) -> list[Assignment]:
     """The routes, in the order of their vehicles and units."""
     instance = search.instance
-    if not instance.has_fleet:
+    if not instance.has_fleet and len(instance.vehicles) == 1:
         return [Assignment(0, unit, route) for unit, route in enumerate(routes, 1)]
     type_of = search.data.fleet.type_of
     earlier = _earlier_drivers(instance, routes)
@@ -37,7 +37,7 @@ def assign(search: Search, routes: list[Itinerary]) -> list[Assignment]:
     earlier = {number: driver for number, driver in earlier.items() if earlier_types[number] == routes[number].kind}
 
     taken = {driver for driver in earlier.values() if driver.unit is not None}
-    free_units = [_units(vehicle.count, position, taken) for position, vehicle in enumerate(instance.vehicles)]
+    free_units = [_units(vehicle.units, position, taken) for position, vehicle in enumerate(instance.vehicles)]
     assignments = [
         Assignment(vehicle, unit or next(free_units[vehicle]), routes[number])
         for number, (vehicle, unit) in earlier.items()
@@ -59,8 +59,8 @@ def _free_drivers(vehicles: list[int], free_units: list[Iterator[int]]) -> Itera
             yield vehicle, unit
 
 
-def _units(count: int, vehicle: int, taken: set[_Driver]) -> Iterator[int]:
-    return (unit for unit in range(1, count + 1) if (vehicle, unit) not in taken)
+def _units(units: range, vehicle: int, taken: set[_Driver]) -> Iterator[int]:
+    return (unit for unit in units if (vehicle, unit) not in taken)
 
 
 def _earlier_drivers(instance: Instance, routes: Sequence[Itinerary]) -> dict[int, _Driver]:

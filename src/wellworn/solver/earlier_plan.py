@@ -10,18 +10,10 @@ from wellworn.problem.fleet import Hint
 from wellworn.problem.instance import MAX_WARNINGS_OF_A_KIND, Instance, PlanWarning
 from wellworn.problem.validation import refusal
 from wellworn.search.fleet import NONE
-from wellworn.search.search import Itinerary, KeptStopsError, Search, Start
+from wellworn.search.search import Itinerary, KeptStopsError, Outcome, Search, Start
+from wellworn.solver.drivers import Assignment
 from wellworn.solver.matching import MOST_PAIRINGS, MOST_TRIED_VISITS, match_vehicles, penalties_of
-
-_BROKEN_RULES = (
-    "use a closed road",
-    "include one that this vehicle may not serve, by its `vehicles` or its `skills`",
-    "do not have each pickup before its delivery on one trip (`pickup_at`)",
-    "are more than its `capacity`",
-    "cannot keep their time windows, its `shift`, its `breaks` and its `max_duration` in this order",
-    "break its `max_distance`, `max_duration`, `max_stops`, `max_trips` or `shift`",
-)
-"""In the order of `Fault` in `native/search/inspector.hpp`."""
+from wellworn.solver.violations import check_routes
 
 
 @dataclass(frozen=True)
@@ -41,7 +33,8 @@ def repair_earlier_plan(search: Search, seed: int, seconds: float) -> EarlierPla
     try:
         start = search.construct(_with_vehicles(search, routes), seed, seconds)
     except KeptStopsError as error:
-        raise _refusal(instance, instance.hints[error.route], error.fault) from None
+        hint = instance.hints[error.route]
+        raise _refusal(instance, hint, _broken_rule(search, hint, error.kept)) from None
     repaired = [instance.hints[position] for position in sorted(start.repaired)[:MAX_WARNINGS_OF_A_KIND]]
     return EarlierPlan(start, [_warning(instance, hint) for hint in repaired])
 
@@ -72,10 +65,26 @@ def _with_vehicles(search: Search, routes: list[Itinerary]) -> list[Itinerary]:
     return chosen
 
 
-def _refusal(instance: Instance, hint: Hint, fault: int) -> InputError:
+def refuse_broken_promise(search: Search, outcome: Outcome) -> None:
+    """A kept pickup must be delivered."""
+    instance = search.instance
+    for delivery in set(search.data.stops.owed).intersection(outcome.waiting):
+        hint = next(hint for hint in instance.hints if instance.pickups[delivery] in hint.stops)
+        raise _refusal(
+            instance, hint, f"pickup_at: no place was found for the delivery at {instance.ids[delivery - 1]!r}"
+        )
+
+
+def _broken_rule(search: Search, hint: Hint, kept: Itinerary) -> str:
+    (checked,) = check_routes(search, [Assignment(hint.vehicle or 0, hint.unit or 1, kept)])
+    return "; ".join(f"{violation.code}: {violation.message}" for violation in checked.violations[:3])
+
+
+def _refusal(instance: Instance, hint: Hint, rule: str) -> InputError:
     field = "keep_order" if hint.keep_order else "keep_first"
-    message = f"the kept stops of {_name(instance, hint)} {_BROKEN_RULES[fault]}"
-    return refusal(f"initial_routes[{hint.position}].{field}", message)
+    return refusal(
+        f"initial_routes[{hint.position}].{field}", f"the kept stops of {_name(instance, hint)} break a rule ({rule})"
+    )
 
 
 def _warning(instance: Instance, hint: Hint) -> PlanWarning:

@@ -16,7 +16,7 @@ from wellworn.problem.instance import PlanWarning
 from wellworn.problem.solution import SearchSummary, Solver
 from wellworn.search.search import Itinerary, Search, Start, itineraries
 from wellworn.search.settings import SearchBudget, usual_speed
-from wellworn.solver.earlier_plan import repair_earlier_plan
+from wellworn.solver.earlier_plan import refuse_broken_promise, repair_earlier_plan
 from wellworn.solver.policy_start import MergeStart, likely_served
 from wellworn.sources.options import is_searched
 
@@ -72,6 +72,8 @@ class Planning:
         instance = self._instance
         if instance.size == 0:
             return Planned([], "search" if self._model is None else "policy")
+        if not instance.is_plain:
+            self._search.find_prospects((self._seconds_left() + _GRACE_S) / 2)
         merged = self._merge_start()
         needs_search = not instance.is_plain or is_searched(self._options)
         if merged is not None and not needs_search and not merged.uses_closed_road:
@@ -127,7 +129,7 @@ class Planning:
             yield _Candidate(start, is_learned=True)
         wants_another = start is None or (self._seconds_left() > 0 and (start.repaired or not self._instance.is_plain))
         if wants_another and can_start(search):
-            start = self._construct(sketch(model, search))
+            start = self._construct(sketch(model, search, self._seconds_left() + _GRACE_S))
             yield _Candidate(start, is_learned=has_learned_start(model))
         if start is None or (self._seconds_left() > 0 and (start.repaired or start.outcome.waiting)):
             yield _Candidate(self._construct([]))
@@ -150,6 +152,7 @@ class Planning:
             effort = budget.effort(max(1, search.movable), speed)
             stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
             result = search.improve(start, stages, budget, options.seed, threads)
+        refuse_broken_promise(search, result.outcome)
         if self._most_seconds < self._time_limit and self._seconds_left() <= 0:
             message = f"the search was ended after {self._most_seconds:.3g} s, to keep within the longest time limit"
             self._warnings.append(PlanWarning("search_cut_short", message))

@@ -16,6 +16,7 @@ _DETAILS: dict[Reason, str] = {
     "route_limit": "even alone, it would take each vehicle past one of its limits, its shift or one of its breaks",
     "fleet_full": "nothing rules it out by itself, but no room was found beside the other stops",
     "out_of_time": "nothing rules it out by itself, but time_limit ended the search for room: allow more time",
+    "not_worth_it": "serving it would cost more than its skip_cost, or take the room of other stops",
 }
 _OBSTACLES: tuple[Reason, ...] = ("no_vehicle", "unreachable", "exceeds_capacity", "time_window", "route_limit")
 """In the order of `Obstacle` in `native/search/obstacles.hpp`."""
@@ -30,6 +31,8 @@ def explain(search: Search, stops: Sequence[int], *, ran_out_of_time: bool) -> l
     for position, stop in enumerate(stops):
         if reasons[position] not in _OBSTACLES and _is_dead_end(search.instance, stop):
             reasons[position] = "unreachable"
+        elif reasons[position] not in _OBSTACLES and search.data.stops.skip_costs[stop] < np.inf:
+            reasons[position] = "not_worth_it"
     ids = search.instance.ids
     return [Unassigned(ids[stop - 1], reason, _DETAILS[reason]) for stop, reason in zip(stops, reasons, strict=True)]
 

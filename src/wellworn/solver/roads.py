@@ -170,9 +170,12 @@ def _depot_warnings(instance: Instance, tables: RoadTables) -> list[PlanWarning]
     """For the depot and the vehicles' own places. No plan can do without them, so one off the map is refused."""
     fields = {0: "depot"}
     for position, vehicle in enumerate(instance.vehicles):
-        for side, place in ("start", vehicle.start), ("end", vehicle.end):
+        for side, place in ("depot", vehicle.depot), ("start", vehicle.start), ("end", vehicle.end):
             if place is not None:
                 fields.setdefault(place, f"vehicles[{position}].{side}")
+    for hint in instance.hints:
+        if hint.progress and hint.progress.place > instance.size:
+            fields.setdefault(hint.progress.place, f"initial_routes[{hint.position}].position")
     warnings = []
     for place, field in fields.items():
         metres = float(tables.to_road[place])

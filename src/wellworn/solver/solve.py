@@ -9,12 +9,14 @@ from importlib import import_module
 from wellworn.policies.model import Model
 from wellworn.problem.instance import Instance
 from wellworn.problem.limits import default_limits
+from wellworn.problem.rest_of_day import OwnStop, RestOfDay
 from wellworn.problem.solution import Solution
 from wellworn.problem.validation import refusal
 from wellworn.search.search import Itinerary, Search
+from wellworn.solver.allowances import with_allowances
 from wellworn.solver.check import check
 from wellworn.solver.drivers import assign
-from wellworn.solver.planning import Planning
+from wellworn.solver.planning import Planned, Planning
 from wellworn.solver.reasons import explain
 from wellworn.solver.report import report_routes
 from wellworn.solver.warnings import far_places
@@ -51,25 +53,39 @@ def solve(
         raise refusal("options.model_version", message)
     if most_seconds is None:
         most_seconds = instance.options.time_limit or default_limits().max_time_limit
-    search = Search(instance, is_cancelled)
+    rest = RestOfDay(instance)
+    search = Search(with_allowances(rest.instance, is_cancelled), is_cancelled)
     planned = Planning(search, model, device, started, most_seconds).run()
     search.check()
+    solution = _checked_solution(search, planned, model_version)
+    return replace(
+        solution,
+        routes=[rest.route_of(route) for route in solution.routes],
+        unassigned=[stop for stop in solution.unassigned if not isinstance(stop.id, OwnStop)],
+        warnings=instance.warnings + far_places(instance) + solution.warnings,
+        elapsed_ms=round(1000 * (time.monotonic() - started), 3),
+    )
+
+
+def _checked_solution(search: Search, planned: Planned, model_version: int | None) -> Solution:
+    instance = search.instance
     routes = report_routes(search, assign(search, planned.routes))
+    left_out = _left_out(instance, planned.routes)
     solution = Solution(
         routes=routes,
-        unassigned=explain(search, _left_out(instance, planned.routes), ran_out_of_time=planned.ran_out_of_time),
+        unassigned=explain(search, left_out, ran_out_of_time=planned.ran_out_of_time),
         distance=math.fsum(route.distance for route in routes),
         metric=instance.metric,
         problem=instance.problem,
         model_version=None if planned.solver == "search" else model_version,
         solver=planned.solver,
         elapsed_ms=0,
-        warnings=instance.warnings + far_places(instance) + planned.warnings,
-        cost=math.fsum(route.cost or 0 for route in routes),
+        warnings=planned.warnings + (instance.warnings if instance.now is not None else []),
+        cost=math.fsum(route.cost or 0 for route in routes) + instance.skip_cost_of(left_out),
         search=planned.summary,
     )
     check(instance, solution)
-    return replace(solution, elapsed_ms=round(1000 * (time.monotonic() - started), 3))
+    return solution
 
 
 def _left_out(instance: Instance, routes: list[Itinerary]) -> list[int]:

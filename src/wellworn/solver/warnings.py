@@ -50,5 +50,9 @@ def _remark(places: Geometry, middle: int, place: int, distance: float) -> str:
 def _name(instance: Instance, place: int) -> str:
     if place == 0:
         return "the depot"
-    owners = (f"vehicle {vehicle.id!r}" for vehicle in instance.vehicles if place in (vehicle.start, vehicle.end))
+    owners = (
+        f"vehicle {vehicle.id!r}"
+        for vehicle in instance.vehicles
+        if place in (vehicle.start, vehicle.end, vehicle.depot)
+    )
     return f"a place of {next(owners, 'a vehicle')}"

@@ -9,12 +9,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from wellworn.problem.day import Day, RuledDay
+from wellworn.problem.fields import STOP_FIELDS, Kind, stop_fields
 from wellworn.problem.geometry import Floats, Geometry, Ints
 from wellworn.problem.instance import Instance
 from wellworn.problem.plain import PlainInstance
-
-_STOP_RULES = ("several_windows", "late_costs", "setups", "releases")
-"""The mappings of an `Instance` that mean the same on any day."""
 
 
 def are_alike(day: Day, other: Day) -> bool:
@@ -64,7 +62,14 @@ def _operation(instance: Instance) -> tuple[object, ...]:
     """What two days must share for a stop of one to fit into the other."""
     loads = instance.loads
     shifts = {vehicle.shift for vehicle in instance.vehicles}
-    return instance.speed, shifts, loads.scales, loads.capacities.max(axis=0).tolist(), loads.collects is None
+    return (
+        instance.speed,
+        instance.traffic,
+        shifts,
+        loads.scales,
+        loads.capacities.max(axis=0).tolist(),
+        loads.collects is None,
+    )
 
 
 def _share_hours(instance: Instance, other: Instance) -> bool:
@@ -110,9 +115,8 @@ def _pooled_with_rules(day: Instance, others: Sequence[Instance], rng: Generator
 def _free_stops(instance: Instance) -> Ints:
     """The stops that could move to another day: they name no other stop, vehicle or skill, and are on no kept route."""
     bound = [
-        *instance.pickups,
-        *instance.pickups.values(),
-        *instance.skills,
+        *(stop for rule in stop_fields(Kind.LOCAL) for stop in getattr(instance, rule.attribute)),
+        *(stop for rule in stop_fields(Kind.REFERENCE) for stop in getattr(instance, rule.attribute).values()),
         *(stop for vehicle in instance.vehicles for stop in vehicle.tied),
         *(stop for hint in instance.hints for stop in hint.stops),
     ]
@@ -136,7 +140,8 @@ def _with_stops_replaced(day: Instance, leaving: Ints, other: Instance, coming: 
     loads = replace(day.loads, demands=rows(day.loads.demands, other.loads.demands))
     if day.loads.collects is not None and other.loads.collects is not None:
         loads = replace(loads, collects=rows(day.loads.collects, other.loads.collects))
-    stop_rules: dict[str, Any] = {name: rules(getattr(day, name), getattr(other, name)) for name in _STOP_RULES}
+    names = [rule.attribute for rule in STOP_FIELDS]
+    stop_rules: dict[str, Any] = {name: rules(getattr(day, name), getattr(other, name)) for name in names}
     return replace(
         day,
         coordinates=day.coordinates and replace(day.coordinates, values=places),

@@ -19,7 +19,7 @@ from wellworn.formats.spreadsheet.time_columns import TimeColumns
 from wellworn.formats.spreadsheet.units import SECONDS_IN
 from wellworn.formats.spreadsheet.vocabulary import Certainty
 from wellworn.formats.spreadsheet.windows import merged
-from wellworn.problem.schema import MAX_NOTE_LENGTH, MAX_NOTES
+from wellworn.problem.values import MAX_NOTE_LENGTH, MAX_NOTES
 
 _PRIORITY_WORDS = (
     "low economy niedrig laag basse baja bassa baixa niski",

@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation, model_validator
 
-from wellworn.problem.schema import (
+from wellworn.problem.values import (
     MAX_BREAKS,
     MAX_DIMENSIONS,
     MAX_NOTE_LENGTH,
@@ -14,7 +14,7 @@ from wellworn.problem.schema import (
     Number,
     Positive,
 )
-from wellworn.problem.schema import WholeNumber as Seed
+from wellworn.problem.values import WholeNumber as Seed
 
 LARGEST = 2**32 - 1
 """VROOM keeps times, amounts and costs in 32 bits."""

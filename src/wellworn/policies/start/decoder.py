@@ -1,5 +1,7 @@
 """The decoder of the start policy."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,11 +18,11 @@ def has_learned_start(model: Model | None) -> bool:
     return model is not None and "start" in model.parts and bool(model.parts["start"]["last"].any())
 
 
-def sketch(model: Model | None, search: Search) -> list[Itinerary]:
+def sketch(model: Model | None, search: Search, seconds: float = math.inf) -> list[Itinerary]:
     """The greedy routes, by the prior alone if the model has learned no start. They may still lack a break's time."""
     search.survey()
     layers = _layers(model) if model is not None and has_learned_start(model) else None
-    return [Itinerary(*route) for route in search.day.sketch(layers, search.check)]
+    return [Itinerary(*route) for route in search.day.sketch(layers, seconds, search.check)]
 
 
 def draw_noise(day: Day, plans: int, rng: np.random.Generator) -> NDArray[np.float32]:

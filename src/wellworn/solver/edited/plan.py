@@ -1,51 +1,76 @@
 """A whole given plan: its routes, its stops and its promises."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from wellworn.problem.checked_plan import CheckedPlan, Unplanned, Violation
 from wellworn.problem.fleet import Hint
 from wellworn.problem.given_routes import parse_routes
-from wellworn.problem.initial_routes import remaining_reloads
+from wellworn.problem.initial_routes import hint_of
 from wellworn.problem.instance import Instance
+from wellworn.problem.rest_of_day import OwnStop, RestOfDay
 from wellworn.problem.schema import InitialRoute
 from wellworn.problem.solution import Route
 from wellworn.problem.validation import refusal
-from wellworn.solver.course import Course
-from wellworn.solver.edited.drivers import choose_units, choose_vehicles, fleet_violations
-from wellworn.solver.edited.route import RouteChecker
+from wellworn.search.search import Itinerary, Search
+from wellworn.solver.allowances import with_allowances
+from wellworn.solver.drivers import Assignment
+from wellworn.solver.edited.drivers import choose_units, choose_vehicles, fleet_violations, on_vehicles_under_way
+from wellworn.solver.violations import check_routes
 from wellworn.solver.warnings import far_places
 
 
-def check_plan(instance: Instance, routes: Any) -> CheckedPlan:
+def check_plan(instance: Instance, routes: Any, is_cancelled: Callable[[], bool] | None = None) -> CheckedPlan:
     """`routes` are whatever `parse_routes` takes. A stop that is unknown, or comes again, is reported and left out."""
     if instance.metric == "road" and instance.durations is None:
         raise refusal("metric", "road needs an OSRM server")
     given, violations = _as_places(instance, parse_routes(routes))
-    driven = {number: route for number, route in enumerate(given) if route.stops}
-    checker = RouteChecker(instance)
-    kinds = choose_vehicles(instance, checker, driven)
-    units = choose_units(driven, kinds)
+    rest = RestOfDay(instance)
+    day = with_allowances(rest.instance, is_cancelled)
+    search = Search(day, is_cancelled)
+    under_way = {(hint.vehicle, hint.unit) for hint in instance.hints if hint.progress}
+    named = on_vehicles_under_way(instance, dict(enumerate(given)))
+    driven = {
+        number: route for number, route in named.items() if route.stops or (route.vehicle, route.unit) in under_way
+    }
+    kinds = choose_vehicles(search if day is instance else Search(instance, is_cancelled), driven)
+    units = choose_units(instance, driven, kinds)
     violations += fleet_violations(instance, kinds, units)
-    violations += _broken_promises(instance, driven, kinds)
 
+    left = {}
+    for number, route in driven.items():
+        name = instance.vehicles[kinds[number]].id
+        position = day.position_of(name, min(units[number], instance.vehicles[kinds[number]].count))
+        left[number] = rest.hint_of(replace(route, vehicle=position))
+    left = {number: route for number, route in left.items() if route.stops}
+    violations += _broken_promises(day, left)
     reported = [_empty_route(instance, route) for route in given]
-    courses = [Course(kinds[k], instance.vehicles[kinds[k]], route.stops, route.reloads) for k, route in driven.items()]
-    for number, checked in zip(driven, checker.check(courses), strict=True):
-        reported[number] = replace(checked.route, unit=units[number] if instance.has_fleet else None)
+    type_of = search.data.fleet.type_of
+    assignments = [
+        Assignment(
+            route.vehicle or 0, units[number], Itinerary(type_of[route.vehicle or 0], route.stops, route.reloads)
+        )
+        for number, route in left.items()
+    ]
+    for number, checked in zip(left, check_routes(search, assignments), strict=True):
+        reported[number] = rest.route_of(checked.route)
         violations += [replace(violation, route=number) for violation in checked.violations]
-    served = {stop for route in given for stop in route.stops}
+
+    served = {stop for route in left.values() for stop in route.stops}
+    left_out = [place for place, name in enumerate(day.ids, 1) if place not in served and not isinstance(name, OwnStop)]
+    for name in (day.ids[place - 1] for place in left_out if place in day.on_board):
+        violations.append(Violation("on_board", None, name, None, f"stop {name!r} is on board, and on no route"))
     return CheckedPlan(
         routes=reported,
-        unassigned=[Unplanned(name) for place, name in enumerate(instance.ids, 1) if place not in served],
+        unassigned=[Unplanned(day.ids[place - 1]) for place in left_out],
         violations=sorted(violations, key=lambda violation: -1 if violation.route is None else violation.route),
         distance=math.fsum(route.distance for route in reported),
-        cost=math.fsum(route.cost or 0 for route in reported),
+        cost=math.fsum(route.cost or 0 for route in reported) + day.skip_cost_of(left_out),
         metric=instance.metric,
         problem=instance.problem,
-        warnings=instance.warnings + far_places(instance),
+        warnings=instance.warnings + far_places(instance) + (day.warnings if day.now is not None else []),
     )
 
 
@@ -72,7 +97,9 @@ def _as_places(instance: Instance, routes: list[InitialRoute]) -> tuple[list[Hin
             else:
                 visited.add(place)
                 places[position] = place
-        given.append(Hint(kind, list(places.values()), route.unit, remaining_reloads(route, list(places))))
+        hint = hint_of(route, places, place_of)
+        reloads_first = (0,) if (route.reloads or ())[:1] == [0] and places else ()
+        given.append(replace(hint, vehicle=kind, unit=route.unit, reloads=reloads_first + hint.reloads))
     return given, violations
 
 
@@ -84,14 +111,18 @@ def _empty_route(instance: Instance, route: Hint) -> Route:
     return Route(vehicle.id if is_known else None, [], load, distance=0, unit=route.unit, cost=0)
 
 
-def _broken_promises(instance: Instance, driven: dict[int, Hint], kinds: dict[int, int]) -> Iterator[Violation]:
+def _broken_promises(instance: Instance, driven: dict[int, Hint]) -> Iterator[Violation]:
     """For each of the `initial_routes` that keeps stops, the first stop that is not kept."""
     number_of = {stop: number for number, route in driven.items() for stop in route.stops}
-    kept_routes = [hint for hint in instance.hints if hint.is_kept]
+    kept_routes = [
+        hint
+        for hint in instance.hints
+        if not all(isinstance(instance.ids[stop - 1], OwnStop) for stop in hint.kept_stops)
+    ]
     for kept in kept_routes:
         number = number_of.get(kept.stops[0])
         stops = []
-        if number is not None and kinds[number] == kept.vehicle:
+        if number is not None and driven[number].vehicle == kept.vehicle:
             is_on_another_unit = None not in (kept.unit, driven[number].unit) and kept.unit != driven[number].unit
             stops = [] if is_on_another_unit else driven[number].stops
         promised = set(kept.stops)
