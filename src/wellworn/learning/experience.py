@@ -1,5 +1,7 @@
 """From a policy's plans to experiences, and from experiences back to the policy's present scores."""
 
+import math
+import time
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -27,6 +29,7 @@ STEPS_AN_INSTANCE = 32
 TYPICAL_SIZE = 50
 """The number of stops at which an option that scales with a task's size changes nothing."""
 
+_LEAST_INSTANCES = 4
 _SHARES_OF_A_MATRIX_DAY = 4  # A day's matrices are large, so fewer such days are stored, with more steps of each.
 
 
@@ -39,12 +42,17 @@ def collect(
     instances: int = INSTANCES,
     *,
     whole_plans: bool = False,
+    seconds: float = math.inf,
 ) -> list[Experience]:
-    """Steps at which the policy had a choice: drawn evenly from its sampled plans, or all of one plan an instance."""
+    """Steps at which the policy had a choice: drawn evenly from its sampled plans, or all of one plan an instance.
+
+    After `seconds` it begins no further day, once it has a few.
+    """
+    until = time.monotonic() + seconds
     model = policy.to_model()
     experiences = []
     days_left = instances
-    while days_left > 0:
+    while days_left > 0 and (instances - days_left < _LEAST_INSTANCES or time.monotonic() < until):
         day = as_learned(task.sample(rng))
         shares = _SHARES_OF_A_MATRIX_DAY if isinstance(day, RuledDay) and _has_tables(day) else 1
         rollouts = None if day is None else _sampled_plans(policy, model, day, rng, whole_plans=whole_plans)
@@ -83,9 +91,9 @@ def _experiences(
     all_actions = scores.actions.int().cpu().numpy()
     all_probs = scores.log_probs.exp().cpu().numpy()
     experiences = []
-    for plan, time, actions, probs in zip(plans, times, all_actions, all_probs, strict=True):
+    for plan, decided, actions, probs in zip(plans, times, all_actions, all_probs, strict=True):
         feasible = actions != NO_ACTION
-        decisions = rollouts.decisions[plan, :time].copy()
+        decisions = rollouts.decisions[plan, :decided].copy()
         experiences.append(Experience(name, rollouts.instance, decisions, actions[feasible], probs[feasible]))
     return experiences
 

@@ -1,7 +1,7 @@
 """The trainer, for the habit policy: it imitates what was driven, where other policies are rewarded for short plans."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -80,7 +80,7 @@ class HabitTrainer(Trainer):
         self._best_loss = torch.tensor(torch.inf)
         self._best = {name: value.clone() for name, value in self._policy.state_dict().items()}
 
-    def run_epoch(self, on_step: Any = None) -> None:
+    def run_epoch(self, on_step: Callable[[], object] | None = None) -> None:
         super().run_epoch(on_step)
         is_last_phase = self._method.second_phase or self._method.second_phase_at == 1
         with torch.no_grad():
@@ -94,7 +94,8 @@ class HabitTrainer(Trainer):
     def model(self) -> Model:
         return self._given_model.with_part("habit", self._policy.network.weights())
 
-    def offer(self, into: Buffer, instances: int, draw: int = 0) -> list[Experience]:
+    def offer(self, into: Buffer, instances: int, draw: int = 0, seconds: float = math.inf) -> list[Experience]:
+        """The questions are at hand, so this takes no time to speak of."""
         rng = np.random.default_rng([self._seed, draw])
         training = self._lessons.training
         rows = rng.permutation(len(training))[: instances * STEPS_AN_INSTANCE]

@@ -1,5 +1,6 @@
 """The one trainer, of base models and of lifelong updates."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -134,16 +135,17 @@ class Trainer:
     def model(self) -> Model:
         return self._policy.to_model()
 
-    def remember(self, into: Buffer, instances: int = INSTANCES) -> bytes | None:
+    def remember(self, into: Buffer, instances: int = INSTANCES, seconds: float = math.inf) -> bytes | None:
         """The last pass over the task: it fills the reservoir, and returns the method's state, if it has any."""
-        kept = self._method.keep(self.offer(into, instances), np.random.default_rng([self._seed, _KEEP]))
+        steps = self.offer(into, instances, seconds=seconds)
+        kept = self._method.keep(steps, np.random.default_rng([self._seed, _KEEP]))
         return write_state(kept, self._method_name)
 
-    def offer(self, into: Buffer, instances: int, draw: int = 0) -> list[Experience]:
+    def offer(self, into: Buffer, instances: int, draw: int = 0, seconds: float = math.inf) -> list[Experience]:
         """Offers decision steps of the policy as it is now to the reservoir. Each `draw` has other instances."""
         rng = np.random.default_rng([self._seed, _MEMORY, draw])
         whole_plans = self._method.options.buffer_level == "instance"
-        steps = collect(self._policy, self._task, self._name, rng, instances, whole_plans=whole_plans)
+        steps = collect(self._policy, self._task, self._name, rng, instances, whole_plans=whole_plans, seconds=seconds)
         into.offer(steps, rng)
         return steps
 

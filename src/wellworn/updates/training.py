@@ -1,6 +1,7 @@
 """The training of an update, with a checkpoint after each epoch. Importing it brings torch, which takes seconds."""
 
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,6 @@ import numpy as np
 
 from wellworn.learning.base_model import base_tasks, searched_base_tasks
 from wellworn.learning.buffer import Buffer, MemoryBuffer, only
-from wellworn.learning.evaluation.trials import OnProgress
 from wellworn.learning.experience import INSTANCES, STEPS_AN_INSTANCE, collect
 from wellworn.learning.imitation import HabitTrainer, Imitator, imitation_budget
 from wellworn.learning.lessons import BASE_HABITS, Lessons, generated_cases, steps_of
@@ -26,18 +26,23 @@ from wellworn.store.store import Store
 from wellworn.store.tables import TaskRow
 from wellworn.store.versions import Candidate
 from wellworn.updates.days import update_days
+from wellworn.updates.schedule import Schedule
 from wellworn.updates.site_days import learned_cases
 
 log = logging.getLogger(__name__)
 
+_SHARE_FOR_STEPS = 0.25
+"""The most of the gate's time that collecting steps for the buffer may take."""
+
 
 class Training:
-    def __init__(self, store: Store, lease: Lease, task: TaskRow, lineage: Lineage, on_progress: OnProgress) -> None:
+    def __init__(self, store: Store, lease: Lease, task: TaskRow, lineage: Lineage, schedule: Schedule) -> None:
         self._store = store
         self._lease = lease
         self._task = task
         self._lineage = lineage
-        self._on_progress = on_progress
+        self._on_progress = partial(schedule.report, "training")
+        self._seconds_for_steps = _SHARE_FOR_STEPS * schedule.seconds_for("gate")
         self._live = store.versions.model(lineage.head.number)
         assert lineage.head.buffer_file is not None  # The parent of a running task is never pruned.
         self._buffer_file = lineage.head.buffer_file
@@ -92,7 +97,7 @@ class Training:
         return self._store.buffers.open(self._buffer_file, as_generation=self._lease.generation, without=without)
 
     def _candidate(self, trainer: Trainer, next_buffer: Buffer) -> Candidate:
-        state = trainer.remember(next_buffer)
+        state = trainer.remember(next_buffer, seconds=self._seconds_for_steps)
         in_memory = MemoryBuffer(next_buffer.capacity, next_buffer.experiences(), next_buffer.seen)
         return Candidate(trainer.model(), in_memory, state=state)
 
@@ -100,14 +105,17 @@ class Training:
         """Offers the live model's steps on each task that has none: before the first site, and after a deletion."""
         held = self._lineage.head.buffer_counts
         sites = [task for task in self._lineage.tasks_beside(self._task) if task.site is not None]
-        readers = {task.name: partial(learned_cases, self._store, task) for task in sites}
-        readers[BASE_HABITS] = partial(generated_cases, held_out=False)
+        readers = {BASE_HABITS: partial(generated_cases, held_out=False)}
+        readers |= {task.name: partial(learned_cases, self._store, task) for task in sites}
+        until = time.monotonic() + self._seconds_for_steps
         policy = Imitator(self._live)
         rng = np.random.default_rng(self._task.position)
         for name, read_cases in readers.items():
             if name not in held and (cases := read_cases()[:INSTANCES]):
                 buffer.offer(policy.experiences(steps_of(cases, INSTANCES * STEPS_AN_INSTANCE), name), rng)
                 self._on_progress(0)  # It raises if the task was cancelled.
+                if time.monotonic() > until:
+                    return
 
     def _base_sources(self, problem: Problem) -> dict[str, Source]:
         """Of the lineage's base tasks and those that come with the offer, the ones that this release can generate."""
@@ -121,7 +129,7 @@ class Training:
         policy = load_policy(model, self._store.settings.device)
         rng = np.random.default_rng(len(buffer))
         for name, source in sources.items():
-            steps = collect(policy, source, name, rng)
+            steps = collect(policy, source, name, rng, seconds=self._seconds_for_steps / len(sources))
             buffer.offer(steps, rng)
             self._on_progress(0)  # It raises if the task was cancelled.
 

@@ -101,5 +101,4 @@ class _Update:
         self._schedule.report("training", 0)  # First, because the import takes seconds.
         from wellworn.updates.training import Training
 
-        on_progress = partial(self._schedule.report, "training")
-        return Training(self._store, self._lease, self._task, self._lineage, on_progress)
+        return Training(self._store, self._lease, self._task, self._lineage, self._schedule)
