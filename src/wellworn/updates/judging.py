@@ -34,13 +34,13 @@ TOGETHER = "all tasks together"
 _SHARE_OF_THE_NEW_TASK = 0.35
 _SHARE_OF_THE_OLD_TASKS = 0.55
 _SHARE_OF_THE_CHECKS = 0.9
+_SHARE_OF_THE_OLD_SITES = 0.9
 
 _FIRST_LOOK = 8
 """The trials after which a check ends, if it is beyond doubt."""
 
 _ENOUGH_EFFORT = 1000
 """A small day reaches this in less than a second, and has its best plan by then."""
-
 
 _TOLERANCES_FOR_A_SITE = 10
 """A site's gap is a chance, which moves far more than a plan's length does."""
@@ -79,7 +79,7 @@ class _Judging:
     def pattern(self) -> UpdateEnding:
         held_out = evaluation_set(self._store, self._new)
         own = self._compare_on_new_task(held_out)
-        self._compare_on_old_tasks({})
+        self._compare_on_old_tasks({}, _SHARE_OF_THE_OLD_TASKS)
         checks = self._check(held_out, own, learned_under=held_out.options)
         wording = plan_wording(held_out, own.days)
         if not can_differ(self._live, self._candidate, held_out):
@@ -92,7 +92,7 @@ class _Judging:
         held_out = driven_exam(self._store, self._new)
         own = self._compare_on_new_task(held_out)
         is_first = all(task.name != BASE_HABITS for task in self._old_tasks)
-        self._compare_on_old_tasks({BASE_HABITS: base_habits_exam()} if is_first else {})
+        self._compare_on_old_tasks({BASE_HABITS: base_habits_exam()} if is_first else {}, _SHARE_OF_THE_OLD_SITES)
         wording = HabitWording(held_out.questions(len(own)))
         return self._ending(NewTask(self._new.name, own, wording=wording), {BASE_HABITS: HeldOutDates()})
 
@@ -102,7 +102,7 @@ class _Judging:
         The base tasks that come with it count like old ones. The checks plan the latest pattern's days.
         """
         arriving = arriving_sets(self._store.files, self._new, self._lineage)
-        self._compare_on_old_tasks(arriving)
+        self._compare_on_old_tasks(arriving, _SHARE_OF_THE_OLD_TASKS)
         planned = [each for each in [*self._comparisons.values(), *self._arriving.values()] if len(each)]
         together = pooled(planned or [Comparison()])
         latest_pattern = next(task for task in reversed(self._old_tasks) if not is_about_habits(task))
@@ -136,16 +136,15 @@ class _Judging:
         self._comparisons[self._new] = own
         return own
 
-    def _compare_on_old_tasks(self, arriving: Mapping[str, Exam]) -> None:
+    def _compare_on_old_tasks(self, arriving: Mapping[str, Exam], share: float) -> None:
         loaders: list[Callable[[], Exam]] = [partial(exam_of, self._store, task) for task in self._old_tasks]
         loaders += [partial(arriving.__getitem__, name) for name in arriving]
-        comparisons = self._compare_in_turn(loaders)
+        comparisons = self._compare_in_turn(loaders, self._after(share))
         self._comparisons |= zip(self._old_tasks, comparisons, strict=False)
         self._arriving = dict(zip(arriving, comparisons[len(self._old_tasks) :], strict=True))
 
-    def _compare_in_turn(self, loaders: Sequence[Callable[[], Exam]]) -> list[Comparison]:
+    def _compare_in_turn(self, loaders: Sequence[Callable[[], Exam]], until: float) -> list[Comparison]:
         """Each exam on which the candidate can differ gets an equal share of the time, and what the others left."""
-        until = self._after(_SHARE_OF_THE_OLD_TASKS)
         comparisons = [Comparison(is_cut_short=True)] * len(loaders)
         due = []
         for position, load in enumerate(loaders):
@@ -158,8 +157,8 @@ class _Judging:
         for done, position in enumerate(due):
             if time.monotonic() < until:
                 exam = loaders[position]()
-                turn_ends = self._after(1 / (len(due) - done), until)
-                comparisons[position] = self._compare(exam, range(exam.trials), turn_ends)
+                trials = range(exam.trials)  # It may take time to read the days, which the turn does not count.
+                comparisons[position] = self._compare(exam, trials, self._after(1 / (len(due) - done), until))
         return comparisons
 
     def _check(self, held_out: EvaluationSet, own: Comparison, learned_under: Options | None) -> dict[str, Comparison]:

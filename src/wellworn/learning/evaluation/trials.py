@@ -50,10 +50,11 @@ def run_trial(
 
 
 def as_requested(day: Day, options: Options, seed: int) -> Instance:
-    """The day under the options, with their time limit as an effort. It keeps its own objective."""
+    """The day under the options, with their time limit as an effort. It keeps its own objective and prices."""
     instance = instance_of(day)
     trial_options = Options(
         objective=instance.options.objective,
+        move_cost=instance.options.move_cost,
         decode=options.decode,
         effort=_effort(instance, options),
         seed=seed,
