@@ -112,6 +112,13 @@ def test_a_row_with_no_time_keeps_its_place_in_a_workbook_with_the_newest_first(
     assert only_route(book)[1]["stops"] == ["a", "b", "c", "d", "e"]
 
 
+def test_a_time_from_a_device_with_no_clock_is_named():
+    stamps = {"a": "2026-03-09 08:00", "b": "1970-01-01 00:03", "c": "2026-03-09 09:00"}
+    file = driven([["Vehicle", "Customer", "Arrival"], *(["van", *visit] for visit in stamps.items())])
+    assert file.days[0]["routes"][0]["arrivals"] == [8 * HOUR, None, 9 * HOUR]
+    assert file.passed_over == ["line 3: it has a time on a date that cannot be right"]
+
+
 def test_a_plans_csv_has_routes_but_no_recorded_times():
     stops = [
         {"id": name, "x": x, "y": 0, "demand": [1, 2], "window": [0, HOUR]}

@@ -26,7 +26,7 @@ from wellworn_service.http.responses import JsonResponse
 from wellworn_service.settings import ServiceSettings
 
 _FLAG = re.compile(
-    r"(?<!\S)--(capacity|metric|speed|depot|column|vehicles(-sheet)?|sheet|hidden-rows|decimal|date|timezone)\b"
+    r"(?<!\S)--(capacity|metric|speed|depot|column|vehicles(-sheet)?|sheet|hidden-rows|decimal|date|timezone|traffic)\b"
 )
 _OPTION_NAMES = {
     "column": "Columns",
@@ -59,6 +59,7 @@ class Upload(BaseModel):
     decimal: str | None = None
     date: str | None = None
     timezone: str | None = None
+    traffic: str | None = None
     columns: str | None = None
     """A JSON object: the field of each heading."""
     vehicles: str | None = None

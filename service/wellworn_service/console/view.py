@@ -12,7 +12,7 @@ from wellworn.formats.tours import Tour, by_id, left_out, map_axes, plain, tours
 
 _Axes = tuple[str, ...]
 
-_COST_FIELDS = ("fixed_cost", "distance_cost", "time_cost", "late_cost")
+_COST_FIELDS = ("fixed_cost", "distance_cost", "time_cost", "late_cost", "overtime_cost", "skip_cost")
 
 
 def plan_view(request: Json, plan: Json) -> Json:
@@ -66,7 +66,7 @@ def _depots(request: Json, driven: list[Tour], axes: _Axes) -> list[tuple[float,
     """The depot, and then every other place at which a route starts or ends."""
     places = [request.get("depot") or {}]
     for tour in driven:
-        places += [place for place in (tour.start, tour.end) if place]
+        places += [place for place in (tour.start, tour.end, tour.depot) if place]
     positions = [_position(place, axes) for place in places]
     return list(dict.fromkeys(positions))  # Each once, in order.
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from wellworn.cli.files import content, file_options, naming, read_request, to_instance
+from wellworn.cli.files import content, file_options, naming, read_request, site_option, to_instance
+from wellworn.formats.base import given
 from wellworn.formats.plan_files import read_routes
 from wellworn.formats.table import write_check
 from wellworn.solver.edited.plan import check_plan
@@ -16,10 +17,11 @@ from wellworn.solver.edited.plan import check_plan
 @click.argument("file")
 @click.argument("plan")
 @file_options
+@site_option
 @click.option(
     "--format", "output", type=click.Choice(["table", "json"]), help="Default: table at a terminal, else json."
 )
-def command(file: str, plan: str, output: str | None, **hints: Any) -> None:
+def command(file: str, plan: str, output: str | None, site: str | None, **hints: Any) -> None:
     """Cost a plan, and say which rules it breaks.
 
     FILE is what `wellworn solve` reads. PLAN is its answer as json, csv or sol, or a JSON list of routes. Either may
@@ -28,6 +30,7 @@ def command(file: str, plan: str, output: str | None, **hints: Any) -> None:
     if file == plan == "-":
         raise click.UsageError("only one of FILE and PLAN can be standard input")
     request, file_warnings = read_request(file, **hints)
+    request |= given({"site": site})
     instance = to_instance(file, request, None, file_warnings)
     data = content(plan)
     with naming(plan):

@@ -19,7 +19,7 @@ from wellworn.problem.limits import default_limits
 from wellworn.problem.request import parse_request
 from wellworn.problem.values import Metric
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 _METRES_A_SECOND = {"km/h": 1000 / 3600, "kmh": 1000 / 3600, "kph": 1000 / 3600, "mph": 1609.344 / 3600, "m/s": 1}
 
@@ -84,22 +84,30 @@ _PLANNING_OPTIONS = (
         metavar="V",
         help="Like 30km/h, or distance per second (m/s with lat and lon). Time rules need it.",
     ),
+    click.option(
+        "--traffic",
+        multiple=True,
+        callback=lambda context, option, periods: ";".join(periods) or None,
+        metavar="FROM-TO FACTOR",
+        help="When driving takes longer, like '7:30-9:30 1.4'. Repeat it for each.",
+    ),
     click.option("--vehicles", callback=_vehicles, metavar="FILE", help="A CSV file or a workbook of vehicles."),
     click.option("--vehicles-sheet", metavar="NAME", help="The workbook's sheet of vehicles, if it has several."),
 )
+site_option = click.option("--site", metavar="NAME", help="Use what this site's driven days have taught.")
 
 
-def file_options(command: _Command) -> _Command:
+def file_options(command: Command) -> Command:
     """Adds the options that `load` takes as `hints`."""
-    return _with_options(command, (*_PLANNING_OPTIONS, *_TABLE_OPTIONS))
+    return with_options(command, (*_PLANNING_OPTIONS, *_TABLE_OPTIONS))
 
 
-def driven_options(command: _Command) -> _Command:
+def driven_options(command: Command) -> Command:
     """Adds the options that `read_driven` takes as keywords."""
-    return _with_options(command, _TABLE_OPTIONS)
+    return with_options(command, _TABLE_OPTIONS)
 
 
-def _with_options(command: _Command, options: Sequence[Callable[[_Command], _Command]]) -> _Command:
+def with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command

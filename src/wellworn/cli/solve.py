@@ -6,7 +6,8 @@ from typing import Any, get_args
 
 import click
 
-from wellworn.cli.files import file_options, osrm_url, read_request, to_instance
+from wellworn.cli import again
+from wellworn.cli.files import file_options, osrm_url, read_request, site_option, to_instance
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, given
 from wellworn.formats.table import remarks
@@ -20,12 +21,19 @@ from wellworn.solver.solve import solve, warm_up
 from wellworn.store.settings import StoreSettings
 from wellworn.updates.live import local_model
 
-_REQUEST_OPTIONS = ("decode", "time_limit", "effort", "objective", "seed")
+_REQUEST_OPTIONS = ("decode", "time_limit", "effort", "objective", "seed", "move_cost", "habit_budget", "on_time")
 
 
 @click.command()
 @click.argument("file")
 @file_options
+@again.again_options
+@click.option(
+    "--move-cost", type=float, metavar="COST", help="For each stop that leaves its vehicle of the earlier plan."
+)
+@site_option
+@click.option("--habit-budget", type=float, metavar="SHARE", help="How much dearer a familiar plan may be, like 0.03.")
+@click.option("--on-time", type=float, metavar="SHARE", help="The share of a site's stops to reach in their windows.")
 @click.option("--decode", type=click.Choice(["sample", "greedy"]), help="The best of many plans (default), or one.")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Spend this long on improving the plan.")
 @click.option("--effort", type=float, metavar="N", help="Search iterations for each stop; the same plan every time.")
@@ -54,7 +62,10 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
     if output == "xlsx" and sys.stdout.isatty():
         raise InputError("a workbook cannot be shown at a terminal: use --sheets FILE.xlsx")
     options = given({name: arguments.pop(name) for name in _REQUEST_OPTIONS})
+    site = given({"site": arguments.pop("site")})
+    earlier = {name: arguments.pop(name) for name in again.NAMES}
     if output == "vroom":
+        _refuse_for_vroom(site | earlier)
         if plot or sheets:
             raise InputError("--plot and --sheets go with any --format but vroom")
         from wellworn.cli.vroom import echo_answer
@@ -67,9 +78,11 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
     if is_vroom_request(request):
         from wellworn.cli.vroom import plan_to_show
 
+        _refuse_for_vroom(site | earlier)
         _check_outputs(plot, sheets, file)
         request, plan = plan_to_show(file, request, options, arguments, _solve, needs_map)
     else:
+        request |= site | again.planning_again(file, request, **earlier)
         instance = to_instance(file, request, options, file_warnings)
         if needs_map:
             map_axes(request)
@@ -89,6 +102,11 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
         from wellworn.formats.picture import draw
 
         _save("--plot", plot, draw(request, plan))
+
+
+def _refuse_for_vroom(options: Json) -> None:
+    if any(options.values()):
+        raise InputError("--site, --from and --now do not go with VROOM's format")
 
 
 def _solve(instance: Instance) -> Solution:

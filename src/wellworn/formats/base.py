@@ -46,6 +46,7 @@ class Hints:
     decimal: str | None = None
     date: str | None = None
     timezone: str | None = None
+    traffic: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in ("hidden_rows", HIDDEN_ROWS), ("decimal", DECIMAL_MARKS):

@@ -8,7 +8,7 @@ from typing import Any
 
 from wellworn.formats.base import Json, tidy
 from wellworn.formats.clock import clock, clock_spans
-from wellworn.formats.tours import coordinates, left_out, note_names, plain, tours, windows_of
+from wellworn.formats.tours import Tour, coordinates, left_out, note_names, plain, tours, windows_of
 
 _SIGN = r"[-=+@\uff0d\uff1d\uff0b\uff20]"  # What starts a formula, also in full-width forms.
 _FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r\n]")
@@ -27,6 +27,7 @@ def write(request: Json, plan: Json) -> str:
     writer.writerow([*fields, *map(_as_text, note_headings)])
     for row in _rows(request, plan):
         texts = row.get("notes") or {}
+        row["date"] = request.get("date")
         cells = [_cell(field, row.get(field)) for field in fields]
         note_cells = [_as_text(texts.get(name, "")) for name in notes]
         writer.writerow(cells + note_cells)
@@ -39,7 +40,7 @@ def _fields(request: Json, plan: Json) -> list[str]:
     """A new column goes at the end, so that programs find the others where they were."""
     routes = plan["routes"]
     stops = request["stops"]
-    is_timed = any(route.get("service_starts") for route in routes)
+    is_timed = any(route.get("start") is not None for route in routes)
     axes = coordinates(request)
     fields = ["route"]
     if request.get("vehicles"):
@@ -54,25 +55,53 @@ def _fields(request: Json, plan: Json) -> list[str]:
         "time": is_timed,
         "window": any(windows_of(stop) for stop in stops),
         "late": any(route.get("late") for route in routes),
-        "trip": any(route.get("reloads") for route in routes),
+        "trip": any(route.get("reloads") or route.get("done_reloads") for route in routes),
         "collect": any(stop.get("collect") is not None for stop in stops),
         "pickup_at": any(stop.get("pickup_at") is not None for stop in stops),
+        "customer": any(stop.get("customer") is not None for stop in stops),
+        "zone": any(stop.get("zone") is not None for stop in stops),
+        "date": request.get("date") is not None,
+        "route_start": is_timed,
+        "route_end": is_timed,
+        "trip_start": is_timed and any(route.get("reloads") for route in routes),
+        "breaks": any(route.get("breaks") for route in routes),
+        "done": any(route.get("done") is not None for route in routes),
+        "broken": any(route.get("broken") for route in routes),
     }
     return fields + [field for field in is_used if is_used[field]]
 
 
 def _rows(request: Json, plan: Json) -> Iterator[Json]:
     for tour in tours(request, plan):
-        for position, stop in enumerate(tour.stops):
-            yield stop | _visit(tour.route, position) | {"route": tour.number, "window": clock_spans(windows_of(stop))}
+        whole_route = _of_the_route(tour)
+        visits = [*_served_visits(tour), *(_visit(tour.route, position) for position in range(len(tour.stops)))]
+        for sequence, (stop, visit) in enumerate(zip([*tour.done, *tour.stops], visits, strict=True), 1):
+            yield stop | whole_route | visit | {"sequence": sequence, "window": clock_spans(windows_of(stop))}
+        if tour.route.get("broken") and not visits:
+            yield whole_route | {"route": None}
     for stop in left_out(request, plan):
         yield stop | {"unassigned": stop["reason"], "window": clock_spans(windows_of(stop))}
 
 
+def _of_the_route(tour: Tour) -> Json:
+    route = tour.route
+    fields = {"route": tour.number, "vehicle": route["vehicle"], "unit": route.get("unit")}
+    if route.get("start") is not None:
+        fields |= {"route_start": round(route["start"], 3), "route_end": round(route["start"] + route["duration"], 3)}
+    fields["breaks"] = "|".join(f"{rest['id']} at {plain(rest['start'], 3)}" for rest in route.get("breaks") or ())
+    return fields | {"broken": "yes" if route.get("broken") else None}
+
+
+def _served_visits(tour: Tour) -> Iterator[Json]:
+    for position in range(len(tour.done)):
+        earlier_trips = sum(after <= position for after in tour.route.get("done_reloads") or ())
+        yield {"trip": earlier_trips + 1, "done": "yes"}
+
+
 def _visit(route: Json, position: int) -> Json:
-    earlier_trips = sum(reload["after"] <= position for reload in route.get("reloads") or ())
-    visit = {"vehicle": route["vehicle"], "unit": route.get("unit"), "sequence": position + 1}
-    visit["trip"] = earlier_trips + 1
+    reloads = [reload for reload in route.get("reloads") or () if reload["after"] <= position]
+    visit: Json = {"trip": len(route.get("done_reloads") or ()) + len(reloads) + 1}
+    visit["trip_start"] = round(reloads[-1]["leaves"], 3) if reloads else None
     if route.get("service_starts"):
         start = route["service_starts"][position]
         visit |= {"service_start": round(start, 3), "wait": round(route["waits"][position], 3), "time": clock(start)}
@@ -81,7 +110,7 @@ def _visit(route: Json, position: int) -> Json:
 
 
 def _cell(field: str, value: Any) -> Any:
-    if field in ("id", "vehicle", "pickup_at") and value is not None:
+    if field in ("id", "vehicle", "pickup_at", "customer", "zone", "breaks") and value is not None:
         return _as_text(str(value))
     if isinstance(value, list):
         return " ".join(map(plain, value))

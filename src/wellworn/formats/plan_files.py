@@ -1,4 +1,4 @@
-"""Reads the routes of a plan from a file, so that they can be checked."""
+"""Reads the routes of a plan from a file, so that they can be checked, or planned again."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from wellworn.formats.base import Json, check_file_size, text_of
 from wellworn.formats.json_body import load_json
 
 
-def read_routes(data: bytes, request: Json) -> Any:
-    """The routes, not yet validated, of a plan for this valid request."""
+def read_routes(data: bytes, request: Json, *, with_times: bool = False) -> Any:
+    """The routes, not yet validated, of a plan for this valid request. `with_times` is for a CSV file."""
     check_file_size(data)
     text = text_of(data)
     if text.lstrip().startswith(("{", "[")):
@@ -19,4 +19,4 @@ def read_routes(data: bytes, request: Json) -> Any:
         return plan["routes"] if isinstance(plan, dict) else plan
     if sol.SIGNATURE.search(text):
         return sol.read_routes(text, request)
-    return plan_table.read_routes(text, request)
+    return plan_table.read_routes(text, request, with_times=with_times)

@@ -13,6 +13,8 @@ from wellworn.formats.base import FileWarning, Hints, Json, check_file_size, giv
 from wellworn.formats.spreadsheet import day
 from wellworn.formats.spreadsheet.assembly import with_capacity
 from wellworn.formats.spreadsheet.preview import Preview
+from wellworn.formats.spreadsheet.rows import typed_date
+from wellworn.formats.spreadsheet.traffic import read_traffic
 from wellworn.formats.spreadsheet.workbook import is_workbook
 from wellworn.problem.instance import PlanWarning
 
@@ -62,6 +64,7 @@ def read(
     decimal: str | None = None,
     date: str | None = None,
     timezone: str | None = None,
+    traffic: str | None = None,
 ) -> Json:
     """The request that a file holds, as JSON data, not yet validated. The keywords are `wellworn solve`'s options.
 
@@ -72,9 +75,8 @@ def read(
     Raises a `WellwornError` that names every cell that is bad, or has two readings. Columns that became notes, and
     loads that no capacity limits, are named in a `FileWarning`.
     """
-    hints = Hints(
-        capacity, metric, speed, depot, columns, vehicles, sheet, vehicles_sheet, hidden_rows, decimal, date, timezone
-    )
+    about_tables = (depot, columns, vehicles, sheet, vehicles_sheet, hidden_rows, decimal, date, timezone)
+    hints = Hints(capacity, metric, speed, *about_tables, traffic)
     return _read(data, name, hints, Preview())
 
 
@@ -126,7 +128,8 @@ def _read_with(reader: Reader, text: str, hints: Hints) -> Json:
     for flag, value in ("--depot", hints.depot), ("--column", columns), ("--sheet", hints.sheet):
         if value is not None:
             raise InputError(f"{flag} is only for a CSV file or a workbook of stops")
-    request = reader.read(text, hints)
+    date = hints.date and str(typed_date(hints.date))
+    request = reader.read(text, hints) | given({"date": date, "traffic": read_traffic(hints)})
     vehicles = hints.vehicles
     if isinstance(vehicles, bytes):
         depot = request.get("depot")

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from wellworn.formats.base import Json
+from wellworn.formats.clock import clock, lasting
 from wellworn.formats.tours import headline, length, plain
 
 _NARROWEST_STOPS = 30
@@ -16,7 +17,7 @@ def write(request: Json, plan: Json) -> str:
     if plan["model_version"] is not None:
         made_by += f", model {plan['model_version']}"
     summary = f"{headline(plan)} ({made_by}, {plan['elapsed_ms']:,.0f} ms)"
-    return "\n".join([*table, summary, *remarks(plan), ""])
+    return "\n".join([*table, summary, *_of_the_day_so_far(plan), *remarks(plan), ""])
 
 
 def write_check(request: Json, checked: Json) -> str:
@@ -40,17 +41,39 @@ def remarks(plan: Json) -> list[str]:
     return list(map(printable, lines))
 
 
+def _of_the_day_so_far(plan: Json) -> list[str]:
+    """A line for each breakdown, each call at a broken vehicle, and each late stop."""
+    lines = []
+    for number, route in enumerate(plan["routes"], 1):
+        if route.get("broken"):
+            lines.append(f"Broken: route {number}")
+        for fetch in route.get("fetches") or ():
+            lines.append(
+                f"Fetched: {', '.join(map(str, fetch['stops']))}, by route {number} at {clock(fetch['start'])}"
+            )
+        for name, late in zip(route["stops"], route.get("late") or (), strict=False):
+            if late > 0:
+                lines.append(f"Late: {name}, by {lasting(late)}")
+    return list(map(printable, lines))
+
+
 def _routes(request: Json, plan: Json, numbers: Iterable[int]) -> list[str]:
     fleet = request.get("vehicles") or []
     with_vehicle = len(fleet) > 1 or any(vehicle.get("id") is not None for vehicle in fleet)
-    rows = [_row(number, route, plan, with_vehicle) for number, route in zip(numbers, plan["routes"], strict=True)]
+    with_served = any(route.get("done") is not None for route in plan["routes"])
+    rows = [
+        _row(number, route, plan, with_vehicle, with_served)
+        for number, route in zip(numbers, plan["routes"], strict=True)
+    ]
     return [*_aligned(rows), ""] if rows else []
 
 
-def _row(number: int, route: Json, plan: Json, with_vehicle: bool) -> dict[str, str]:
+def _row(number: int, route: Json, plan: Json, with_vehicle: bool, with_served: bool) -> dict[str, str]:
     row = {"Route": str(number)}
     if with_vehicle:
         row["Vehicle"] = printable(f"{route['vehicle']} #{route['unit']}")
+    if with_served:
+        row["Served"] = str(len(route.get("done") or ()))
     row["Stops"] = str(len(route["stops"]))
     if plan["problem"] != "tsp":
         amounts = route["load"] if isinstance(route["load"], list) else [route["load"]]

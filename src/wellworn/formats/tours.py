@@ -11,7 +11,8 @@ from wellworn.formats.base import Json, given
 class Tour:
     """A route of the `/solve` response, numbered from 1. An open route has no `end`.
 
-    `vehicle` is the request's entry, which is empty without a fleet. `name` is what people call the route.
+    `vehicle` is the request's entry, which is empty without a fleet. `name` is what people call the route. One that
+    is under way starts where it is, and has its served stops in `done`.
     """
 
     number: int
@@ -22,6 +23,7 @@ class Tour:
     vehicle: Json
     name: str
     depot: Json
+    done: list[Json]
 
     @property
     def path(self) -> list[Json]:
@@ -44,21 +46,56 @@ def by_id(entries: list[Json]) -> dict[str, Json]:
 def tours(request: Json, plan: Json) -> list[Tour]:
     stops = by_id(request["stops"])
     vehicles = by_id(request.get("vehicles") or [])
-    depot = request.get("depot") or {}
 
     def tour(number: int, route: Json) -> Tour:
-        vehicle = vehicles[str(route["vehicle"])] if vehicles else {}
-        end = vehicle.get("end", depot) if vehicle.get("return_to_depot", True) else None
-        visited = [stops[str(id_)] for id_ in route["stops"]]
-        start = vehicle.get("start", depot)
-        return Tour(number, route, start, visited, end, vehicle, name(number, route, vehicle), depot)
-
-    def name(number: int, route: Json, vehicle: Json) -> str:
-        if not vehicle or request["vehicles"][vehicle["position"] - 1].get("id") is None:
-            return f"Route {number}"
-        return f"{vehicle['id']} #{route['unit']}" if vehicle.get("count", 1) > 1 else str(vehicle["id"])
+        vehicle = vehicles.get(str(route["vehicle"]), {})
+        visited = [stops[str(name)] for name in route["stops"]]
+        done = [stops.get(str(name), {"id": name}) for name in route.get("done") or ()]
+        start = _position(request, route) or (done[-1] if done else start_of(request, vehicle))
+        end = None if route.get("broken") else end_of(request, vehicle)
+        name = route_name(request, vehicle, route, number)
+        return Tour(number, route, start, visited, end, vehicle, name, depot_of(request, vehicle), done)
 
     return [tour(number, route) for number, route in enumerate(plan["routes"], 1)]
+
+
+def route_name(request: Json, vehicle: Json, route: Json, number: int) -> str:
+    """`vehicle` is as `by_id` gives it."""
+    if not vehicle or request["vehicles"][vehicle["position"] - 1].get("id") is None:
+        return f"Route {number}"
+    return f"{vehicle['id']} #{route.get('unit', 1)}" if vehicle.get("count", 1) > 1 else str(vehicle["id"])
+
+
+def depot_of(request: Json, vehicle: Json) -> Json:
+    depot: Json = vehicle.get("depot", request.get("depot") or {})
+    return depot
+
+
+def start_of(request: Json, vehicle: Json) -> Json:
+    start: Json = vehicle.get("start", depot_of(request, vehicle))
+    return start
+
+
+def end_of(request: Json, vehicle: Json) -> Json | None:
+    end: Json = vehicle.get("end", depot_of(request, vehicle))
+    return end if vehicle.get("return_to_depot", True) else None
+
+
+def _position(request: Json, route: Json) -> Json | None:
+    """Where the request has a vehicle that is under way. With no fleet, its route is known by its stops."""
+    if route.get("done") is None:
+        return None
+    own_stops = {str(name) for name in (*route["done"], *route["stops"][:1])}
+    for earlier in request.get("initial_routes") or ():
+        if isinstance(earlier, dict) and earlier.get("position"):
+            is_named = earlier.get("vehicle") is not None and earlier.get("unit") is not None
+            is_its_unit = (str(earlier.get("vehicle")), earlier.get("unit")) == (
+                str(route["vehicle"]),
+                route.get("unit"),
+            )
+            if is_its_unit if is_named else own_stops.intersection(map(str, earlier["stops"])):
+                return dict(earlier["position"])
+    return route.get("position")
 
 
 def left_out(request: Json, plan: Json) -> list[Json]:
@@ -90,7 +127,7 @@ def coordinates(request: Json) -> tuple[str, ...]:
 def map_axes(request: Json) -> tuple[str, ...]:
     """The coordinates, which a map needs of every place. With a matrix, some places may have none."""
     axes = coordinates(request)
-    own_places = [vehicle.get(side) for vehicle in request.get("vehicles") or [] for side in ("start", "end")]
+    own_places = [vehicle.get(side) for vehicle in request.get("vehicles") or [] for side in ("start", "end", "depot")]
     places = [request.get("depot") or {}, *(place for place in own_places if place is not None)]
     if not axes or any(place.get(axes[0]) is None for place in places):
         raise InputError("a map or a picture needs the coordinates of every place, and this file lacks them")
@@ -106,6 +143,8 @@ def headline(plan: Json) -> str:
     """Like "31 stops on 5 routes, distance 784"."""
     stops = sum(len(route["stops"]) for route in plan["routes"])
     text = f"{counted(stops, 'stop')} on {counted(len(plan['routes']), 'route')}, distance {length(plan, plan)}"
+    if served := sum(len(route.get("done") or ()) for route in plan["routes"]):
+        text += f", {served:,} served before"
     return text + (f", {len(plan['unassigned']):,} unassigned" if plan["unassigned"] else "")
 
 

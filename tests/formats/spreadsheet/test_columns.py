@@ -34,6 +34,7 @@ WINDOW = {"window": [32400, 36000]}
         (("Gewicht (kg)", "Leergut (kg)"), ("120", "40"), {"demand": 120, "collect": 40}),
         (("weight", "order type"), ("25", "Pick-up"), {"collect": 25}),
         (("Gewicht", "Auftragsart"), ("25", "Abholung"), {"collect": 25}),
+        ("Skip cost", "€ 25", {"skip_cost": 25}),
         ("Priority", "High", {"priority": 2}),
         ("Priorität", "Express", {"priority": 2}),
         ("Required skills", "fridge; tail lift", {"skills": ["fridge", "tail lift"]}),
@@ -56,7 +57,7 @@ def test_other_peoples_headings(headings, cells, fields):
         ("Deliver to", "12"),
         ("Delivery time", "2 days"),
         ("Actual start time", "10:00"),
-        ("Postcode", "2000"),
+        ("Floor", "2"),
         ("Hausnummer", "8-12"),
         ("Created", "2026-03-01 10:00"),
         ("Price per kg", "2"),
@@ -105,7 +106,13 @@ def test_places_that_cannot_be_meant_are_named():
 def test_the_id_is_a_column_that_tells_the_orders_apart():
     text = "Customer ID,Order number,Name,x,y\nC1,1001,An,1,1\nC1,1002,An,1,1"
     request, _ = accepted(text, depot="0,0")
-    assert request["stops"][1] == {"id": "1002", "x": 1, "y": 1, "notes": {"Customer ID": "C1", "Name": "An"}}
+    assert request["stops"][1] == {
+        "id": "1002",
+        "x": 1,
+        "y": 1,
+        "customer": "C1",
+        "notes": {"Customer ID": "C1", "Name": "An"},
+    }
 
 
 @pytest.mark.parametrize(
@@ -120,6 +127,20 @@ def test_a_file_may_mark_its_depot_in_other_ways(text):
     request, _ = accepted(text)
     assert request["depot"] == {"lat": 1, "lon": 2}
     assert [(stop["id"], stop["lat"]) for stop in request["stops"]] == [("1", 3)]
+
+
+def test_a_site_knows_a_stop_again_by_its_customer_and_zone():
+    rows = orders(
+        ("Customer", "Kundennr", "Postcode", "District", "Delivery date"),
+        ("An", "007", "2000", "Old  town", "13/03/2026"),
+    )
+    request, _ = accepted(rows)
+    (stop,) = request["stops"]
+    assert (request["date"], stop["customer"], stop["zone"], len(stop["notes"])) == ("2026-03-13", "007", "Old town", 4)
+    (stop,) = accepted(rows, columns={"Customer": "customer", "District": "notes"})[0]["stops"]
+    assert (stop["customer"], stop["zone"]) == ("An", "2000")
+    assert accepted("Customer,x,y\nAn,1,1", depot="0,0")[0]["stops"] == [{"id": "An", "x": 1, "y": 1, "customer": "An"}]
+    assert "date" not in accepted(orders("date", "03/04/2026"))[0]
 
 
 def test_pairs_name_their_pickup():

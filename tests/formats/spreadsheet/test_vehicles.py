@@ -23,6 +23,13 @@ ORDERS = orders("demand", "1")
             "22:00-06:00;30;01:00-02:00",
             {"shift": [79200, 108000], "breaks": [{"duration": 1800, "window": [90000, 93600]}]},
         ),
+        (
+            "Overtime after (h);Overtime cost per hour;Min paid hours",
+            "8;18;4",
+            {"overtime_after": 28800, "overtime_cost": 0.005, "min_paid": 14400},
+        ),
+        ("Depot lat;Depot lon", "51;4", {"depot": {"lat": 51, "lon": 4}}),
+        ("id;Depot", "van;51.5, 4.5", {"id": "van", "depot": {"lat": 51.5, "lon": 4.5}}),
         ("Shift", "7am-3pm", {"shift": [25200, 54000]}),
         ("shift_start;shift_end", "0700;1500", {"shift": [25200, 54000]}),
         (
@@ -129,6 +136,24 @@ def test_a_vehicles_own_weight_is_no_capacity():
     assert accepted(orders("Weight (kg)", "1"), vehicles=fleet)[0]["vehicles"] == [{"id": "van", "capacity": 800}]
 
 
+def test_vehicles_and_orders_name_their_depots():
+    depots = [
+        ["Depot", "lat", "lon", "open", "close"],
+        ["North", 52, 4, "7:00", "15:00"],
+        ["South", 51, 4, "9:00", "17:00"],
+    ]
+    fleet = [["id", "capacity", "Depot"], ["n", 9, "north"], ["s", 9, "South"]]
+    day = [["id", "lat", "lon", "kg", "Depot"], ["a", 51.5, 4, 1, "South"], ["b", 51.5, 4, 1]]
+    request, _ = accepted(as_workbook(Orders=day, Vehicles=fleet, Depots=depots))
+    assert request["vehicles"] == [
+        {"id": "n", "capacity": 9, "depot": {"lat": 52, "lon": 4}, "shift": [25200, 54000]},
+        {"id": "s", "capacity": 9, "depot": {"lat": 51, "lon": 4}, "shift": [32400, 61200]},
+    ]
+    assert [stop.get("vehicles") for stop in request["stops"]] == [["s"], None]
+    assert "'north' under 'Depot' is on no sheet" in refusal(as_workbook(Orders=day, Vehicles=fleet), depot="51,4")
+    assert "the sheet of depots has several" in refusal(as_workbook(Orders=day, Depots=depots))
+
+
 def test_compartments_meet_by_their_names():
     rows = orders(("Chilled (kg)", "Dry (kg)"), ("120", "40"))
     assert accepted(rows, vehicles=b"id,Dry (t),Chilled (t)\nvan,0.9,0.5")[0]["vehicles"][0]["capacity"] == [500, 900]
@@ -160,4 +185,4 @@ def test_the_samples_hold_the_same_orders():
     from_workbook, warnings = accepted(sample_workbook())
     assert accepted(sample_csv())[0]["stops"] == from_workbook["stops"]
     assert [vehicle["capacity"] for vehicle in from_workbook["vehicles"]] == [600, 300]
-    assert warnings.endswith("not used: 'Customer', 'Instructions'")
+    assert warnings.endswith("not used: 'Instructions'")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import partial
 
 from wellworn.errors import InputError
@@ -31,6 +31,7 @@ from wellworn.formats.spreadsheet.windows import merged
 
 MAX_VISITS = 1_200_000
 
+_YEARS = range(2000, 2100)
 _PLAN_HEADINGS = {"route", "sequence", "id", "unassigned"}
 _PLAN_FIELDS = {"route", "vehicle", "unit", "sequence", "id", "trip", "window", "date", "customer", "zone"}
 _NOBODY = {"unknown", "unknown location", "unknown customer", "n/a", "#n/a", "?", "unbekannt", "inconnu", "desconocido"}
@@ -144,7 +145,11 @@ def read_visits(table: Table, default_date: date | None) -> list[Visit]:
         stamps = arrivals.get(row), departures.get(row)
         written = dates.get(row) or next((stamp.date for stamp in stamps if stamp and stamp.date), "")
         day = calendar.days.get(written) if calendar.days else default_date
+        if day and day.year not in _YEARS:  # As the 1970 of a device that has lost its clock.
+            day = None
         arrival, departure = (_seconds(stamp, day, calendar) for stamp in stamps)
+        if (stamps[0] and arrival is None) or (stamps[1] and departure is None):
+            table.fault(row, "it has a time on a date that cannot be right")
         if departure is None and arrival is not None and row in stays:
             departure = arrival + stays[row]
         visits.append(
@@ -201,15 +206,14 @@ def _calendar(table: Table, dates: dict[int, str], stamps: list[dict[int, Moment
 
 
 def _seconds(stamp: Moment | None, day: date | None, calendar: Calendar) -> float | None:
-    """None also for a stamp that is days away from its row's date, as the 1970 of a device that has no clock."""
+    """None also for a stamp that is days away from its row's date."""
     if stamp is None or stamp.seconds is None:
         return None
     if stamp.date is None:
         return stamp.seconds
     own_day = calendar.days.get(stamp.date)
-    if day is None or own_day not in (day, day + timedelta(1)):
-        return None
-    return stamp.seconds + (0 if own_day == day else DAY)
+    days_later = (own_day - day).days if own_day and day else -1
+    return stamp.seconds + days_later * DAY if days_later in (0, 1) else None
 
 
 def _stops(table: Table, customers: dict[int, str], zones: dict[int, str]) -> list[Json]:

@@ -19,7 +19,7 @@ _MOST_LATE_STOPS_NAMED = 3
 class Step:
     """A row of a sheet. Loads have a number for each dimension, and none where nothing is loaded or unloaded."""
 
-    kind: Literal["start", "stop", "break", "reload", "end"]
+    kind: Literal["served", "start", "stop", "break", "reload", "end"]
     name: str
     time: float | None = None
     number: int | None = None
@@ -39,7 +39,7 @@ class DriverSheet:
     summary: str
     steps: list[Step]
     caution: str = ""
-    """The rules that the route breaks, if it was edited."""
+    """The rules that the route breaks, if it was edited, or that its vehicle is broken."""
 
     @property
     def filled(self) -> set[str]:
@@ -50,10 +50,12 @@ class DriverSheet:
 
 def driver_sheets(request: Json, plan: Json) -> list[DriverSheet]:
     """A sheet for each route, and a last one for the stops that are on none, if there are any."""
-    cargo = _Cargo(request)
+    driven = tours(request, plan)
+    cargo = _Cargo(request, driven)
+    now = request.get("now")
     sheets = [
-        DriverSheet(tour.name, _summary(tour, plan), list(_steps(tour, cargo)), _caution(tour, plan))
-        for tour in tours(request, plan)
+        DriverSheet(tour.name, _summary(tour, plan), list(_steps(tour, cargo, now)), _caution(tour, plan))
+        for tour in driven
     ]
     if stops := left_out(request, plan):
         steps = [Step("stop", remarks=(stop["detail"],), **_about(stop, cargo)) for stop in stops]
@@ -68,8 +70,12 @@ def amounts(load: tuple[float, ...]) -> str:
 class _Cargo:
     """What comes off and goes on at each stop."""
 
-    def __init__(self, request: Json) -> None:
-        stops = by_id(request["stops"]).values()
+    def __init__(self, request: Json, driven: list[Tour]) -> None:
+        self._stops = by_id(request["stops"])
+        stops = self._stops.values()
+        broken = [tour for tour in driven if tour.route.get("broken")]
+        self.stands_at = {(str(tour.route["vehicle"]), tour.route.get("unit")): tour.start for tour in broken}
+        """Where each broken vehicle is, by its id and unit."""
         self.deliveries = {str(stop["pickup_at"]): stop for stop in stops if "pickup_at" in stop}
         """The stop that each pickup is for, by the pickup's id."""
         loads = [stop[name] for stop in stops for name in ("demand", "collect") if stop.get(name)]
@@ -85,28 +91,60 @@ class _Cargo:
     def from_depot(self, trip: list[Json]) -> Floats:
         return sum((self.unloaded(stop) for stop in trip if "pickup_at" not in stop), self._amount(0))
 
+    def of(self, ids: list[str | int]) -> Floats:
+        return sum((self.unloaded(self._stops[str(name)]) for name in ids), self._amount(0))
+
+    def taken_on(self, tour: Tour, fetched: set[str]) -> Floats:
+        """What a vehicle that is under way has collected on its present trip, or picked up for a stop to come."""
+        trip_begins = max(tour.route.get("done_reloads") or [0])
+        collected = sum((self._amount(stop.get("collect", 0)) for stop in tour.done[trip_begins:]), self._amount(0))
+        to_come = {str(stop["id"]) for stop in tour.stops}
+        deliveries = [
+            stop["id"] for stop in tour.stops if "pickup_at" in stop and str(stop["pickup_at"]) not in to_come
+        ]
+        return collected + self.of([name for name in deliveries if str(name) not in fetched])
+
     def _amount(self, given: float | list[float]) -> Floats:
         return np.zeros(self._dimensions) + given
 
 
-def _steps(tour: Tour, cargo: _Cargo) -> Iterator[Step]:
+def _steps(tour: Tour, cargo: _Cargo, now: float | None) -> Iterator[Step]:
     route = tour.route
     reloads = {reload["after"]: reload for reload in route.get("reloads") or ()}
+    fetches = route.get("fetches") or []
+    fetched = {str(name) for fetch in fetches for name in fetch["stops"]}
     is_timed = route.get("start") is not None
 
-    def trip_load(first: int) -> Floats:
-        end = min((after for after in reloads if after > first), default=len(tour.stops))
-        return cargo.from_depot(tour.stops[first:end])
+    def trip_load(first: int, is_reloaded: bool) -> Floats:
+        end = min((after for after in reloads if after >= first + is_reloaded), default=len(tour.stops))
+        return cargo.from_depot([stop for stop in tour.stops[first:end] if str(stop["id"]) not in fetched])
 
-    on_board = trip_load(0)
-    start_name = "Start" if "start" in tour.vehicle else "Leave the depot"
-    yield Step("start", start_name, route.get("start"), place=_place(tour.start), on_board=_figures(on_board))
+    for stop in tour.done:
+        yield Step("served", str(stop["id"]), place=_place(stop), remarks=("served",))
+    on_board = trip_load(0, is_reloaded=False) + cargo.taken_on(tour, fetched)
+    if route.get("broken"):
+        yield Step("end", "Broken down", place=_place(tour.start))
+        return
+    if route.get("done") is not None:
+        yield Step("start", "Go on from here", now, place=_place(tour.start), on_board=_figures(on_board))
+    else:
+        start_name = "Start" if "start" in tour.vehicle else "Leave the depot"
+        yield Step("start", start_name, route.get("start"), place=_place(tour.start), on_board=_figures(on_board))
     for position, stop in enumerate(tour.stops):
         pauses = list(_breaks(tour, position))
         if position in reloads:
-            on_board = trip_load(position)
+            on_board = trip_load(position, is_reloaded=True)
             leaves = reloads[position]["leaves"] if is_timed else None
             pauses.append(Step("reload", "Reload, and leave the depot", leaves, on_board=_figures(on_board)))
+        for fetch in fetches:
+            if fetch["after"] == position:
+                goods = cargo.of(fetch["stops"])
+                on_board = on_board + goods
+                name = f"Take over {', '.join(map(str, fetch['stops']))} from the broken vehicle"
+                place = _place(cargo.stands_at.get((str(fetch["vehicle"]), fetch["unit"]), {}))
+                pauses.append(
+                    Step("reload", name, fetch["start"], place=place, load=_figures(goods), on_board=_figures(on_board))
+                )
         yield from sorted(pauses, key=lambda pause: pause.time or 0)
 
         on_board = on_board - cargo.unloaded(stop) + cargo.loaded(stop)
@@ -161,6 +199,8 @@ def _summary(tour: Tour, plan: Json) -> str:
     route = tour.route
     distance = length(route, plan)
     parts = [counted(len(tour.stops), "stop"), distance if distance.endswith("km") else f"distance {distance}"]
+    if tour.done:
+        parts.insert(0, f"{len(tour.done):,} served")
     if route.get("start") is not None:
         end = route["start"] + route["duration"]
         parts.append(f"{clock(route['start'])} to {clock(end)} ({lasting(route['duration'])})")
@@ -170,6 +210,9 @@ def _summary(tour: Tour, plan: Json) -> str:
 def _caution(tour: Tour, plan: Json) -> str:
     """Many late stops are only counted, since each one's row says how late it is."""
     violations = [broken for broken in plan.get("violations", ()) if broken["route"] == tour.number - 1]
+    if tour.route.get("broken"):
+        holds = ", ".join(map(str, tour.route.get("stranded") or ())) or "nothing"
+        return f"This vehicle is broken, and has on board: {holds}."
     if not violations:
         return ""
     messages = [broken["message"] for broken in violations]

@@ -36,8 +36,10 @@ def assemble(depot: Json, stops: list[Json], vehicles: list[Json], hints: Hints)
     if vehicles:
         vehicles = with_capacity(vehicles, hints.capacity)
         if hours := depot.get("window"):
-            for vehicle in vehicles:
-                vehicle["shift"] = _within(vehicle.get("shift"), hours)
+            for vehicle in (
+                vehicle for vehicle in vehicles if vehicle.get("depot", request["depot"]) == request["depot"]
+            ):
+                vehicle["shift"] = within(vehicle.get("shift"), hours)
         request = {"depot": request["depot"], "stops": stops, "vehicles": vehicles}
     _move_past_midnight(stops, request.get("vehicles", []))
     return request
@@ -54,7 +56,7 @@ def with_capacity(vehicles: list[Json], capacity: float | list[float] | None) ->
     return [vehicle | given({"capacity": capacity}) | given(vehicle) for vehicle in vehicles]
 
 
-def _within(shift: object, hours: list[float]) -> object:
+def within(shift: object, hours: list[float]) -> object:
     """What is no shift, or lies outside the depot's hours, is left for the request's own check or as it is."""
     match shift:
         case None:

@@ -6,7 +6,8 @@ from itertools import groupby, islice
 from wellworn.formats.spreadsheet.cells import CellError
 from wellworn.formats.spreadsheet.columns import Column, conflict
 from wellworn.formats.spreadsheet.durations import parse_duration
-from wellworn.formats.spreadsheet.fields import IGNORE, NOTES
+from wellworn.formats.spreadsheet.fields import CUSTOMER_NAMES, IGNORE, NOTES, ZONE_NAMES
+from wellworn.formats.spreadsheet.headings import parse_heading
 from wellworn.formats.spreadsheet.moments import parse_date, parse_moment, parse_spans
 from wellworn.formats.spreadsheet.names import is_yes_or_no
 from wellworn.formats.spreadsheet.numbers import is_amount
@@ -24,7 +25,7 @@ _PLACE_FORMS = (("lat", "lon"), ("place",), ("x", "y"))
 _FITS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("demand", "collect", "capacity", "max_distance", "max_trips"), is_amount),
     "count": lambda cell: is_yes_or_no(cell) or is_amount(cell),
-    **dict.fromkeys(("place", "start_place", "end_place"), parse_place),
+    **dict.fromkeys(("place", "start_place", "end_place", "depot_place"), parse_place),
     **dict.fromkeys(("earliest", "latest", "release", "arrival", "departure"), parse_moment),
     **dict.fromkeys(("service", "setup"), lambda cell: parse_duration(cell, _POINT) >= 0),
     **dict.fromkeys(("lat", "lon", "depot_lat", "depot_lon"), lambda cell: degrees(cell, "lon") <= 180),
@@ -44,6 +45,9 @@ def choose_columns(table: Table) -> None:
         if column.certainty != Certainty.TOLD and _fits(table, column, "window"):  # Like `Lunch` above 12:00-12:30.
             column.field = "break_window"
             column.unit = None
+    for column in table.columns_of("depot"):
+        if "depot_place" in table.vocabulary.fields and _fits(table, column, "place"):
+            column.field = "depot_place"
     _choose_place_form(table)
     _tell_dates_from_times(table)
 
@@ -54,6 +58,22 @@ def choose_columns(table: Table) -> None:
     for rivals in [list(group) for _, group in groupby(claimants, claim)]:
         _keep_the_best(table, rivals)
     _choose_window_form(table)
+
+
+def find_identities(table: Table) -> dict[str, Column]:
+    """The columns of `customer` and `zone`, by which a site knows a stop again. The id may be the customer too."""
+    found = {}
+    for field, names in ("customer", CUSTOMER_NAMES.split()), ("zone", ZONE_NAMES.split()):
+        free = table.columns_of(NOTES) + table.columns_of("id")
+        named = {
+            "".join(parse_heading(column.heading).words): column
+            for column in free
+            if column.field == "id" or column.certainty != Certainty.TOLD
+        }
+        if column := table.column(field) or next((named[name] for name in names if name in named), None):
+            found[field] = column
+            column.field = "id" if column.field == "id" else field
+    return found
 
 
 def _fits(table: Table, column: Column, field: str | None = None) -> bool:

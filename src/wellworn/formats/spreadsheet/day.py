@@ -1,5 +1,7 @@
 """From the tables of a CSV file or a workbook to a request."""
 
+import datetime
+
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, given, listed, quoted, text_of, warn
 from wellworn.formats.spreadsheet.assembly import assemble, match_names
@@ -7,7 +9,13 @@ from wellworn.formats.spreadsheet.cells import Grid
 from wellworn.formats.spreadsheet.choice import choose_columns
 from wellworn.formats.spreadsheet.columns import Column, heading_key
 from wellworn.formats.spreadsheet.csv_rows import csv_grids
-from wellworn.formats.spreadsheet.depot import find_depot_row, given_place, place_in_columns, place_on_sheet
+from wellworn.formats.spreadsheet.depot import (
+    depots_on_sheet,
+    find_depot_row,
+    give_own_depots,
+    given_place,
+    place_in_columns,
+)
 from wellworn.formats.spreadsheet.fields import NOTES
 from wellworn.formats.spreadsheet.header import Header
 from wellworn.formats.spreadsheet.kinds import find_kinds
@@ -18,6 +26,7 @@ from wellworn.formats.spreadsheet.rows import choose_date, drop_remarks, drop_th
 from wellworn.formats.spreadsheet.stops import StopColumns
 from wellworn.formats.spreadsheet.table import Table, refuse_faults
 from wellworn.formats.spreadsheet.time_columns import calendar_of, check_utc
+from wellworn.formats.spreadsheet.traffic import read_traffic
 from wellworn.formats.spreadsheet.unused import ask_about_stops, ask_about_vehicles
 from wellworn.formats.spreadsheet.vehicles import VehicleColumns, capacity_count, drop_unused_vehicles
 from wellworn.formats.spreadsheet.vocabulary import STOPS, VEHICLES, Certainty
@@ -27,7 +36,7 @@ from wellworn.problem.limits import default_limits
 NEEDS_CAPACITY = "needs_capacity"
 
 _STOP_TIME_RULES = ("window", "windows", "service", "setup", "release", "late_cost")
-_VEHICLE_TIME_RULES = ("shift", "max_duration", "breaks", "time_cost", "reload_time", "speed_factor")
+_VEHICLE_TIME_RULES = ("shift", "max_duration", "breaks", "time_cost", "reload_time", "speed_factor", "overtime_after")
 
 
 def read(data: bytes, hints: Hints, preview: Preview) -> Json:
@@ -37,8 +46,10 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
     table = preview.table = Table(layout.stops, STOPS, hints, default_limits().max_stops, "stops")
     fleet = preview.fleet = _fleet_table(layout.vehicles, hints)
     check_told(table, fleet)
-    _settle_stops(table, has_fleet=bool(fleet or hints.vehicles))
+    date = _settle_stops(table, has_fleet=bool(fleet or hints.vehicles))
     fleet_columns = fleet and _settled_vehicles(fleet, table.is_in_degrees)
+    if (column := table.column("depot")) and not (fleet and fleet.column("depot")):
+        table.set_aside(column)
     column_depot = place_in_columns(table)
     dimensions = _dimensions(table, fleet)
 
@@ -49,15 +60,18 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
     preview.stops = stop_columns.read(dimensions, calendar, depot_row)
     stops = [stop for row, stop in enumerate(preview.stops) if row != depot_row]
     vehicles = fleet_columns.read(dimensions, calendar) if fleet_columns else _typed_vehicles(hints)
-    preview.needs_speed = _has_time_rules(preview.stops, vehicles)
+    traffic = read_traffic(hints, layout.traffic)
 
     depot = {} if depot_row is None else preview.stops[depot_row]
     preview.is_depot_given = hints.depot is not None
     if hints.depot is not None and depot.get("id") != hints.depot:
         depot = depot | given_place(table, hints.depot)
-    preview.depot = depot = depot or column_depot or place_on_sheet(layout.depot, hints) or _common_start(vehicles)
+    depots = {} if depot and not (fleet and fleet.column("depot")) else depots_on_sheet(layout.depot, hints)
     if fleet:
         match_names(table, preview.stops, vehicles)
+        give_own_depots(table, fleet, depots, preview.stops, vehicles)
+    preview.depot = depot = depot or column_depot or _main_depot(depots, vehicles)
+    preview.needs_speed = bool(traffic) or _has_time_rules([depot, *stops], vehicles)
     refuse_faults(table, fleet)
 
     has_typed_shifts = any("shift" in vehicle for vehicle in _typed_vehicles(hints))
@@ -70,7 +84,9 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
         raise InputError(detail, code="needs_speed")
     if fleet and not vehicles:
         raise InputError("the table of vehicles has none")
-    request = assemble(depot, stops, vehicles, hints) | given({"metric": hints.metric})
+    request = assemble(depot, stops, vehicles, hints) | given(
+        {"metric": hints.metric, "date": date and str(date), "traffic": traffic}
+    )
     _tell_of_loads_without_limit(request, dimensions)
     return request
 
@@ -138,18 +154,20 @@ def _typed_vehicles(hints: Hints) -> list[Json]:
     return [dict(vehicle) for vehicle in hints.vehicles] if isinstance(hints.vehicles, list) else []
 
 
-def _settle_stops(table: Table, has_fleet: bool) -> None:
+def _settle_stops(table: Table, has_fleet: bool) -> datetime.date | None:
+    """Leaves the columns and the rows that are to be read. Returns their date."""
     choose_columns(table)
     if {column.field for column in table.place_columns} not in ({"lat", "lon"}, {"x", "y"}, {"place"}):
         raise InputError(_no_places(table), code="needs_columns")
     drop_totals(table)
     drop_those_off(table)
-    choose_date(table)
+    date = choose_date(table)
     find_kinds(table)
     column = table.column("vehicles")
     if column and not has_fleet and (tied := table.values(column)):
         doubt = f"{table.shown(min(tied), column)} ties the stop to a vehicle, but no --vehicles are given"
         table.ask(min(tied), column, doubt, NOTES)
+    return date
 
 
 def _no_places(table: Table) -> str:
@@ -197,7 +215,15 @@ def _has_time_rules(stops: list[Json], vehicles: list[Json]) -> bool:
     )
 
 
-def _common_start(vehicles: list[Json]) -> Json:
-    """The place where all vehicles start, if there is one."""
+def _main_depot(depots: dict[str, Json], vehicles: list[Json]) -> Json:
+    """The only one on its sheet; or any, if each vehicle has its own; or the place where all vehicles start."""
+    if len(depots) == 1:
+        return next(iter(depots.values()))
+    own_depots = [vehicle.get("depot") for vehicle in vehicles]
     starts = [vehicle.get("start") for vehicle in vehicles]
+    if own_depots and all(isinstance(place, dict) for place in own_depots):
+        return dict(vehicles[0]["depot"])
+    if depots:
+        detail = "the sheet of depots has several: name each vehicle's in a column 'Depot', or give one with --depot"
+        raise InputError(detail, code="needs_depot")
     return dict(starts[0]) if starts and isinstance(starts[0], dict) and starts.count(starts[0]) == len(starts) else {}

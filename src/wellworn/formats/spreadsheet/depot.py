@@ -2,9 +2,11 @@
 
 from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, given, quoted
+from wellworn.formats.nodes import place_of
+from wellworn.formats.spreadsheet.assembly import within
 from wellworn.formats.spreadsheet.cells import CellError
 from wellworn.formats.spreadsheet.choice import choose_columns
-from wellworn.formats.spreadsheet.fields import NOTES
+from wellworn.formats.spreadsheet.fields import IGNORE, NOTES
 from wellworn.formats.spreadsheet.header import Header
 from wellworn.formats.spreadsheet.headings import without_accents
 from wellworn.formats.spreadsheet.numbers import number
@@ -76,19 +78,48 @@ def place_in_columns(table: Table) -> Json | None:
     return None
 
 
-def place_on_sheet(header: Header | None, hints: Hints) -> Json | None:
-    """The only row of the depot's own sheet, with its hours."""
+def depots_on_sheet(header: Header | None, hints: Hints) -> dict[str, Json]:
+    """The places on the depots' own sheet, with their hours, by their names in lower case."""
     if header is None:
-        return None
+        return {}
     table = Table(
         header, STOPS, hints, default_limits().max_stops, "depots", f"sheet {quoted(header.grid.sheet or '')}"
     )
     choose_columns(table)
-    places = read_places(table)
+    names = table.read(table.column("depot") or table.column("id"), str.casefold)
     windows = TimeColumns(table, "window", "earliest", "latest")
-    hours = windows.windows(calendar_of([windows])).get(0, {}).get(1)
+    hours = {row: by_index[min(by_index)][0] for row, by_index in windows.windows(calendar_of([windows])).items()}
+    places = read_places(table)
     refuse_faults(table)
-    if len(places) > 1:
-        detail = f"{table.where(1)}: this is a second depot: choose one with --depot, or give each vehicle its start"
-        raise InputError(detail, code="needs_depot")
-    return next((place | given({"window": hours and hours[0]}) for place in places.values()), None)
+    return {names.get(row, str(row)): place | given({"window": hours.get(row)}) for row, place in places.items()}
+
+
+def give_own_depots(
+    table: Table, fleet: Table, depots: dict[str, Json], stops: list[Json], vehicles: list[Json]
+) -> None:
+    """Where vehicles name their depots, a stop that names one is tied to that depot's vehicles."""
+    column = fleet.column("depot")
+    names = fleet.read(column, str.casefold)
+    if column is None or (len(set(names.values())) < 2 and len(depots) < 2):
+        return
+    for row, name in names.items():
+        if name in depots:
+            vehicles[row].setdefault("depot", place_of(depots[name]))
+            if hours := depots[name].get("window"):
+                vehicles[row]["shift"] = within(vehicles[row].get("shift"), hours)
+        elif not vehicles[row].keys() & {"depot", "start"}:
+            fleet.ask(
+                row,
+                column,
+                f"{fleet.shown(row, column)} is on no sheet called 'Depots', and has no coordinates",
+                IGNORE,
+            )
+
+    def own_vehicles(cell: str) -> list[str | int]:
+        own = [vehicles[row].get("id", row + 1) for row, name in names.items() if name == cell.casefold()]
+        if not own:
+            raise CellError("is the depot of no vehicle")
+        return own
+
+    for row, own in table.read(table.column("depot"), own_vehicles).items():
+        stops[row].setdefault("vehicles", own)

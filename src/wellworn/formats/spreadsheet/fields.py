@@ -165,6 +165,12 @@ STOP_FIELDS = {
     "setup": Field("Setup time", "setup setuptime", "setupduration parkingtime", _DURATION),
     "release": Field("Ready at the depot", "release releasetime", "releasedate", _TIME_OF_DAY),
     "late_cost": Field("Cost of being late", "latecost", "latenesscost latepenalty", (*SECONDS_IN,)),
+    "skip_cost": Field(
+        "Cost of leaving it out", "skipcost", "skippenalty dropcost droppenalty outsourcingcost couriercost"
+    ),
+    "customer": Field("Customer, from day to day"),
+    "zone": Field("Zone"),
+    "depot": Field("The depot that serves it", guesses="depot depotid depotname warehouse"),
     "depot_lat": Field("The depot's latitude", guesses=each(_DEPOT, _LATITUDE)),
     "depot_lon": Field("The depot's longitude", guesses=each(_DEPOT, _LONGITUDE)),
     NOTES: Field(
@@ -178,6 +184,7 @@ STOP_FIELDS = {
 _SHIFT = "shift work working workinghours window timewindow tw available availability schicht arbeitszeit dienst"
 _BREAK = "break lunch lunchbreak pause pauze"
 _MAX = "max maximum"
+_SIDES = {"start": "start home origin", "end": "end", "depot": "depot warehouse hub store"}
 _COST = "cost costs rate kosten costo coste custo cout"
 _COST_PER = f"{_COST} {each(_COST, 'per pro por par')}"
 
@@ -233,22 +240,31 @@ VEHICLE_FIELDS = {
         f"timecost costperunittime {each(_COST_PER, 'h hour minute stunde uur heure hora')}",
         units=(*SECONDS_IN,),
     ),
+    "overtime_after": Field(
+        "Overtime after", "overtimeafter overtimefrom regularhours normalhours uberstundenab", units=_DURATION
+    ),
+    "overtime_cost": Field(
+        "Extra cost of overtime", each("overtime", "cost surcharge premium extra"), units=(*SECONDS_IN,)
+    ),
+    "min_paid": Field(
+        "Paid for at least", f"{each('min minimum', 'paid paidtime hours')} guaranteedhours", units=_DURATION
+    ),
     "return_to_depot": Field("Returns to the depot", "returntodepot returns return roundtrip"),
     "break": Field("Break", f"{_BREAK} {each(_BREAK, 'duration length time')}", units=_DURATION, is_repeated=True),
     "break_window": Field("Break starts between", each(_BREAK, "window between"), "", _TIME_OF_DAY, True),
     "break_earliest": Field("Break starts from", _either_way(_BREAK, _OPENS), "", _TIME_OF_DAY, True),
     "break_latest": Field("Break starts by", _either_way(_BREAK, _CLOSES), "", _TIME_OF_DAY, True),
     **{
-        f"{side}_{axis}": Field(f"{side.title()}: {axis}", _either_way(side, names) + (also if side == "start" else ""))
-        for side in ("start", "end")
-        for axis, names, also in (
-            ("lat", _LATITUDE, f" {_LATITUDE} {each(f'home {_DEPOT}', _LATITUDE)}"),
-            ("lon", _LONGITUDE, f" {_LONGITUDE} {each(f'home {_DEPOT}', _LONGITUDE)}"),
-            ("x", "x", " x"),
-            ("y", "y", " y"),
+        f"{side}_{axis}": Field(
+            f"{side.title()}: {axis}", _either_way(words, names) + (f" {names}" if side == "start" else "")
         )
+        for side, words in _SIDES.items()
+        for axis, names in (("lat", _LATITUDE), ("lon", _LONGITUDE), ("x", "x"), ("y", "y"))
     },
-    "start_place": Field("Start", guesses=each("start", f"place location {_COORDINATES}"), units=_PLACE),
-    "end_place": Field("End", guesses=each("end", f"place location {_COORDINATES}"), units=_PLACE),
+    **{
+        f"{side}_place": Field(side.title(), guesses=each(words, f"place location {_COORDINATES}"), units=_PLACE)
+        for side, words in _SIDES.items()
+    },
+    "depot": Field("Its depot's name", guesses="depot depotid depotname homedepot warehouse hub base"),
     IGNORE: Field("Leave out", is_repeated=True),
 }

@@ -19,6 +19,7 @@ _FLEET_HEADINGS = {
     *("capacity", "kapazitat", "capaciteit", "capacite", "capacidad", "capacita", "capacidade"),
     *("payload", "nutzlast", "laadvermogen", "portata", "ładownosc", "shift"),
 }
+_TRAFFIC_WORDS = {"traffic", "rush", "verkehr", "verkeer", "trafic", "trafico", "traffico", "transito"}
 _SHEET_WORDS = {"order", "orders", "stops", "deliveries", "sheet", "list", "of", "the"}
 
 
@@ -27,6 +28,7 @@ class Layout:
     stops: Header
     vehicles: Header | None = None
     depot: Header | None = None
+    traffic: Grid | None = None
 
 
 def find_layout(grids: list[Grid], hints: Hints) -> Layout:
@@ -40,6 +42,8 @@ def find_layout(grids: list[Grid], hints: Hints) -> Layout:
     if not headers:
         raise InputError("the workbook is empty")
     visible = [grid for grid in headers if not grid.is_hidden] or list(headers)
+    traffics = [grid for grid in visible if _is_named(grid, _TRAFFIC_WORDS) and not headers[grid].has_places]
+    visible = [grid for grid in visible if grid not in traffics]
     fleets = [grid for grid in visible if _holds_vehicles(grid) or _has_name(grid, hints.vehicles_sheet)]
     depots = [grid for grid in visible if headers[grid].has_places and _is_named(grid, DEPOT_WORDS)]
     days = [grid for grid in visible if grid not in fleets + depots and _may_hold_orders(headers[grid])]
@@ -59,7 +63,9 @@ def find_layout(grids: list[Grid], hints: Hints) -> Layout:
             ),
         )
 
-    vehicles = depot = None
+    vehicles = depot = traffic = None
+    if hints.traffic is None:
+        traffic = _of_the_day(traffics, stops, days, "traffic: give it with --traffic", "needs_traffic")
     if hints.vehicles is None and hints.vehicles_sheet is not None:
         vehicles = named_sheet(list(headers), hints.vehicles_sheet, "--vehicles-sheet")
     elif hints.vehicles is None:
@@ -69,7 +75,10 @@ def find_layout(grids: list[Grid], hints: Hints) -> Layout:
     if hints.depot is None or len(depots) == 1:
         depot = _of_the_day(depots, stops, days, "depot: give its coordinates with --depot", "needs_depot")
     return Layout(
-        headers[stops], find_header([vehicles] if vehicles else [], VEHICLES, told), headers[depot] if depot else None
+        headers[stops],
+        find_header([vehicles] if vehicles else [], VEHICLES, told),
+        headers[depot] if depot else None,
+        traffic,
     )
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from wellworn.formats.base import Json, listed, quoted, warn
-from wellworn.formats.spreadsheet.cells import CellError, Stored
+from wellworn.formats.spreadsheet.cells import CellError, Stored, UnclearError
+from wellworn.formats.spreadsheet.choice import find_identities
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.dates import Calendar
 from wellworn.formats.spreadsheet.durations import read_durations
@@ -21,6 +22,8 @@ from wellworn.formats.spreadsheet.vocabulary import Certainty
 from wellworn.formats.spreadsheet.windows import merged
 from wellworn.problem.values import MAX_NOTE_LENGTH, MAX_NOTES
 
+_WAGES = ("time_cost", "overtime_cost")
+_LONGEST_NAME = 200
 _PRIORITY_WORDS = (
     "low economy niedrig laag basse baja bassa baixa niski",
     "normal medium standard regular mittel normaal normale moyenne media normalny",
@@ -60,6 +63,8 @@ class StopColumns:
             "late_cost": read_rates(table, table.column("late_cost"), SECONDS_IN),
             "skills": read_names(table, "skills"),
             "vehicles": read_names(table, "vehicles"),
+            "skip_cost": read_rates(table, table.column("skip_cost"), {}),
+            **{field: table.read(column, _one_line) for field, column in find_identities(table).items()},
             "pickup_at": table.read(table.column("pickup_at"), str),
             NOTES: self._notes(),
         }
@@ -89,10 +94,12 @@ class StopColumns:
         return self._table.read(column, priority)
 
     def _notes(self) -> dict[int, dict[str, str]]:
-        columns = self._table.columns_of(NOTES)
+        columns = [column for column in self._table.columns if column.field in (NOTES, "customer", "zone")]
         kept = columns[:MAX_NOTES]
         beyond = columns[MAX_NOTES:]
-        if unasked := [column.heading for column in kept if column.certainty != Certainty.TOLD]:
+        if unasked := [
+            column.heading for column in kept if column.field == NOTES and column.certainty != Certainty.TOLD
+        ]:
             warn(f"these columns are kept as notes, and otherwise not used: {listed(unasked)}", "notes")
         if beyond:
             warn(
@@ -122,6 +129,10 @@ class StopColumns:
                     self._table.fault(row, f"{self._table.shown(row, column)} is the id of no stop")
 
 
+def _one_line(cell: str) -> str:
+    return " ".join(cell[:_LONGEST_NAME].split())
+
+
 def read_rates(table: Table, column: Column | None, sizes: Mapping[str, float]) -> dict[int, float]:
     """Costs such as `per hour`, as costs for one of the smallest unit."""
     if column is None:
@@ -131,6 +142,9 @@ def read_rates(table: Table, column: Column | None, sizes: Mapping[str, float]) 
 
     def rate(cell: str) -> float:
         amount = cell if isinstance(cell, Stored) else cell.strip("€$£ ")
-        return scaled(number(amount, marks, 0), 1, size)
+        cost = number(amount, marks, 0)
+        if column.field in _WAGES and column.unit is None and cost > 1 and table.is_in_degrees:
+            raise UnclearError("is a cost, but not for how long", *sizes)
+        return scaled(cost, 1, size)
 
     return table.read(column, rate)

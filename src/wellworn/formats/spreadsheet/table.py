@@ -23,7 +23,7 @@ _NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "null", "none", "\\n"}
 
 _DEGREES = ("lat", "lon")
 _AMOUNTS = ("x", "y", "demand", "collect", "capacity", "service", "setup", "late_cost", "max_distance", "fixed_cost")
-_PLAIN_NUMBERS = (*_AMOUNTS, "distance_cost", "time_cost", "speed_factor")
+_PLAIN_NUMBERS = (*_AMOUNTS, "distance_cost", "time_cost", "overtime_cost", "skip_cost", "speed_factor")
 _UNIT_LABEL = re.compile(
     r"[(\[].*[)\]]|[hms]{1,2}(:[ms]{2})+|°|deg(rees)?|pcs|m³|-|([€$£]|eur|usd|gbp|chf)( ?/ ?\w+)?", re.I
 )

@@ -62,10 +62,14 @@ class VehicleColumns:
             "fixed_cost": read_rates(table, table.column("fixed_cost"), {}),
             "distance_cost": read_rates(table, table.column("distance_cost"), lengths),
             "time_cost": read_rates(table, table.column("time_cost"), SECONDS_IN),
+            "overtime_after": read_durations(table, table.column("overtime_after"), is_real_day=is_real_day),
+            "overtime_cost": read_rates(table, table.column("overtime_cost"), SECONDS_IN),
+            "min_paid": read_durations(table, table.column("min_paid"), is_real_day=is_real_day),
             "return_to_depot": table.read(table.column("return_to_depot"), yes_or_no),
             "breaks": self._breaks(calendar),
             "start": read_places(table, "start_"),
             "end": read_places(table, "end_"),
+            "depot": read_places(table, "depot_"),
         }
         unused = [column.heading for column in table.columns_of(IGNORE) if column.certainty != Certainty.TOLD]
         if unused:

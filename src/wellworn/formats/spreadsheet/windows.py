@@ -47,7 +47,7 @@ class WindowReader:
         opens, closes = self._on_the_clock(span)
         if opens and closes:
             opens, closes = self._with_noon(opens, closes)
-            opens = _with_the_ends_half(opens, closes, span.is_one_cell)
+            opens = with_the_ends_half(opens, closes, span.is_one_cell)
             if self._clock != "24h":
                 closes = _after_its_start(opens, closes, span.has_only_hours)
         if self._clock != "24h" and self._may_mean_afternoon(span, opens, closes):
@@ -167,7 +167,7 @@ def _may_have_noon(opens: Moment, closes: Moment) -> bool:
     return opens.may_be_noon and _ONE_PM <= closes.seconds <= NOON + _LATEST_GUESSED_PM
 
 
-def _with_the_ends_half(opens: Moment, closes: Moment, is_one_cell: bool) -> Moment:
+def with_the_ends_half(opens: Moment, closes: Moment, is_one_cell: bool) -> Moment:
     """In `2-4pm` and `9-5pm`, the start is the last such time before the end. `08:00` is always the morning."""
     if opens.seconds is None or closes.seconds is None or opens.half or not closes.half:
         return opens
