@@ -122,6 +122,19 @@ def test_a_broken_vans_load_is_fetched():
     assert "use the plan as JSON" in run("--from", "broken.csv", "--now", "12:30").stderr
 
 
+@pytest.mark.parametrize("format", ["json", "csv"])
+def test_a_plan_under_way_is_checked_as_the_whole_day(format):
+    Path("noon").write_text(output("--from", "plan.json", "--now", "9:40", "--format", format))
+    checked = json.loads(CliRunner().invoke(main, ["check", "orders.csv", "noon", *FLAGS]).stdout)
+    assert [route["stops"] for route in checked["routes"]] == [route["stops"] for route in MORNING]
+
+
+def test_a_note_does_not_pass_for_a_column_of_the_plan():
+    Path("orders.csv").write_text("id,x,y,Done,Route\ndepot,0,0\na,6,0,yes,north\n")
+    Path("plan.csv").write_text(output("--format", "csv"))
+    assert [route.get("done") for route in routes("--from", "plan.csv", "--now", "07:00").values()] == [None]
+
+
 def test_a_move_cost_keeps_stops_on_their_vehicles():
     Path("orders.csv").write_text("id,x,y,kg\ndepot,0,0,\na,6,0,1\nb,6,1,1\n")
     Path("list.json").write_text('[{"vehicle": "East", "stops": ["a"]}, {"vehicle": "West", "stops": ["b"]}]')

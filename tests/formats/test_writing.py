@@ -61,11 +61,11 @@ def test_sol_numbers_customers_by_position():
 
 def test_csv_has_a_row_for_every_stop():
     assert write(REQUEST, PLAN, "csv").splitlines() == [
-        "route,vehicle,unit,sequence,id,lat,lon,demand,service_start,wait,unassigned,time",
-        "1,van,1,1,2,51.2,4.2,2,30000,0,,08:20",
-        "1,van,1,2,A,51.1,4.1,1.5,32000.5,60,,08:53",
-        "2,2,1,1,D,50.9,-4.4,,100,0,,00:02",
-        ",,,,big,51.3,4.3,99,,,exceeds_capacity,",
+        "route,vehicle,unit,sequence,id,lat,lon,demand,service_start,wait,unassigned,time,route_start,route_end",
+        "1,van,1,1,2,51.2,4.2,2,30000,0,,08:20,28800,34200",
+        "1,van,1,2,A,51.1,4.1,1.5,32000.5,60,,08:53,28800,34200",
+        "2,2,1,1,D,50.9,-4.4,,100,0,,00:02,0,100",
+        ",,,,big,51.3,4.3,99,,,exceeds_capacity,,,",
     ]
 
 

@@ -12,8 +12,6 @@ from wellworn.formats.tours import Tour, by_id, left_out, map_axes, plain, tours
 
 _Axes = tuple[str, ...]
 
-_COST_FIELDS = ("fixed_cost", "distance_cost", "time_cost", "late_cost", "overtime_cost", "skip_cost")
-
 
 def plan_view(request: Json, plan: Json) -> Json:
     """`plan` is the answer of `/solve` or `/check`, perhaps with road lines. It comes along as text, without them.
@@ -52,7 +50,7 @@ def _has_costs(request: Json) -> bool:
 
 
 def _has_cost(stop_or_vehicle: Json) -> bool:
-    return any(stop_or_vehicle.get(field) is not None for field in _COST_FIELDS)
+    return any(field.endswith("_cost") and value is not None for field, value in stop_or_vehicle.items())
 
 
 def _axes(request: Json) -> _Axes:

@@ -8,6 +8,7 @@ from typing import Any
 
 from wellworn.formats.base import Json, tidy
 from wellworn.formats.clock import clock, clock_spans
+from wellworn.formats.plan_table import COLUMNS
 from wellworn.formats.tours import Tour, coordinates, left_out, note_names, plain, tours, windows_of
 
 _SIGN = r"[-=+@\uff0d\uff1d\uff0b\uff20]"  # What starts a formula, also in full-width forms.
@@ -23,7 +24,7 @@ def write(request: Json, plan: Json) -> str:
     notes = note_names(request["stops"])
     out = io.StringIO()
     writer = csv.writer(out)
-    note_headings = [f"note: {name}" if name in fields else name for name in notes]
+    note_headings = [f"note: {name}" if name in fields or name.casefold() in COLUMNS else name for name in notes]
     writer.writerow([*fields, *map(_as_text, note_headings)])
     for row in _rows(request, plan):
         texts = row.get("notes") or {}

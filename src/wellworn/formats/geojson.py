@@ -21,8 +21,7 @@ def write(request: Json, plan: Json) -> str:
     for tour in tours(request, plan):
         properties = {"kind": "route", "route": tour.number, **tour.route}
         line = properties.pop("line", None) or list(map(position, tour.path))
-        if len(line) > 1:  # A broken vehicle goes nowhere.
-            lines.append(_feature("LineString", line, properties))
+        lines.append(_feature("LineString", line, properties))
         points += [point(stop, kind="done", id=stop["id"], route=tour.number) for stop in tour.done if axes[0] in stop]
         for sequence, stop in enumerate(tour.stops, 1):
             points.append(point(stop, kind="stop", id=stop["id"], route=tour.number, sequence=sequence))

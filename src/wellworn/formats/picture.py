@@ -20,7 +20,7 @@ def draw(request: Json, plan: Json) -> bytes:
     depot = request["depot"]
 
     def positions(places: list[Json]) -> Floats:
-        points = np.array([(place[east], place[north]) for place in places], dtype=np.float64)
+        points = np.array([(place[east], place[north]) for place in places], dtype=np.float64).reshape(-1, 2)
         if east == "lon":  # routes over the date line stay in one piece
             points[:, 0] = (points[:, 0] - depot["lon"] + 180) % 360 - 180 + depot["lon"]
         return points.T

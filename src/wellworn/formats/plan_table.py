@@ -33,6 +33,9 @@ class _Visit(NamedTuple):
     broken: Line
 
 
+COLUMNS = _Visit._fields
+
+
 def read_routes(text: str, request: Json, *, with_times: bool = False) -> list[Json]:
     """A route's stops are in the order of `sequence`, or without it, of their rows. A row with no route is left out.
 
@@ -68,13 +71,13 @@ def _visits(text: str) -> Iterator[_Visit]:
 
 def _visits_below(header: int, names: list[str], grid: Grid) -> Iterator[_Visit]:
     """`header` is the number of the line that has the columns' `names`."""
-    for column in _Visit._fields:
+    for column in COLUMNS:
         if names.count(column) > 1:
             raise Line(header, "").error(f"only one column may be called {column!r}")
     for line, row in grid.rows():
         if line > header:
             by_column = dict(zip(names, row, strict=False))
-            cells = [Line(line, by_column.get(column, "")) for column in _Visit._fields]
+            cells = [Line(line, by_column.get(column, "")) for column in COLUMNS]
             yield _Visit(*cells)
 
 

@@ -27,11 +27,12 @@ class Tour:
 
     @property
     def path(self) -> list[Json]:
-        """It passes the depot at each reload."""
+        """It passes the depot at each reload, and has two places even if the vehicle goes nowhere."""
         places = list(self.stops)
         for reload in reversed(self.route.get("reloads") or ()):
             places.insert(reload["after"], self.depot)
-        return [self.start, *places, *([] if self.end is None else [self.end])]
+        places += [] if self.end is None else [self.end]
+        return [self.start, *(places or [self.start])]
 
 
 def by_id(entries: list[Json]) -> dict[str, Json]:

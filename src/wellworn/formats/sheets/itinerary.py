@@ -131,7 +131,7 @@ def _steps(tour: Tour, cargo: _Cargo, now: float | None) -> Iterator[Step]:
         start_name = "Start" if "start" in tour.vehicle else "Leave the depot"
         yield Step("start", start_name, route.get("start"), place=_place(tour.start), on_board=_figures(on_board))
     for position, stop in enumerate(tour.stops):
-        pauses = list(_breaks(tour, position))
+        pauses = list(_breaks(tour, position, now))
         if position in reloads:
             on_board = trip_load(position, is_reloaded=True)
             leaves = reloads[position]["leaves"] if is_timed else None
@@ -152,7 +152,7 @@ def _steps(tour: Tour, cargo: _Cargo, now: float | None) -> Iterator[Step]:
         remarks = tuple(_remarks(tour, position, cargo))
         about = _about(stop, cargo)
         yield Step("stop", time=time, number=position + 1, on_board=_figures(on_board), remarks=remarks, **about)
-    yield from _breaks(tour, len(tour.stops))
+    yield from _breaks(tour, len(tour.stops), now)
 
     end_name = "End" if tour.end is None or "end" in tour.vehicle else "Back at the depot"
     end_time = route["start"] + route["duration"] if is_timed else None
@@ -187,10 +187,11 @@ def _remarks(tour: Tour, position: int, cargo: _Cargo) -> Iterator[str]:
         yield f"picked up at {stop['pickup_at']}"
 
 
-def _breaks(tour: Tour, after: int) -> Iterator[Step]:
+def _breaks(tour: Tour, after: int, now: float | None) -> Iterator[Step]:
+    """Those that are still to come."""
     rules = by_id(tour.vehicle.get("breaks") or [])
     for taken in tour.route.get("breaks") or ():
-        if taken["after"] == after:
+        if taken["after"] == after and taken["start"] >= (now or 0):
             name = f"Break: {taken['id']}" if isinstance(taken["id"], str) else "Break"
             yield Step("break", name, taken["start"], stay=lasting(rules[str(taken["id"])]["duration"]))
 

@@ -35,8 +35,10 @@ from wellworn.problem.limits import default_limits
 
 NEEDS_CAPACITY = "needs_capacity"
 
-_STOP_TIME_RULES = ("window", "windows", "service", "setup", "release", "late_cost")
-_VEHICLE_TIME_RULES = ("shift", "max_duration", "breaks", "time_cost", "reload_time", "speed_factor", "overtime_after")
+_TIME_RULES = (
+    *("window", "windows", "release", "shift", "breaks", "speed_factor"),
+    *(field for field, known in {**STOPS.fields, **VEHICLES.fields}.items() if known.holds and "s" in known.units),
+)
 
 
 def read(data: bytes, hints: Hints, preview: Preview) -> Json:
@@ -71,7 +73,9 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
         match_names(table, preview.stops, vehicles)
         give_own_depots(table, fleet, depots, preview.stops, vehicles)
     preview.depot = depot = depot or column_depot or _main_depot(depots, vehicles)
-    preview.needs_speed = bool(traffic) or _has_time_rules([depot, *stops], vehicles)
+    preview.needs_speed = bool(traffic) or any(
+        entry.get(rule) for entry in (depot, *stops, *vehicles) for rule in _TIME_RULES
+    )
     refuse_faults(table, fleet)
 
     has_typed_shifts = any("shift" in vehicle for vehicle in _typed_vehicles(hints))
@@ -207,12 +211,6 @@ def _tell_of_loads_without_limit(request: Json, dimensions: list[Column]) -> Non
     if not has_capacity and any(any(load) if isinstance(load, list) else load for load in loads):
         detail = f"{quoted(dimensions[0].heading)} holds loads, but no vehicle has a capacity"
         warn(f"{detail}: give --capacity or --vehicles, or else {dimensions[0].option(NOTES)}", NEEDS_CAPACITY)
-
-
-def _has_time_rules(stops: list[Json], vehicles: list[Json]) -> bool:
-    return any(stop.get(rule) for stop in stops for rule in _STOP_TIME_RULES) or any(
-        vehicle.get(rule) for vehicle in vehicles for rule in _VEHICLE_TIME_RULES
-    )
 
 
 def _main_depot(depots: dict[str, Json], vehicles: list[Json]) -> Json:

@@ -5,6 +5,7 @@ import re
 from wellworn.formats.clock import HOUR, MINUTE, OPEN_END, lasting
 from wellworn.formats.spreadsheet.cells import CellError, Stored, UnclearError
 from wellworn.formats.spreadsheet.columns import Column
+from wellworn.formats.spreadsheet.fields import Holds
 from wellworn.formats.spreadsheet.numbers import Marks, number, plain, scaled
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.units import SECONDS_IN, unit_named
@@ -19,7 +20,6 @@ _SHORTEST_VISIT = 15
 _LONG_VISIT = 3 * HOUR
 _WORKING_DAY = 8 * HOUR
 _VISIT = ("service", "setup")
-_WHOLE_ROUTE = ("max_duration", "overtime_after", "min_paid")
 _NOT_A_DURATION = "is not a length of time like 5, 5 min, 1h30 or 0:05"
 
 
@@ -34,11 +34,12 @@ def read_durations(table: Table, column: Column | None, *, is_real_day: bool = T
     cells = {row: table.cell(row, column) for row in seconds if seconds[row]}
     with_colon = {row: seconds[row] for row, cell in cells.items() if ":" in cell and not cell[-1].isalpha()}
     bare = {row: seconds[row] for row, cell in cells.items() if _BARE.fullmatch(cell)}
-    unclear: list[tuple[int, tuple[str, ...]]] = [
-        (row, ("mm:ss", "hh:mm")) for row in _unclear_colons(column, with_colon)
-    ]
+    takes_hours = table.vocabulary.fields[column.field].holds == Holds.HOURS
+    unclear: list[tuple[int, tuple[str, ...]]] = []
+    if not takes_hours:
+        unclear += [(row, ("mm:ss", "hh:mm")) for row in _unclear_colons(column, with_colon)]
     if is_real_day:
-        unclear += [(row, ("min", "s", "h")) for row in _unclear_numbers(column, bare)]
+        unclear += [(row, ("min", "s", "h")) for row in _unclear_numbers(column, bare, takes_hours)]
     if unclear and not column.is_unit_told:
         row, units = unclear[0]
         table.refuse(row, column, UnclearError(f"would last {lasting(seconds[row])}", *units))
@@ -49,15 +50,15 @@ def read_durations(table: Table, column: Column | None, *, is_real_day: bool = T
 
 def _unclear_colons(column: Column, seconds: dict[int, float]) -> list[int]:
     """`1:30` is an hour and a half for a break, but a visit may well take a minute and a half."""
-    if column.field in _WHOLE_ROUTE or column.unit in ("h", "hh:mm"):
+    if column.unit in ("h", "hh:mm"):
         return []
     are_all_hours = column.field in _VISIT and column.unit is None and min(seconds.values(), default=0) >= HOUR
     return [row for row, length in seconds.items() if are_all_hours or length >= _LONG_VISIT]
 
 
-def _unclear_numbers(column: Column, seconds: dict[int, float]) -> list[int]:
+def _unclear_numbers(column: Column, seconds: dict[int, float], takes_hours: bool) -> list[int]:
     """With no unit they count seconds, but 5, 10 and 60 are more likely minutes."""
-    if column.field in _WHOLE_ROUTE:
+    if takes_hours:
         return [row for row, length in seconds.items() if not 30 * MINUTE <= length <= OPEN_END]
     if column.unit == "s":
         return []

@@ -1,6 +1,7 @@
 """What a column of stops or of vehicles can hold, and the names that people give such columns."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from wellworn.formats.spreadsheet.units import LOAD_UNITS, METRES_IN, SECONDS_IN
 
@@ -12,6 +13,17 @@ _DURATION = (*SECONDS_IN, "mm:ss", "hh:mm")
 _PLACE = ("lat,lon", "lon,lat")
 
 
+class Holds(Enum):
+    """What the one number of a rule is. `MINUTES` and `HOURS` are lengths of time, by how long they usually are."""
+
+    MINUTES = auto()
+    HOURS = auto()
+    COUNT = auto()
+    FACTOR = auto()
+    COST = auto()
+    WAGE = auto()
+
+
 @dataclass(frozen=True)
 class Field:
     """`names` have no spaces, accents or punctuation; the first is the best. `guesses` hold only if the cells fit."""
@@ -21,6 +33,7 @@ class Field:
     guesses: str = ""
     units: tuple[str, ...] = ()
     is_repeated: bool = False
+    holds: Holds | None = None
 
 
 MEASURES = {
@@ -126,6 +139,7 @@ STOP_FIELDS = {
         " dauer aufenthalt entladezeit servicetijd lostijd stoptijd duur duree tempsdeservice"
         " dureedarret duracion tiempodeservicio czasrozładunku",
         _DURATION,
+        holds=Holds.MINUTES,
     ),
     "window": Field(
         "Time window",
@@ -162,11 +176,14 @@ STOP_FIELDS = {
     "skills": Field("Skills needed", _SKILLS, is_repeated=True),
     "vehicles": Field("Allowed vehicles", "vehicles vehicle vehicleid allowedvehicles", "fahrzeug voertuig vehicule"),
     "pickup_at": Field("Picked up at (a stop's id)", "pickupat", "pickupid pickupstop"),
-    "setup": Field("Setup time", "setup setuptime", "setupduration parkingtime", _DURATION),
+    "setup": Field("Setup time", "setup setuptime", "setupduration parkingtime", _DURATION, holds=Holds.MINUTES),
     "release": Field("Ready at the depot", "release releasetime", "releasedate", _TIME_OF_DAY),
-    "late_cost": Field("Cost of being late", "latecost", "latenesscost latepenalty", (*SECONDS_IN,)),
+    "late_cost": Field("Cost of being late", "latecost", "latenesscost latepenalty", (*SECONDS_IN,), holds=Holds.COST),
     "skip_cost": Field(
-        "Cost of leaving it out", "skipcost", "skippenalty dropcost droppenalty outsourcingcost couriercost"
+        "Cost of leaving it out",
+        "skipcost",
+        "skippenalty dropcost droppenalty outsourcingcost couriercost",
+        holds=Holds.COST,
     ),
     "customer": Field("Customer, from day to day"),
     "zone": Field("Zone"),
@@ -220,34 +237,49 @@ VEHICLE_FIELDS = {
     "latest": Field(
         "Shift ends", guesses=f"{_CLOSES} latestend {_window_end(_CLOSES, f'{_SHIFT} {_TIME}')}", units=_TIME_OF_DAY
     ),
-    "max_duration": Field("Longest route", each(_MAX, "duration time hours totaltime worktime"), units=_DURATION),
+    "max_duration": Field(
+        "Longest route", each(_MAX, "duration time hours totaltime worktime"), units=_DURATION, holds=Holds.HOURS
+    ),
     "max_distance": Field("Longest distance", each(_MAX, "distance km miles totaldistance"), "range", (*METRES_IN,)),
-    "max_stops": Field("Most stops", each(_MAX, "stops orders ordercount jobs tasks")),
-    "max_trips": Field("Most trips", each(_MAX, "trips"), "trips"),
-    "reload_time": Field("Time to reload", "reloadtime reload", units=_DURATION),
+    "max_stops": Field("Most stops", each(_MAX, "stops orders ordercount jobs tasks"), holds=Holds.COUNT),
+    "max_trips": Field("Most trips", each(_MAX, "trips"), "trips", holds=Holds.COUNT),
+    "reload_time": Field("Time to reload", "reloadtime reload", units=_DURATION, holds=Holds.MINUTES),
     "skills": Field("Skills", _SKILLS, is_repeated=True),
-    "speed_factor": Field("Speed factor", "speedfactor"),
+    "speed_factor": Field("Speed factor", "speedfactor", holds=Holds.FACTOR),
     "fixed_cost": Field(
-        "Fixed cost", "fixedcost fixedcosts costfixed costperday fixkosten costofijo costefijo coutfixe"
+        "Fixed cost",
+        "fixedcost fixedcosts costfixed costperday fixkosten costofijo costefijo coutfixe",
+        holds=Holds.COST,
     ),
     "distance_cost": Field(
         "Cost of distance",
         f"distancecost costperunitdistance {each(_COST_PER, 'km mile')}",
         units=(*METRES_IN,),
+        holds=Holds.COST,
     ),
     "time_cost": Field(
         "Cost of time",
         f"timecost costperunittime {each(_COST_PER, 'h hour minute stunde uur heure hora')}",
         units=(*SECONDS_IN,),
+        holds=Holds.WAGE,
     ),
     "overtime_after": Field(
-        "Overtime after", "overtimeafter overtimefrom regularhours normalhours uberstundenab", units=_DURATION
+        "Overtime after",
+        "overtimeafter overtimefrom regularhours normalhours uberstundenab",
+        units=_DURATION,
+        holds=Holds.HOURS,
     ),
     "overtime_cost": Field(
-        "Extra cost of overtime", each("overtime", "cost surcharge premium extra"), units=(*SECONDS_IN,)
+        "Extra cost of overtime",
+        each("overtime", "cost surcharge premium extra"),
+        units=(*SECONDS_IN,),
+        holds=Holds.WAGE,
     ),
     "min_paid": Field(
-        "Paid for at least", f"{each('min minimum', 'paid paidtime hours')} guaranteedhours", units=_DURATION
+        "Paid for at least",
+        f"{each('min minimum', 'paid paidtime hours')} guaranteedhours",
+        units=_DURATION,
+        holds=Holds.HOURS,
     ),
     "return_to_depot": Field("Returns to the depot", "returntodepot returns return roundtrip"),
     "break": Field("Break", f"{_BREAK} {each(_BREAK, 'duration length time')}", units=_DURATION, is_repeated=True),

@@ -3,26 +3,24 @@
 from collections.abc import Mapping
 
 from wellworn.formats.base import Json, listed, quoted, warn
-from wellworn.formats.spreadsheet.cells import CellError, Stored, UnclearError
+from wellworn.formats.spreadsheet.cells import CellError
 from wellworn.formats.spreadsheet.choice import find_identities
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.dates import Calendar
-from wellworn.formats.spreadsheet.durations import read_durations
 from wellworn.formats.spreadsheet.fields import NOTES
 from wellworn.formats.spreadsheet.headings import without_accents
 from wellworn.formats.spreadsheet.kinds import turn_into_pickups
 from wellworn.formats.spreadsheet.loads import read_loads
 from wellworn.formats.spreadsheet.names import read_ids, read_names
-from wellworn.formats.spreadsheet.numbers import number, scaled, whole_number
+from wellworn.formats.spreadsheet.numbers import whole_number
 from wellworn.formats.spreadsheet.places import check_places, read_places
+from wellworn.formats.spreadsheet.plain_rules import read_plain_rules
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.time_columns import TimeColumns
-from wellworn.formats.spreadsheet.units import SECONDS_IN
 from wellworn.formats.spreadsheet.vocabulary import Certainty
 from wellworn.formats.spreadsheet.windows import merged
 from wellworn.problem.values import MAX_NOTE_LENGTH, MAX_NOTES
 
-_WAGES = ("time_cost", "overtime_cost")
 _LONGEST_NAME = 200
 _PRIORITY_WORDS = (
     "low economy niedrig laag basse baja bassa baixa niski",
@@ -55,15 +53,12 @@ class StopColumns:
             "demand": read_loads(table, "demand", dimensions),
             "collect": read_loads(table, "collect", dimensions),
             "priority": self._priorities(),
-            "service": read_durations(table, table.column("service"), is_real_day=is_real_day),
-            "setup": read_durations(table, table.column("setup"), is_real_day=is_real_day),
+            **read_plain_rules(table, is_real_day),
             "window": {row: spans[0] for row, spans in windows.items() if len(spans) == 1},
             "windows": {row: spans for row, spans in windows.items() if len(spans) > 1},
             "release": {row: next(iter(by_index.values()))[0][0] for row, by_index in releases.items()},
-            "late_cost": read_rates(table, table.column("late_cost"), SECONDS_IN),
             "skills": read_names(table, "skills"),
             "vehicles": read_names(table, "vehicles"),
-            "skip_cost": read_rates(table, table.column("skip_cost"), {}),
             **{field: table.read(column, _one_line) for field, column in find_identities(table).items()},
             "pickup_at": table.read(table.column("pickup_at"), str),
             NOTES: self._notes(),
@@ -131,20 +126,3 @@ class StopColumns:
 
 def _one_line(cell: str) -> str:
     return " ".join(cell[:_LONGEST_NAME].split())
-
-
-def read_rates(table: Table, column: Column | None, sizes: Mapping[str, float]) -> dict[int, float]:
-    """Costs such as `per hour`, as costs for one of the smallest unit."""
-    if column is None:
-        return {}
-    marks = table.marks(column)
-    size = sizes.get(column.unit or "", 1)
-
-    def rate(cell: str) -> float:
-        amount = cell if isinstance(cell, Stored) else cell.strip("€$£ ")
-        cost = number(amount, marks, 0)
-        if column.field in _WAGES and column.unit is None and cost > 1 and table.is_in_degrees:
-            raise UnclearError("is a cost, but not for how long", *sizes)
-        return scaled(cost, 1, size)
-
-    return table.read(column, rate)

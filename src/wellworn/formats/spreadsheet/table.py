@@ -22,8 +22,7 @@ _NOTHING = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "null", "none", "\\n"}
 """What exports write for no value. `n/a` and `NaN` are not among them, as they often stand for a failed look-up."""
 
 _DEGREES = ("lat", "lon")
-_AMOUNTS = ("x", "y", "demand", "collect", "capacity", "service", "setup", "late_cost", "max_distance", "fixed_cost")
-_PLAIN_NUMBERS = (*_AMOUNTS, "distance_cost", "time_cost", "overtime_cost", "skip_cost", "speed_factor")
+_AMOUNTS = ("x", "y", "demand", "collect", "capacity", "max_distance")
 _UNIT_LABEL = re.compile(
     r"[(\[].*[)\]]|[hms]{1,2}(:[ms]{2})+|°|deg(rees)?|pcs|m³|-|([€$£]|eur|usd|gbp|chf)( ?/ ?\w+)?", re.I
 )
@@ -113,8 +112,9 @@ class Table:
         if column not in self._marks:
             usual = {None: EITHER_MARK, ";": frozenset(",")}.get(self.header.grid.separator, frozenset("."))
             cells = self.cells(column)
+            rules = [field for field, known in self.vocabulary.fields.items() if known.holds]
             unproven = (self._proven(_DEGREES) or marks_in("".join(cells))) | usual
-            self._marks[column] = proven_marks(cells) or self._proven(_PLAIN_NUMBERS) or unproven
+            self._marks[column] = proven_marks(cells) or self._proven([*_AMOUNTS, *rules]) or unproven
         return self._marks[column]
 
     def shown(self, row: int, column: Column) -> str:

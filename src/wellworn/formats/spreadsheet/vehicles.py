@@ -1,6 +1,6 @@
 """Reads the rows of a table of vehicles as the vehicles of a request."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from statistics import mode
 
@@ -14,10 +14,10 @@ from wellworn.formats.spreadsheet.loads import Load, read_loads
 from wellworn.formats.spreadsheet.names import is_yes_or_no, read_ids, read_names, yes_or_no
 from wellworn.formats.spreadsheet.numbers import Marks, number, scaled, whole_number, without_unit
 from wellworn.formats.spreadsheet.places import read_places
-from wellworn.formats.spreadsheet.stops import read_rates
+from wellworn.formats.spreadsheet.plain_rules import read_plain_rules
 from wellworn.formats.spreadsheet.table import Table
 from wellworn.formats.spreadsheet.time_columns import TimeColumns
-from wellworn.formats.spreadsheet.units import METRES_IN, SECONDS_IN, unit_named
+from wellworn.formats.spreadsheet.units import METRES_IN, unit_named
 from wellworn.formats.spreadsheet.vocabulary import Certainty
 from wellworn.formats.spreadsheet.written_span import Window
 
@@ -49,22 +49,12 @@ class VehicleColumns:
         is_real_day = table.is_in_degrees or self._shifts.shows_clock
         by_field: dict[str, Mapping[int, object]] = {
             "id": read_ids(table),
-            "count": self._numbers("count", _count),
+            "count": _counts(table),
             "capacity": self._capacities(dimensions),
             "shift": self._read_shifts(calendar),
-            "max_duration": read_durations(table, table.column("max_duration"), is_real_day=is_real_day),
+            **read_plain_rules(table, is_real_day),
             "max_distance": self._max_distances(lengths),
-            "max_stops": self._numbers("max_stops", partial(whole_number, low=1)),
-            "max_trips": self._numbers("max_trips", partial(whole_number, low=1)),
-            "reload_time": read_durations(table, table.column("reload_time"), is_real_day=is_real_day),
             "skills": read_names(table, "skills"),
-            "speed_factor": self._numbers("speed_factor", partial(number, low=0.001, high=1000)),
-            "fixed_cost": read_rates(table, table.column("fixed_cost"), {}),
-            "distance_cost": read_rates(table, table.column("distance_cost"), lengths),
-            "time_cost": read_rates(table, table.column("time_cost"), SECONDS_IN),
-            "overtime_after": read_durations(table, table.column("overtime_after"), is_real_day=is_real_day),
-            "overtime_cost": read_rates(table, table.column("overtime_cost"), SECONDS_IN),
-            "min_paid": read_durations(table, table.column("min_paid"), is_real_day=is_real_day),
             "return_to_depot": table.read(table.column("return_to_depot"), yes_or_no),
             "breaks": self._breaks(calendar),
             "start": read_places(table, "start_"),
@@ -78,11 +68,6 @@ class VehicleColumns:
             {field: values[row] for field, values in by_field.items() if row in values}
             for row in range(len(table.rows))
         ]
-
-    def _numbers(self, field: str, parse: Callable[[str, Marks], float]) -> dict[int, float]:
-        column = self._table.column(field)
-        marks = self._table.marks(column) if column else frozenset()
-        return self._table.read(column, lambda cell: parse(cell, marks))
 
     def _capacities(self, dimensions: list[Column]) -> Mapping[int, Load]:
         table = self._table
@@ -143,9 +128,12 @@ class VehicleColumns:
 
 def drop_unused_vehicles(table: Table) -> None:
     """A vehicle with a `count` of 0, or of `no`, is off today."""
-    if column := table.column("count"):
-        counts = table.read(column, partial(_count, marks=table.marks(column)))
-        table.drop([row for row, count in counts.items() if count == 0])
+    table.drop([row for row, count in _counts(table).items() if count == 0])
+
+
+def _counts(table: Table) -> dict[int, int]:
+    column = table.column("count")
+    return table.read(column, partial(_count, marks=table.marks(column))) if column else {}
 
 
 def _count(cell: str, marks: Marks) -> int:
