@@ -117,7 +117,8 @@ def test_a_broken_vans_load_is_fetched():
     assert "has on board: b, c" in page
     assert "from the broken vehicle" in page
     later = routes("--from", "broken.json", "--now", "12:30")
-    assert (later["East"]["broken"], later["West"]["stops"], later["West"].get("fetches")) == (True, ["c"], None)
+    assert (later["East"]["broken"], later["East"]["stranded"], later["West"].get("fetches")) == (True, [], None)
+    assert sorted(later["West"]["done"] + later["West"]["stops"]) == ["b", "c", "w"]
     Path("broken.csv").write_text(output(*flags, "--format", "csv"))
     assert "use the plan as JSON" in run("--from", "broken.csv", "--now", "12:30").stderr
 

@@ -122,7 +122,7 @@ def test_an_edited_route_shows_its_reload_its_break_and_its_lateness(service):
         (b"", {}, "the file is empty"),
         (b"id,x,y\na,1,2\n", {}, "“Depot”"),
         (CSV, {"capacity": -1}, "capacity"),
-        (CSV, {"metric": "crow"}, "metric"),
+        (CSV, {"capacity": 9, "metric": "crow"}, "metric"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(service, content, fields, cause):

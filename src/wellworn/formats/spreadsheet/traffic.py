@@ -66,7 +66,7 @@ def _period(text: str) -> _Period:
     if opens and closes:
         opens = with_the_ends_half(opens, closes, is_one_cell=True)
     start = (opens and opens.seconds) or 0
-    end = closes and (closes.seconds or DAY)
+    end = (closes.seconds or DAY) if closes else None
     is_backwards = end is not None and end <= start
     if (opens and opens.may_be_afternoon and start < DAWN and (end or 0) < NOON) or is_backwards:
         raise CellError("may be in the afternoon, or ends before it starts: write it like 16:00-18:30 or 05:00-07:00")
