@@ -60,6 +60,7 @@ def test_a_window(headings, rows, readings):
         (("kg", "Minutes"), ("3", "10"), "service", None),
         (("Collect", "Deliver"), ("3", "10"), "demand", {"demand": 10, "collect": 3}),
         (("kg", "Job type"), ("25", "Customer collection"), "kind", {"collect": 25}),
+        ("Number of drums", "4", "demand", {"demand": 4}),
         ("Paino", "120", "demand", {"demand": 120}),
         (("pallets", "Paino"), ("1", "120 kg"), "collect", None),
         (("Weight", "Frozen (kg)"), ("120", "20"), "notes", {"demand": 120}),

@@ -30,6 +30,12 @@ ORDERS = orders("demand", "1")
         ),
         ("Depot lat;Depot lon", "51;4", {"depot": {"lat": 51, "lon": 4}}),
         ("id;Depot", "van;51.5, 4.5", {"id": "van", "depot": {"lat": 51.5, "lon": 4.5}}),
+        ("VEHICLE_TYPE;NUM_VEHICLES;Cost (€/km)", "van;3;0,5", {"id": "van", "count": 3, "distance_cost": 0.0005}),
+        (
+            "Fahrzeug;Anzahl;Kapazität;Schichtbeginn;Schichtende\n;Stk;kg;Uhr;Uhr",
+            "van;2;900;7:00;15:00",
+            {"id": "van", "count": 2, "capacity": 900, "shift": [25200, 54000]},
+        ),
         ("Shift", "7am-3pm", {"shift": [25200, 54000]}),
         ("shift_start;shift_end", "0700;1500", {"shift": [25200, 54000]}),
         (

@@ -57,13 +57,16 @@ _LATITUDE = f"{LATITUDE} breite szerokosc szerokoscgeograficzna"
 _LONGITUDE = f"{LONGITUDE} long lange laenge długosc długoscgeograficzna"
 _COORDINATES = "latlon latlng latlong latitudelongitude lonlat lnglat longlat longitudelatitude"
 _OPENS = (
-    "start starts from open opens opening begin earliest early after ready von ab van vanaf debut desde inicio dalle od"
+    "start starts from open opens opening begin earliest early after ready von ab beginn fruheste van vanaf debut"
+    " desde inicio dalle od"
 )
-_CLOSES = "end ends to until till close closes closing finish latest late before by due bis ende tot fin hasta"
-_CLOSES += " alle ate fim do"
+_CLOSES = (
+    "end ends to until till close closes closing finish latest late before by due bis ende spateste tot eind einde fin"
+    " hasta alle ate fim do"
+)
 _WINDOW = (
     "window windows timewindow tw slot timeslot zeitfenster fenster tijdvenster tijdvak creneau ventana janela"
-    " venstertijd venster finestra oknoczasowe"
+    " ventanahoraria franjahoraria venstertijd venster finestra oknoczasowe"
 )
 _SKILLS = "skills skill requiredskills skillsrequired specialtynames specialties"
 
@@ -91,7 +94,7 @@ ZONE_NAMES = (
 )
 """Of several such columns, the one whose name comes first is taken."""
 
-_DEPOT = "depot warehouse hub store origin"
+_DEPOT = "depot warehouse hub store origin origen almacen lager"
 _TIME = "time datetime timestamp hour arrival arrivaltime zeit uhrzeit tijd heure hora ora godzina"
 
 STOP_FIELDS = {
@@ -145,7 +148,7 @@ STOP_FIELDS = {
         "Time window",
         "window timewindow tw deliverywindow timeslot",
         f"{_WINDOW} timewindows time times hours openinghours openingtimes businesshours timeframe lieferzeit"
-        " offnungszeiten levertijd horario horaires plagehoraire franjahoraria ventanahoraria fasciaoraria",
+        " offnungszeiten levertijd horario horaires plagehoraire fasciaoraria",
         _TIME_OF_DAY,
         True,
     ),
@@ -153,7 +156,7 @@ STOP_FIELDS = {
         "Window opens",
         "earliest earliesttime earliestarrival windowstart windowfrom timewindowstart twstart twearly"
         " ready readytime open opens opentime start starttime from timefrom",
-        f"{_OPENS} notbefore fruhestens beginn {_window_end(_OPENS, f'{_WINDOW} {_TIME}')}",
+        f"{_OPENS} notbefore fruhestens {_window_end(_OPENS, f'{_WINDOW} {_TIME}')}",
         _TIME_OF_DAY,
         True,
     ),
@@ -203,7 +206,7 @@ _BREAK = "break lunch lunchbreak pause pauze"
 _MAX = "max maximum"
 _SIDES = {"start": "start home origin", "end": "end", "depot": "depot warehouse hub store"}
 _COST = "cost costs rate kosten costo coste custo cout"
-_COST_PER = f"{_COST} {each(_COST, 'per pro por par')}"
+_COST_PER = f"{_COST} {each(_COST, 'per pro por par al')}"
 
 VEHICLE_FIELDS = {
     "id": Field(

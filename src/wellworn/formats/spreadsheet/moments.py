@@ -101,7 +101,10 @@ def parse_spans(cell: str) -> list[Span]:
     if span := _span(text):
         return [span]
     if cell.startswith(("[", "(")):  # Pairs like [08:30,11:30].
-        pairs = [_span(re.sub(r" ?[,;] ?", " - ", pair.strip())) for pair in re.split(r"[)\]][ ,;]*[(\[]", text)]
+        pairs = [
+            _span(re.sub(r" ?[,;] ?", " - ", pair.replace("'", "").replace('"', "").strip()))
+            for pair in re.split(r"[)\]][ ,;]*[(\[]", text)
+        ]
         if all(pairs):
             return [pair for pair in pairs if pair]
     for separator in _SEVERAL:

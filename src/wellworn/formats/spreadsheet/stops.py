@@ -1,5 +1,6 @@
 """Reads the rows of a table of orders as the stops of a request."""
 
+import re
 from collections.abc import Mapping
 
 from wellworn.formats.base import Json, listed, quoted, warn
@@ -26,7 +27,7 @@ _PRIORITY_WORDS = (
     "low economy niedrig laag basse baja bassa baixa niski",
     "normal medium standard regular mittel normaal normale moyenne media normalny",
     "high express priority hoch hoog haute alta wysoki",
-    "urgent critical rush dringend eilig spoed urgente pilne",
+    "urgent veryhigh sameday critical rush dringend eilig spoed urgente pilne",
 )
 _PRIORITIES = {word: level for level, words in enumerate(_PRIORITY_WORDS) for word in words.split()}
 
@@ -82,9 +83,10 @@ class StopColumns:
         def priority(cell: str) -> int:
             if not cell[0].isalpha():
                 return whole_number(cell, marks)
-            if without_accents(cell) not in _PRIORITIES:
+            word = re.sub(r"[ -]", "", without_accents(cell))
+            if word not in _PRIORITIES:
                 raise CellError("is neither a whole number, nor low, normal, high or urgent")
-            return _PRIORITIES[without_accents(cell)]
+            return _PRIORITIES[word]
 
         return self._table.read(column, priority)
 

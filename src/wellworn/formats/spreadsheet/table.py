@@ -175,7 +175,7 @@ class Table:
     def _with_units_row(self, headings: list[str]) -> list[str]:
         """A row of units below the header becomes part of the headings."""
         labels = self.rows[0][1] if self.rows and headings else ["no header"]
-        if not all(not label or label.lower() in UNIT_WORDS or _UNIT_LABEL.fullmatch(label) for label in labels):
+        if not _are_units(labels):
             return list(headings)
         del self.rows[0]
         units = (label.strip("()[]-") for label in labels)
@@ -190,6 +190,17 @@ class Table:
                 message = f"{quoted(extra)} is beyond the last column; a cell that holds the separator needs quotes"
                 self._faults[number, message] = None
         self.rows = [(number, cells) for number, cells in self.rows if not any(cells[width:])]
+
+
+def _are_units(labels: list[str]) -> bool:
+    """Beside a sure one such as `kg`, and with nothing where a name would be, any short word is a unit too."""
+    unknown = [
+        label for label in labels if label and label.lower() not in UNIT_WORDS and not _UNIT_LABEL.fullmatch(label)
+    ]
+    has_sure_unit = any(len(label) > 1 and label.lower() in UNIT_WORDS for label in labels)
+    return not unknown or (
+        has_sure_unit and not labels[0] and all(re.fullmatch(r"\D{1,8}", label) for label in unknown)
+    )
 
 
 def refuse_faults(*tables: Table | None) -> None:

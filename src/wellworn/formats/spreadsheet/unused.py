@@ -105,7 +105,9 @@ def _unused(table: Table) -> list[Column]:
 
 def _may_be_a_rule(column: Column) -> bool:
     is_known_note = column.name in STOP_FIELDS["notes"].names.split()
-    return not is_known_note and not any(map(_NO_RULE.fullmatch, column.words))
+    words = parse_heading(column.heading).words
+    counts_something = len(words) > 1 and words[0] in ("number", "num", "no", "nr")
+    return not is_known_note and (counts_something or not any(map(_NO_RULE.fullmatch, column.words)))
 
 
 def _ask_about(table: Table, column: Column, doubts: Iterable[Doubt]) -> None:

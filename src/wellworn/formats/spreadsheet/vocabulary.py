@@ -22,7 +22,7 @@ from wellworn.formats.spreadsheet.units import LOAD_UNITS, unit_named
 
 PICKUP_WORDS = frozenset(PICKUP.split())
 
-_AXIS_OF = dict.fromkeys(LATITUDE.split(), "lat") | dict.fromkeys(LONGITUDE.split(), "lon")
+_AXIS_OF = dict.fromkeys(LATITUDE.split(), "lat") | dict.fromkeys([*LONGITUDE.split(), "long"], "lon")
 _BULK_WORDS = frozenset(" ".join(MEASURES[measure] for measure in ("weight", "volume", "pallets")).split())
 _NO_LOAD = "unit each per pro price cost rate class type tare empty leer leergewicht kerb gvw co2 fuel tank"
 """Words by which a heading with kilograms or litres is still no load."""
@@ -59,7 +59,9 @@ class Vocabulary:
     """The field of a column that is not recognised."""
 
     def match(self, heading: Heading) -> Match | None:
-        for name in heading.whole_name, heading.name:
+        if heading.name in ("x", "y") and (axis := self._field_of_one_word(set(heading.units))) in ("lat", "lon"):
+            return Match(axis, Certainty.KNOWN_NAME, "") if axis in self.fields else None
+        for name in heading.whole_name, heading.name, heading.name + "".join(heading.units[-1:]):
             if (known := self._names.get(name)) and self._allows_index(known, heading):
                 return known
         words = list(heading.words)
@@ -105,7 +107,7 @@ _STOP_FILLERS = (
     " dostawy pedido destino cliente commande"
 )
 _VEHICLE_FILLERS = (
-    "vehicle van truck driver route total number no of the loading de del fahrzeug voertuig vehicule vehiculo"
+    "vehicle van truck driver route total number num no of the loading de del fahrzeug voertuig vehicule vehiculo"
 )
 
 STOPS = Vocabulary(STOP_FIELDS, _STOP_FILLERS, NOTES)

@@ -25,7 +25,7 @@ class WrittenSpan:
 
     @property
     def is_one_cell(self) -> bool:
-        return self.columns[0] is self.columns[1]
+        return self.columns[0].field.endswith("window")
 
     @property
     def has_only_hours(self) -> bool:

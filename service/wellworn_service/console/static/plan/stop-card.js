@@ -16,6 +16,7 @@ export const REASONS = {
   route_limit: "past a route's limit",
   fleet_full: "with no room left",
   out_of_time: "not placed within the time limit",
+  not_worth_it: "not worth their cost",
   not_in_plan: "on no route",
 };
 
