@@ -113,7 +113,7 @@ def _unit_faults(day, routes):
         count = day.fleet[name]["count"]
         if "vehicles" not in day.request:
             are_right = True
-        elif names_units:
+        elif names_units or "site" in day.request:
             are_right = len(set(units)) == len(units) and all(1 <= unit <= count for unit in units)
         else:
             are_right = units == list(range(1, len(units) + 1))

@@ -122,8 +122,8 @@ def _of_map(memory: Memory, origins: Ints, places: Ints) -> list[Features]:
     """Lengths, against the usual gap and against each end's own. All 0 where a place has no coordinates."""
     today = memory.today
     points = today.points
-    legs = (points[places] - points[origins]).astype(np.complex64)
-    lengths = np.abs(legs)
+    legs = points[places] - points[origins]
+    lengths = np.abs(legs).astype(np.float32)
     log_lengths = np.log(lengths + 0.02)
     gaps = np.abs(points[today.nearest] - points[:, None]).astype(np.float32)
     gaps[today.nearest == 0] = np.inf
@@ -140,7 +140,7 @@ def _of_map(memory: Memory, origins: Ints, places: Ints) -> list[Features]:
         np.log1p((gaps[places] < lengths[..., None]).sum(axis=-1)) / 2,
         (from_depot[places] - from_depot[origins]) / (lengths + 1e-6),
         np.broadcast_to(remoteness[origins], places.shape),
-        ((flows[origins] + flows[places]) * _headings(legs).conj()).real,
+        np.multiply(flows[origins] + flows[places], _headings(legs).conj()).real,
     ]
     return list(np.where(np.isfinite(lengths), np.nan_to_num(np.array(values, dtype=np.float32)), 0))
 
@@ -153,7 +153,7 @@ def _flows(memory: Memory) -> Points:
     headings = _headings(legs) * goes_on
     sums = np.zeros(len(level.first_stops), dtype=complex)
     np.add.at(sums, level.visited_groups, headings)
-    return np.asarray(sums / (np.bincount(level.visited_groups, minlength=len(sums)) + 2))[level.groups]
+    return np.asarray(sums / (np.bincount(level.visited_groups, minlength=len(sums)) + 2), dtype=complex)[level.groups]
 
 
 def _headings(legs: Points) -> Points:

@@ -61,7 +61,7 @@ class Visits:
         rows = first_rows[day_of] + self._places
 
         self.dates: Ints = np.repeat(np.arange(len(dates)), [len(days) for days in dates])[day_of]
-        self.trips: Ints = np.cumsum(~is_visit)[is_visit]
+        self.trips: Ints = np.cumsum(~is_visit, dtype=np.int64)[is_visit]
         self.customers: Ints = np.concatenate([day.customer_keys for day in self._days])[rows]
         self.zones: Ints = np.concatenate([day.zone_keys for day in self._days])[rows]
         self.loads = np.concatenate([day.loads for day in self._days])[rows]
@@ -215,7 +215,7 @@ class Memory:
     def _views(self, ages: Ints, is_weekday: Bools) -> Features:
         shared = self.customers.is_seen.sum(axis=0)
         likeness = shared / (self.today.size + np.bincount(self.visits.dates) - shared)
-        weeks = np.cumsum(is_weekday) - is_weekday
+        weeks = np.cumsum(is_weekday, dtype=np.int64) - is_weekday
         views = {
             LONG: 0.5 ** (ages / 40),
             RECENT: 0.5 ** (ages / 4),
@@ -231,4 +231,4 @@ class Memory:
 def _squares(points: Points, side: float) -> Ints:
     """The key of each point's square."""
     keys = (np.floor(points.real / side) + 2**21) * 2**22 + np.floor(points.imag / side)
-    return np.nan_to_num(keys, nan=NOBODY).astype(np.int64)
+    return np.asarray(np.nan_to_num(keys, nan=NOBODY), dtype=np.int64)

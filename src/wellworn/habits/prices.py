@@ -1,13 +1,20 @@
 """From the policy's probabilities to prices: the less likely a leg or a driver, the more it costs in the search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from wellworn.habits.legs import Offer
+from wellworn.habits.legs import Offer, offer_legs
+from wellworn.habits.memory import Memory
 from wellworn.habits.steps import Features
+from wellworn.habits.vehicles import offer_drivers
 from wellworn.problem.geometry import Floats, Ints
+from wellworn.sites.driven import NOBODY, keys_of
+
+Predictor = Callable[[str, Offer], Features]
+"""The probabilities [outputs, stops, width] that the network for `legs`, or for `vehicles`, gives to an offer."""
 
 _RARE_LEG = 0.002
 _RARE_CROSSING = 0.01
@@ -15,7 +22,7 @@ _RARE_DRIVER = 0.3
 """Below such a probability, it makes little difference how unlikely something is."""
 
 _CROSSING_WEIGHT = 1.0
-_DRIVER_WEIGHT = 3.0
+_DRIVER_WEIGHT = 10.0
 _LEAST_DRIVER_CHANCE = 0.03
 
 
@@ -34,22 +41,43 @@ class Prices:
     def at(self, rows: Ints, columns: Ints) -> Floats:
         return np.asarray(self.usual[rows] - self.savings[rows, columns])
 
+    def among(self, rows: Ints) -> Floats:
+        """The dense square of these rows and the same columns."""
+        return np.asarray(self.usual[rows, None] - self.savings[rows][:, rows].toarray())
+
 
 @dataclass(frozen=True, eq=False)
-class LegPrices:
-    """`legs` is from place to place. `crossings` is from zone to zone, and already part of `legs`."""
+class HabitPrices:
+    """What is unfamiliar on one day, in nats."""
 
     legs: Prices
+    """From place to place."""
     crossings: Prices | None
+    """From zone to zone. They are already part of `legs`."""
     zones: Ints
-    """Each place's row in `crossings`. The depot has a zone of its own, which is 0."""
+    """Each place's row in `crossings`. The depot's is 0, and a stop in no zone has one of its own."""
+    drivers: Prices | None
+    """[places, the memory's `known_drivers`]"""
 
 
-def price_legs(offer: Offer, chances: Features, zones: Ints) -> LegPrices:
+def habit_prices(memory: Memory, predict: Predictor) -> HabitPrices:
+    keys = keys_of(memory.today.zones)
+    _, zones = np.unique(keys, return_inverse=True)
+    _, zones = np.unique(np.where(keys == NOBODY, np.arange(len(keys)), len(keys) + zones), return_inverse=True)
+    offer = offer_legs(memory)
+    legs, crossings = _price_legs(offer, predict("legs", offer), zones)
+    driver_count = len(memory.visits.known_drivers)
+    if driver_count < 2:
+        return HabitPrices(legs, crossings, zones, None)
+    offer = offer_drivers(memory)
+    return HabitPrices(legs, crossings, zones, _price_drivers(offer, predict("vehicles", offer)[0], driver_count))
+
+
+def _price_legs(offer: Offer, chances: Features, zones: Ints) -> tuple[Prices, Prices | None]:
     """`chances` are [2, stops, width]: of each candidate to come next, and to have come before.
 
     A leg is asked about at both its ends, and each answer sets half its price. A route's first and last legs have
-    only one. `zones` has a number for each place: 0 for the depot, and its own for a stop that is in none.
+    only one.
     """
     rows, slots = np.nonzero(offer.offered & (offer.answers >= 0))
     stops = rows + 1
@@ -65,9 +93,9 @@ def price_legs(offer: Offer, chances: Features, zones: Ints) -> LegPrices:
     savings = shares * (unlikely - _surprise(answers, _RARE_LEG))
     legs = Prices(np.full(places, unlikely), csr_array((savings, (origins, destinations)), shape=(places, places)))
     if zones.max() == places - 1:
-        return LegPrices(legs, None, zones)
+        return legs, None
     crossings = _price_crossings(zones[origins], zones[destinations], shares * answers)
-    return LegPrices(_with_crossings(legs, crossings, zones), crossings, zones)
+    return _with_crossings(legs, crossings, zones), crossings
 
 
 def _price_crossings(origins: Ints, destinations: Ints, expected: Features) -> Prices:
@@ -86,7 +114,7 @@ def _with_crossings(legs: Prices, crossings: Prices, zones: Ints) -> Prices:
     return Prices(legs.usual + crossings.usual[zones], savings.tocsr())
 
 
-def price_drivers(offer: Offer, chances: Features, driver_count: int) -> Prices:
+def _price_drivers(offer: Offer, chances: Features, driver_count: int) -> Prices:
     """[places, drivers]. `chances` are [stops, width]."""
     rows, slots = np.nonzero((offer.answers >= 0) & (chances > _LEAST_DRIVER_CHANCE))
     unlikely = float(_surprise(0, _RARE_DRIVER))

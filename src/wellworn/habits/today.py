@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from wellworn.problem.geometry import Floats, Ints
+from wellworn.problem.instance import Instance
 from wellworn.sites.driven import DrivenDay
+from wellworn.sites.names import customer_names, zone_names
 
 Points = NDArray[np.complex128]
 """Places on a plane, NaN where they are not known."""
@@ -34,6 +36,23 @@ class Today:
     @classmethod
     def of_driven(cls, day: DrivenDay) -> "Today":
         return cls(day.date, day.customers, day.zones, day.coordinates, day.is_on_globe, day.windows, day.loads)
+
+    @classmethod
+    def of_request(cls, instance: Instance) -> "Today":
+        places = slice(instance.size + 1)
+        given = instance.coordinates
+        coordinates = np.full((instance.size + 1, 2), np.nan) if given is None else given.values[places]
+        loads = instance.loads
+        units = loads.demands[places, 0] + (0 if loads.collects is None else loads.collects[places, 0])
+        return cls(
+            date=instance.date,
+            customers=customer_names(instance.customers, coordinates),
+            zones=zone_names(instance.zones, instance.size),
+            coordinates=coordinates,
+            is_on_globe=given is not None and given.kind == "haversine",
+            windows=instance.windows[places],
+            loads=np.asarray(units / loads.scales[0], dtype=np.float64),
+        )
 
     @property
     def size(self) -> int:

@@ -36,13 +36,19 @@ def offer_drivers(memory: Memory) -> Offer:
     return Offer(answers, np.ones(answers.shape, dtype=bool), np.moveaxis(features, 0, -1))
 
 
+def usual_drivers(memory: Memory) -> Ints:
+    """For each place, who has served its customer most, and most lately. -1 where nobody is known to have."""
+    votes = np.pad(_votes(memory, memory.customers), ((0, 0), (1, 0)))
+    return np.asarray(votes.argmax(axis=1) - 1)
+
+
 def _votes(memory: Memory, level: Level) -> Floats:
     """[places, drivers]: each driver's share of the visits to a place's group, with all views together."""
     driver_count = len(memory.visits.known_drivers)
     groups, dates = np.nonzero(level.drivers >= 0)
     cells = groups * driver_count + level.drivers[groups, dates]
     votes = np.bincount(cells, memory.views.sum(axis=1)[dates], len(level.drivers) * driver_count)
-    by_group = votes.reshape(-1, driver_count)
+    by_group = votes.reshape(len(level.drivers), driver_count)
     return np.asarray(by_group / (by_group.sum(axis=1, keepdims=True) + 1e-6))[level.groups]
 
 

@@ -104,6 +104,25 @@ class Unassigned:
 
 
 @dataclass(frozen=True)
+class HistorySummary:
+    """What a site's driven `days` did to a plan. A share is None where there is nothing to count.
+
+    `known_stops` is the share of stops seen before, `usual_vehicle` that of those on their usual vehicle, and
+    `usual_legs` that of legs driven before. `extra` is the share by which habits raised the objective.
+    """
+
+    site: str
+    days: int
+    known_stops: float | None = 0
+    usual_vehicle: float | None = None
+    usual_legs: float | None = 0
+    extra: float = 0
+    times: Literal["learned", "given"] = "given"
+    model_version: int | None = None
+    """Of the model whose habit policy was asked."""
+
+
+@dataclass(frozen=True)
 class Solution:
     """Every stop is in exactly one route, as one of its `stops` or `done`, or in `unassigned`."""
 
@@ -118,12 +137,16 @@ class Solution:
     warnings: list[PlanWarning]
     cost: float | None = None
     search: SearchSummary | None = None
+    history: HistorySummary | None = None
+    """Only for a request with a `site`."""
 
     def to_dict(self) -> dict[str, Any]:
         """The answer of `POST /solve`, as JSON data."""
-        return vars(self) | {
+        answer = vars(self) | {
             "routes": [route.to_dict() for route in self.routes],
             "unassigned": [dict(vars(stop)) for stop in self.unassigned],
             "warnings": [dict(vars(warning)) for warning in self.warnings],
             "search": self.search and dict(vars(self.search)),
         }
+        history = answer.pop("history")
+        return answer if history is None else answer | {"history": dict(vars(history))}

@@ -8,6 +8,7 @@ from wellworn.problem.places import Places
 from wellworn.problem.schema import InitialRoute, Request, VehicleEntry
 from wellworn.problem.stops import Amounts, Stops
 from wellworn.problem.validation import refusal, unique_ids
+from wellworn.problem.values import MAX_UNIT
 
 _MOST_PERMUTED_BREAKS = 5
 
@@ -73,6 +74,9 @@ def _tied_stops(names: list[str | int], stops: Stops) -> dict[str, list[int]]:
 
 
 def _highest_unit(request: Request) -> int:
+    """That may be needed by its number. At a site, any may be some stop's usual vehicle."""
+    if request.site is not None:
+        return MAX_UNIT
     units = (route.unit or 0 for route in request.initial_routes or () if isinstance(route, InitialRoute))
     return max(units, default=0)
 

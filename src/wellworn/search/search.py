@@ -65,6 +65,10 @@ class Search:
         self._is_cancelled = is_cancelled
         self._is_surveyed = False
 
+    def of(self, instance: Instance) -> "Search":
+        """That of another day, which is cancelled with this one."""
+        return Search(instance, self._is_cancelled)
+
     @cached_property
     def data(self) -> ProblemData:
         return ProblemData.of(self.instance)

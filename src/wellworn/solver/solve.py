@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 
+from wellworn.policies.habit.decoder import habit_weights
 from wellworn.policies.model import Model
 from wellworn.problem.instance import Instance
 from wellworn.problem.limits import default_limits
@@ -13,12 +14,14 @@ from wellworn.problem.rest_of_day import OwnStop, RestOfDay
 from wellworn.problem.solution import Solution
 from wellworn.problem.validation import refusal
 from wellworn.search.search import Itinerary, Search
+from wellworn.sites.history import History
 from wellworn.solver.allowances import with_allowances
 from wellworn.solver.check import check
-from wellworn.solver.drivers import assign
+from wellworn.solver.drivers import Assignment, assign
 from wellworn.solver.planning import Planned, Planning
 from wellworn.solver.reasons import explain
 from wellworn.solver.report import report_routes
+from wellworn.solver.site_planning import plan_at_site
 from wellworn.solver.warnings import far_places
 
 
@@ -36,6 +39,9 @@ def solve(
     started: float | None = None,
     most_seconds: float | None = None,
     is_cancelled: Callable[[], bool] | None = None,
+    history: History | None = None,
+    habit_model: Model | None = None,
+    habit_version: int | None = None,
 ) -> Solution:
     """With no model, the search works alone. `time_limit` counts from `started`, a `time.monotonic()`.
 
@@ -44,6 +50,9 @@ def solve(
 
     `is_cancelled`, such as an event's `is_set`, is asked twenty times a second. Once it is true, the search ends
     with `CancelledError`.
+
+    `history` has the driven days of the instance's site. `habit_model` is the CVRP model whose habit policy reads
+    them, for a tour too. By default it is the shipped one.
     """
     started = time.monotonic() if started is None else started
     if instance.metric == "road" and instance.durations is None:
@@ -55,21 +64,36 @@ def solve(
         most_seconds = instance.options.time_limit or default_limits().max_time_limit
     rest = RestOfDay(instance)
     search = Search(with_allowances(rest.instance, is_cancelled), is_cancelled)
-    planned = Planning(search, model, device, started, most_seconds).run()
+
+    def plan_cheapest(since: float) -> Planned:
+        return Planning(search, model, device, since, most_seconds).run()
+
+    summary = None
+    if instance.site is None:
+        planned = plan_cheapest(started)
+        assignments = assign(search, planned.routes)
+    else:
+        history = history or History(instance.site)
+        weights = habit_weights(habit_model)
+        planned, assignments, summary = plan_at_site(search, plan_cheapest, history, weights, started, most_seconds)
+        summary = replace(summary, model_version=habit_version)
     search.check()
-    solution = _checked_solution(search, planned, model_version)
+    solution = _checked_solution(search, planned, assignments, model_version)
     return replace(
         solution,
         routes=[rest.route_of(route) for route in solution.routes],
         unassigned=[stop for stop in solution.unassigned if not isinstance(stop.id, OwnStop)],
         warnings=instance.warnings + far_places(instance) + solution.warnings,
+        history=summary,
         elapsed_ms=round(1000 * (time.monotonic() - started), 3),
     )
 
 
-def _checked_solution(search: Search, planned: Planned, model_version: int | None) -> Solution:
+def _checked_solution(
+    search: Search, planned: Planned, assignments: list[Assignment], model_version: int | None
+) -> Solution:
     instance = search.instance
-    routes = report_routes(search, assign(search, planned.routes))
+    routes = report_routes(search, assignments)
     left_out = _left_out(instance, planned.routes)
     solution = Solution(
         routes=routes,

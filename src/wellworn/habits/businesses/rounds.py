@@ -90,7 +90,7 @@ class Rounds:
 
     def _draw_zones(self) -> Ints:
         """All 0 for a business that has none."""
-        count = max(3, self._size // self._rng.integers(3, 15)) if self._rng.random() < 0.3 else 1
+        count = max(3, self._size // int(self._rng.integers(3, 15))) if self._rng.random() < 0.3 else 1
         _, zones = KDTree(self._rng.choice(self._points, count, replace=False)).query(self._points)
         return np.asarray(zones)
 
@@ -104,7 +104,8 @@ class Rounds:
         sizes = np.minimum(self._size * rng.uniform(0.75, 1.15, shape[:2]), shape[-1] - 1)
         thresholds = np.take_along_axis(-np.sort(-eagerness), sizes.astype(int)[..., None], axis=-1)
         chances: Floats = 1 / (1 + np.exp(thresholds - eagerness))
-        return np.minimum(1, chances * sizes[..., None] / chances.sum(axis=-1, keepdims=True))
+        chances *= sizes[..., None] / chances.sum(axis=-1, keepdims=True)
+        return chances.clip(max=1)
 
     def _draw_windows(self) -> Floats:
         rng = self._rng
