@@ -10,6 +10,10 @@ from click.testing import CliRunner
 from tests.support.samples import SAMPLES, sample
 from tests.support.stores import learn, quick_settings, seed_small, spec
 from wellworn.cli.main import main
+from wellworn.formats.driven import read_driven
+from wellworn.sites.reading import parse_driven_day
+from wellworn.store.settings import StoreSettings
+from wellworn.store.store import Store
 
 CROSS = str(SAMPLES / "cross.vrp")
 STOPS = str(SAMPLES / "stops.csv")
@@ -102,6 +106,22 @@ def test_from_two_tables_to_sheets_for_drivers(tmp_path):
     assert [warning["code"] for warning in answer["warnings"]] == ["notes"]
     assert "14:00–16:00" in (tmp_path / "day.html").read_text(encoding="utf-8")
     assert (tmp_path / "day.xlsx").read_bytes().startswith(b"PK")
+
+
+def test_a_site_is_planned_as_it_was_driven_before_the_date(tmp_path):
+    orders = "Customer,x,y\ndepot,0,0\na,0,10\nb,10,10\nc,10,0\nd,5,11"
+    assert plan("-", "--site", "north", stdin=orders)["history"]["days"] == 0
+    assert list(tmp_path.iterdir()) == []
+    visits = [f"van,2026-03-{day:02},{row}" for day in range(1, 9) for row in ("a,0,10", "b,10,10", "d,5,11", "c,10,0")]
+    export = "\n".join(["Vehicle,Date,Customer,x,y", *visits]).encode()
+    with Store.open(StoreSettings.load()) as store:
+        for body in read_driven(export, "export.csv", depot="0,0").days:
+            store.sites.record("north", parse_driven_day(body)[0])
+    flags = ["-", "--site", "north", "--date", "2026-03-08"]
+    familiar = plan(*flags, "--habit-budget", "1", stdin=orders)
+    assert (familiar["history"]["days"], familiar["routes"][0]["stops"]) == (7, ["a", "b", "d", "c"])
+    assert plan(*flags, "--habit-budget", "0", stdin=orders)["distance"] < familiar["distance"]
+    assert "From 7 days of north" in run(*flags, "--format", "table", stdin=orders).stdout
 
 
 def test_a_plot_comes_beside_the_plan(tmp_path):

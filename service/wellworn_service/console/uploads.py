@@ -12,7 +12,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, TypeAdapter, ValidationError
 
 from wellworn.errors import Fault, InputError, WellwornError
-from wellworn.formats.base import Json, typed_capacity
+from wellworn.formats.base import Json, given, typed_capacity
 from wellworn.formats.reading import Reading, inspect
 from wellworn.formats.vroom import is_vroom_request
 from wellworn.problem.day import Day
@@ -60,6 +60,7 @@ class Upload(BaseModel):
     date: str | None = None
     timezone: str | None = None
     traffic: str | None = None
+    site: str | None = None
     columns: str | None = None
     """A JSON object: the field of each heading."""
     vehicles: str | None = None
@@ -119,7 +120,7 @@ def _inspect(body: bytes, upload: Upload) -> Reading:
     vehicles_file = body[stops_end:]
     reading = inspect(
         stops_file,
-        **upload.model_dump(exclude={"capacity", "columns", "vehicles", "vehicles_bytes"}),
+        **upload.model_dump(exclude={"capacity", "columns", "vehicles", "vehicles_bytes", "site"}),
         capacity=_capacity(upload.capacity),
         columns=_from_json("columns", upload.columns, _COLUMNS),
         vehicles=vehicles_file or _from_json("vehicles", upload.vehicles, _VEHICLES),
@@ -129,7 +130,7 @@ def _inspect(body: bytes, upload: Upload) -> Reading:
         return replace(reading, request=None, error=refusal)
     error = reading.error
     if error is None:
-        return reading
+        return replace(reading, request=(reading.request or {}) | given({"site": upload.site}))
     detail = _in_the_forms_words(error.detail)
     faults = [Fault(fault.field, _in_the_forms_words(fault.message), fault.stop) for fault in error.faults]
     return replace(reading, error=type(error)(detail, faults=faults, code=error.code))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from wellworn.formats.base import Json
 from wellworn.formats.clock import clock, lasting
-from wellworn.formats.tours import headline, length, plain
+from wellworn.formats.tours import counted, headline, length, plain
 
 _NARROWEST_STOPS = 30
 
@@ -17,7 +17,7 @@ def write(request: Json, plan: Json) -> str:
     if plan["model_version"] is not None:
         made_by += f", model {plan['model_version']}"
     summary = f"{headline(plan)} ({made_by}, {plan['elapsed_ms']:,.0f} ms)"
-    return "\n".join([*table, summary, *_of_the_day_so_far(plan), *remarks(plan), ""])
+    return "\n".join([*table, summary, *_of_the_site(plan), *_of_the_day_so_far(plan), *remarks(plan), ""])
 
 
 def write_check(request: Json, checked: Json) -> str:
@@ -39,6 +39,18 @@ def remarks(plan: Json) -> list[str]:
     lines = [f"Unassigned: {stop['id']} ({stop['reason']}): {stop['detail']}" for stop in plan["unassigned"]]
     lines += [f"Warning: {warning['message']}" for warning in plan["warnings"]]
     return list(map(printable, lines))
+
+
+def _of_the_site(plan: Json) -> list[str]:
+    history = plan.get("history")
+    if not history or not history["days"]:
+        return []
+    usual = f"{history['usual_legs'] or 0:.0%} of the legs were driven before, at {history['extra']:.1%} more"
+    return [
+        printable(
+            f"From {counted(history['days'], 'day')} of {history['site']}: {usual}, with {history['times']} times"
+        )
+    ]
 
 
 def _of_the_day_so_far(plan: Json) -> list[str]:

@@ -45,6 +45,16 @@ def test_a_reading_can_be_corrected_and_a_file_of_vehicles_added(service):
     assert request["vehicles"] == [{"id": "van", "capacity": 9, "shift": [28800, 61200]}]
 
 
+def test_a_site_and_rush_hours_go_into_the_request(service):
+    fields = {"site": "north", "date": "2026-03-09", "traffic": "8-9 2", "speed": 8}
+    request = json.loads(read(service, b"id,x,y\ndepot,0,0\na,1,1", **fields).json()["request"])
+    assert [request[field] for field in ("site", "date", "traffic")] == [
+        "north",
+        "2026-03-09",
+        [[28800, 2], [32400, 1]],
+    ]
+
+
 def test_a_vroom_request_is_told_where_to_go(service):
     assert "POST /vroom" in read(service, b'{"jobs": [], "vehicles": []}').json()["error"]["detail"]
 

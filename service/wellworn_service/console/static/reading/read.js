@@ -7,7 +7,7 @@ import { vehiclesOf } from "./vehicles.js";
 const KMH_IN_ONE_METRE_A_SECOND = 3.6;
 
 /** The fields that the dialogs for a day and for an update share. */
-export const FILE_FIELDS = ["depot", "speed_kmh", "capacity", "metric", "date", "vehicles_sheet", "hidden_rows", "decimal", "timezone", "traffic"];
+export const FILE_FIELDS = ["depot", "speed_kmh", "capacity", "metric", "date", "vehicles_sheet", "hidden_rows", "decimal", "timezone", "traffic", "site"];
 
 /**
  * Each setting overrides the file, unless it is empty. `columns` has the user's corrections, by heading. The vehicles
