@@ -69,6 +69,12 @@ def test_csv_has_a_row_for_every_stop():
     ]
 
 
+@pytest.mark.parametrize("format", ["csv", "html"])
+def test_a_range_of_arrival_is_rounded_outward(format):
+    route = PLAN["routes"][1] | {"arrival_ranges": [[32_759, 33_841]]}
+    assert "09:05–09:25" in write(REQUEST, PLAN | {"routes": [route]}, format)
+
+
 def id_cell(stop_id):
     (row,) = csv.DictReader(io.StringIO(write(*tour_of(stop_id), "csv"), newline=""))
     return row["id"]

@@ -8,7 +8,7 @@ import orjson
 from wellworn.errors import InputError
 from wellworn.formats.base import Json
 from wellworn.formats.clock import clock, clock_spans, lasting
-from wellworn.formats.tours import Tour, by_id, left_out, map_axes, plain, tours, windows_of
+from wellworn.formats.tours import Tour, arrival_range, by_id, left_out, map_axes, plain, tours, windows_of
 
 _Axes = tuple[str, ...]
 
@@ -146,6 +146,7 @@ def _visit(tour: Tour, position: int, axes: _Axes) -> Json:
         "start": start,
         "end": start + setup + stop.get("service", 0),
         "clock": clock(start),
+        "arrival_range": arrival_range(route, position),
         "wait": route["waits"][position],
         "late": late,
     }

@@ -9,7 +9,7 @@ from typing import Any
 from wellworn.formats.base import Json, tidy
 from wellworn.formats.clock import clock, clock_spans
 from wellworn.formats.plan_table import COLUMNS
-from wellworn.formats.tours import Tour, coordinates, left_out, note_names, plain, tours, windows_of
+from wellworn.formats.tours import Tour, arrival_range, coordinates, left_out, note_names, plain, tours, windows_of
 
 _SIGN = r"[-=+@\uff0d\uff1d\uff0b\uff20]"  # What starts a formula, also in full-width forms.
 _FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r\n]")
@@ -68,6 +68,7 @@ def _fields(request: Json, plan: Json) -> list[str]:
         "breaks": any(route.get("breaks") for route in routes),
         "done": any(route.get("done") is not None for route in routes),
         "broken": any(route.get("broken") for route in routes),
+        "arrival_range": any(route.get("arrival_ranges") for route in routes),
     }
     return fields + [field for field in is_used if is_used[field]]
 
@@ -102,6 +103,7 @@ def _served_visits(tour: Tour) -> Iterator[Json]:
 def _visit(route: Json, position: int) -> Json:
     reloads = [reload for reload in route.get("reloads") or () if reload["after"] <= position]
     visit: Json = {"trip": len(route.get("done_reloads") or ()) + len(reloads) + 1}
+    visit["arrival_range"] = arrival_range(route, position)
     visit["trip_start"] = round(reloads[-1]["leaves"], 3) if reloads else None
     if route.get("service_starts"):
         start = route["service_starts"][position]

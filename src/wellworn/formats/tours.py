@@ -1,10 +1,12 @@
 """A plan laid over its request: each route with the places that it passes. The writers start from here."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, given
+from wellworn.formats.clock import MINUTE, clock_span
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,14 @@ def windows_of(stop: Json) -> list[list[float]]:
     if stop.get("windows"):
         return list(stop["windows"])
     return [stop["window"]] if stop.get("window") else []
+
+
+def arrival_range(route: Json, position: int) -> str:
+    """Like "09:05–09:25", rounded outward. Empty unless the plan's site has recorded times."""
+    if not route.get("arrival_ranges"):
+        return ""
+    earliest, latest = route["arrival_ranges"][position]
+    return clock_span(math.floor(earliest / MINUTE) * MINUTE, math.ceil(latest / MINUTE) * MINUTE)
 
 
 def note_names(stops: Iterable[Json]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from wellworn.formats.base import Json
 from wellworn.formats.clock import clock, clock_spans, lasting
-from wellworn.formats.tours import Tour, by_id, counted, left_out, length, plain, tours, windows_of
+from wellworn.formats.tours import Tour, arrival_range, by_id, counted, left_out, length, plain, tours, windows_of
 from wellworn.problem.geometry import Floats
 
 _NOTICEABLE_WAIT = 60
@@ -179,6 +179,8 @@ def _remarks(tour: Tour, position: int, cargo: _Cargo) -> Iterator[str]:
     route = tour.route
     if route.get("late") and route["late"][position] > 0:
         yield f"{lasting(route['late'][position])} late"
+    if likely := arrival_range(route, position):
+        yield f"likely arrival {likely}"
     if route.get("waits") and route["waits"][position] >= _NOTICEABLE_WAIT:
         yield f"after a wait of {lasting(round(route['waits'][position] / 60) * 60)}"
     if delivery := cargo.deliveries.get(str(stop["id"])):

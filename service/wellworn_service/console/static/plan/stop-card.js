@@ -23,6 +23,7 @@ export const REASONS = {
 export function stopCard(plan, stop) {
   const facts = [
     ["Window", stop.window],
+    ["Likely arrival", stop.arrival_range],
     ["Waits", stop.wait >= 1 && lasting(stop.wait)],
     ["On site", stop.end > stop.start && lasting(stop.end - stop.start)],
     ...stop.order,
