@@ -9,6 +9,7 @@ python -m benchmarks.sites_in_turn DATA_FOLDER [--seeds 3] [--methods llr-bc fin
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ import numpy as np
 
 from benchmarks.unseen import mean_and_error
 from wellworn.habits.businesses import driven_days
+from wellworn.habits.likeness import legs_missed
 from wellworn.learning.buffer import MemoryBuffer, only
 from wellworn.learning.evaluation.driven import DrivenExam
 from wellworn.learning.evaluation.forgetting import sequence_metrics
@@ -32,9 +34,12 @@ from wellworn.learning.lessons import (
     steps_of,
 )
 from wellworn.policies.model import shipped_file, shipped_model
+from wellworn.problem.schema import Options
 from wellworn.sites.history import History
 from wellworn.sites.reading import parse_driven_day
+from wellworn.solver.solve import solve
 
+ORDERS = (0, 1, 2), (1, 0, 2), (2, 0, 1)  # After `planner`. `amazon` is always one of the next two.
 GENERATED_SEEDS = 20_000, 20_001
 GENERATED_DATES, GENERATED_TEST_DATES = 50, 10
 
@@ -67,6 +72,16 @@ def generated_site(seed):
 
 def gap(model, site):
     return np.mean([site.exam.mark(model, trial).gap for trial in range(site.exam.trials)])
+
+
+def percent_missed(model, site):
+    """Of the driven legs of the test days, by plans with a `habit_budget` of 1."""
+    shares = []
+    for day, history in site.test_cases:
+        instance = replace(day.instance(), site=site.name, date=day.date, options=Options(habit_budget=1))
+        plan = solve(instance, model, model_version=None, history=history.before(day.date), habit_model=model)
+        shares.append(legs_missed([route.stops for route in day.routes], [route.stops for route in plan.routes]))
+    return 100 * np.mean(shares)
 
 
 def learn_in_turn(sites, method, seed, first_buffer, base_steps):
@@ -106,16 +121,20 @@ def main():
     base_questions = steps_of(generated_cases(held_out=False), INSTANCES * STEPS_AN_INSTANCE)
     base_steps = Imitator(shipped).experiences(base_questions, BASE_HABITS)
 
-    print("With no update:", ", ".join(f"{site.name} {gap(shipped, site):.1%}" for site in [planner, *others]))
-    print("\n| method | AP | AF | APl |\n" + "|---" * 4 + "|")
+    gaps = ", ".join(f"{site.name} {gap(shipped, site):.1%}" for site in [planner, *others])
+    print(f"With no update, the gaps are {gaps}; plans miss {percent_missed(shipped, planner):.1f}% of planner's legs.")
+    print(
+        "\n| method | AP | AF | APl | legs missed, once learned | points more, two sites later |\n" + "|---" * 6 + "|"
+    )
     for method in args.methods:
         runs = []
         for seed in range(args.seeds):
-            sites = [planner, *others[seed % len(others) :], *others[: seed % len(others)]]
+            sites = [planner, *(others[position] for position in ORDERS[seed % len(ORDERS)])]
             models = learn_in_turn(sites, method, seed, first_buffer, base_steps)
-            runs.append(sequence_metrics([[100 * gap(model, site) for site in sites] for model in models]))
-        cells = [mean_and_error([run[metric] for run in runs]) for metric in ("AP", "AF", "APl")]
-        print(f"| {method} | {' | '.join(cells)} |", flush=True)
+            metrics = sequence_metrics([[100 * gap(model, site) for site in sites] for model in models])
+            learned, later = (percent_missed(models[done], planner) for done in (1, 3))
+            runs.append([metrics["AP"], metrics["AF"], metrics["APl"], learned, later - learned])
+        print(f"| {method} | {' | '.join(map(mean_and_error, np.transpose(runs)))} |", flush=True)
 
 
 if __name__ == "__main__":
