@@ -9,14 +9,14 @@ python -m benchmarks.sites_in_turn DATA_FOLDER [--seeds 3] [--methods llr-bc fin
 
 import argparse
 import json
-from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.unseen import mean_and_error
-from wellworn.habits.businesses import driven_days
+from wellworn.habits.businesses import Business
 from wellworn.habits.likeness import legs_missed
 from wellworn.learning.buffer import MemoryBuffer, only
 from wellworn.learning.evaluation.driven import DrivenExam
@@ -34,7 +34,7 @@ from wellworn.learning.lessons import (
     steps_of,
 )
 from wellworn.policies.model import shipped_file, shipped_model
-from wellworn.problem.schema import Options
+from wellworn.problem.request import parse_request
 from wellworn.sites.history import History
 from wellworn.sites.reading import parse_driven_day
 from wellworn.solver.solve import solve
@@ -47,27 +47,29 @@ GENERATED_DATES, GENERATED_TEST_DATES = 50, 10
 class Site(NamedTuple):
     name: str
     lessons: Lessons
+    test_bodies: list[dict]
     test_cases: list[Case]
     exam: DrivenExam
 
 
-def site_of(name, days, is_test):
+def site_of(name, bodies, is_test):
+    days = [parse_driven_day(body)[0] for body in bodies]
     history = History(name, days)
     earlier = History(name, days[: is_test.index(True)])
     lessons = lessons_of(cases_before(earlier, dates_to_hold_out(earlier)[0]))
-    test_cases = [Case(day, history) for day, tested in zip(days, is_test, strict=True) if tested]
-    return Site(name, lessons, test_cases, DrivenExam(lambda: test_cases))
+    test_cases = [Case(day, history) for day in compress(days, is_test)]
+    return Site(name, lessons, list(compress(bodies, is_test)), test_cases, DrivenExam(lambda: test_cases))
 
 
 def real_site(folder, name):
     lines = [json.loads(line) for line in (folder / "driven" / f"{name}.jsonl").read_text().splitlines()]
-    return site_of(name, [parse_driven_day(line["day"])[0] for line in lines], [line["test"] for line in lines])
+    return site_of(name, [line["day"] for line in lines], [line["test"] for line in lines])
 
 
 def generated_site(seed):
-    days = driven_days(seed, GENERATED_DATES)
-    first_test_date = History("", days).dates[-GENERATED_TEST_DATES]
-    return site_of(f"business {seed}", days, [day.date >= first_test_date for day in days])
+    bodies = list(Business(seed).days(GENERATED_DATES))
+    first_test_date = sorted({body["date"] for body in bodies})[-GENERATED_TEST_DATES]
+    return site_of(f"business {seed}", bodies, [body["date"] >= first_test_date for body in bodies])
 
 
 def gap(model, site):
@@ -77,10 +79,13 @@ def gap(model, site):
 def percent_missed(model, site):
     """Of the driven legs of the test days, by plans with a `habit_budget` of 1."""
     shares = []
-    for day, history in site.test_cases:
-        instance = replace(day.instance(), site=site.name, date=day.date, options=Options(habit_budget=1))
+    for body, (day, history) in zip(site.test_bodies, site.test_cases, strict=True):
+        request = {field: value for field, value in body.items() if field != "routes"}
+        instance = parse_request(request | {"site": site.name, "options": {"habit_budget": 1}})
         plan = solve(instance, model, model_version=None, history=history.before(day.date), habit_model=model)
-        shares.append(legs_missed([route.stops for route in day.routes], [route.stops for route in plan.routes]))
+        place_of = {stop: place for place, stop in enumerate(instance.ids, 1)}
+        planned = [[place_of[stop] for stop in route.stops] for route in plan.routes]
+        shares.append(legs_missed([route.stops for route in day.routes], planned))
     return 100 * np.mean(shares)
 
 
