@@ -17,11 +17,17 @@ from grafana_foundation_sdk.models.common import (
     LineInterpolation,
     VizOrientation,
 )
-from grafana_foundation_sdk.models.dashboard import DashboardLinkType, DynamicConfigValue, FieldColorModeId
+from grafana_foundation_sdk.models.dashboard import (
+    DashboardLinkType,
+    DynamicConfigValue,
+    FieldColorModeId,
+    VariableRefresh,
+)
 
 FOLDER = Path(__file__).parent / "dashboards"
 PROMETHEUS = DataSourceRef(type_val="prometheus", uid="prometheus")
 PROBLEM = 'problem="$problem"'
+SITE = 'site=~"$site"'
 
 Panel = bargauge.Panel | stat.Panel | timeseries.Panel
 Queries = dict[str, str]
@@ -95,6 +101,42 @@ def training() -> dashboard.Dashboard:
     return board("training", "now-24h", panels).with_variable(problem_variable())
 
 
+def sites() -> dashboard.Dashboard:
+    def of(metric: str, *labels: str) -> Queries:
+        legend = " ".join("{{" + label + "}}" for label in ("site", *labels))
+        return {legend: f"max by ({', '.join(['site', *labels])}) (wellworn_site_{metric}{{{SITE}}})"}
+
+    def of_tasks(metric: str) -> Queries:
+        tasks = f"max by (site, task) (wellworn_site_task{{{SITE}}})"
+        return {"{{site}}": f"max by (site) ({tasks} * on (task) group_left max by (task) ({metric}))"}
+
+    version = {"version": 'max(wellworn_model_version{problem="cvrp"})'}
+    panels = [
+        number("Driven days", "none", of("days")),
+        number("New habits", "bool_yes_no", of("drift_detected")),
+        steps("Driven legs that the plans lacked", "percentunit", of("legs_missed_ratio")).description(
+            "Of the last four weeks' days for which a plan was made."
+        ),
+        steps("Customers on another vehicle than planned", "percentunit", of("other_vehicle_ratio")),
+        steps("Held-out days across versions", "percentunit", of_tasks("wellworn_task_gap_ratio") | version)
+        .description("1 less the chance that the live model gives to what was driven. Each step is a promotion.")
+        .override_by_name("version", on_right_axis()),
+        steps("Forgetting across versions", "percentunit", of_tasks("wellworn_task_forgetting_ratio")),
+        steps("Error of the arrivals", "s", of("arrival_error_seconds", "times")).description(
+            "The latest dates' routes, as the given times and as those learned from earlier dates foretell them."
+        ),
+        steps("Late stops, recorded and foretold", "percentunit", of("late_ratio", "times")),
+        bars("Pace by the hour", "none", of("pace_ratio", "hour"))
+        .height(14)
+        .description("How many times as long as given a drive takes on a workday."),
+        bars("Slowest customers: time beyond the stated", "s", of("visit_excess_seconds", "rank"))
+        .description("GET /sites/{site} and `wellworn sites` have their names, in this order.")
+        .height(10),
+        number("Customers who take much longer than stated", "none", of("slow_customers")),
+    ]
+    return board("sites", "now-30d", panels).with_variable(site_variable())
+
+
 def rate(labels: str, counter: str) -> str:
     return f"sum by ({labels}) (rate({counter}[$__rate_interval]))"
 
@@ -109,6 +151,12 @@ def board(name: str, since: str, panels: list[Panel]) -> dashboard.Dashboard:
 
 def problem_variable() -> dashboard.CustomVariable:
     return dashboard.CustomVariable("problem").label("Problem").values("cvrp,tsp")
+
+
+def site_variable() -> dashboard.QueryVariable:
+    variable = dashboard.QueryVariable("site").label("Site").datasource(PROMETHEUS)
+    variable.query("label_values(wellworn_site_days, site)").refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
+    return variable.multi(True).include_all(True)
 
 
 def number(title: str, unit: str, queries: Queries) -> stat.Panel:
@@ -157,7 +205,8 @@ def on_right_axis() -> list[DynamicConfigValue]:
 def files() -> dict[str, str]:
     """Each dashboard's file name, and its JSON."""
     encoder = JSONEncoder(sort_keys=True, indent=2)
-    return {f"{make.__name__}.json": encoder.encode(make().build()) + "\n" for make in (forgetting, serving, training)}
+    boards = (forgetting, serving, sites, training)
+    return {f"{make.__name__}.json": encoder.encode(make().build()) + "\n" for make in boards}
 
 
 if __name__ == "__main__":

@@ -21,6 +21,15 @@ groups:
           summary: Recent {{ $labels.problem }} requests match no known pattern.
           action: Read GET /drift, and post recent days to POST /drift to learn them.
 
+      - alert: WellwornNewHabits
+        expr: max by (site) (wellworn_site_drift_detected) == 1
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: The latest driven days of {{ $labels.site }} do not follow its earlier habits.
+          action: Read GET /drift, and post the site to POST /drift to learn them.
+
       - alert: WellwornTaskStuck
         expr: |
           max by (problem) (wellworn_training_heartbeat_age_seconds) > 120

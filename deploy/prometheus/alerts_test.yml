@@ -36,6 +36,21 @@ tests:
         exp_samples:
           - {labels: '{alertname="WellwornDrift", problem="cvrp"}', value: 1}
 
+  - name: a site's new habits are reported once for all replicas
+    interval: 1m
+    input_series:
+      - series: wellworn_site_drift_detected{site="north", instance="a"}
+        values: 1x20
+      - series: wellworn_site_drift_detected{site="north", instance="b"}
+        values: 1x20
+      - series: wellworn_site_drift_detected{site="south", instance="a"}
+        values: 0x20
+    promql_expr_test:
+      - eval_time: 20m
+        expr: count by (alertname, site) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="WellwornNewHabits", site="north"}', value: 1}
+
   - name: a task without progress is stuck, and a slow one is not
     interval: 1m
     input_series:

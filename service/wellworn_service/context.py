@@ -37,7 +37,7 @@ class Service:
         self.counts.set("pid", os.getpid())
         self.models = LiveModels(store, self.counts)
         self.pool = Pool(settings, self.counts)
-        self.watcher = watcher or Watcher(store, settings, wake)
+        self.watcher = watcher or Watcher(store, settings, wake, lambda: self.models.store_is_prepared)
         self.metrics = Metrics(store, self.models, self.counts)
         self.metrics.registry.register(self.watcher)
 

@@ -13,7 +13,16 @@ import numpy as np
 from wellworn.errors import CancelledError, Fault, InputError, UnavailableError, WellwornError
 from wellworn.problem.checked_plan import CheckedPlan, Unplanned, Violation
 from wellworn.problem.instance import PlanWarning
-from wellworn.problem.solution import Reload, Route, SearchSummary, Solution, TakenBreak, Unassigned
+from wellworn.problem.solution import (
+    Fetch,
+    HistorySummary,
+    Reload,
+    Route,
+    SearchSummary,
+    Solution,
+    TakenBreak,
+    Unassigned,
+)
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -43,6 +52,7 @@ class Task(TypedDict):
     finished_at: str | None
     options: dict[str, Any] | None
     seconds_left: int | None
+    site: str | None
 
 
 class ModelVersion(TypedDict):
@@ -72,6 +82,7 @@ class Drift(TypedDict):
     p_value: float | None
     learned: bool | None
     task_id: str | None
+    site: str | None
 
 
 class RecordedDay(TypedDict):
@@ -303,6 +314,7 @@ def _route(data: _Json) -> Route:
         Route,
         data,
         breaks=data.get("breaks") and [_record(TakenBreak, taken) for taken in data["breaks"]],
+        fetches=data.get("fetches") and [_record(Fetch, fetch) for fetch in data["fetches"]],
         reloads=data.get("reloads") and [_record(Reload, reload) for reload in data["reloads"]],
     )
 
@@ -314,6 +326,7 @@ def _solution(data: _Json) -> Solution:
         routes=[_route(route) for route in data["routes"]],
         unassigned=[_record(Unassigned, stop) for stop in data["unassigned"]],
         warnings=[_record(PlanWarning, warning) for warning in data["warnings"]],
+        history=data.get("history") and _record(HistorySummary, data["history"]),
         search=data.get("search") and _record(SearchSummary, data["search"]),
     )
 

@@ -10,9 +10,14 @@ import httpx
 import pytest
 import yaml
 
+import wellworn
 from tests.support.servers import free_port, program, wait_for
 from tests.support.service import running_service, solve_request
 from tests.support.stores import learn, quick_settings, seed_small, spec
+from tests.support.timed_business import TimedBusiness
+from wellworn.problem.request import parse_request
+from wellworn.sites.reading import parse_driven_day
+from wellworn.store.tables import TaskRow
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -20,14 +25,28 @@ COMMITTED = {path.name: path.read_text() for path in (DEPLOY / "grafana" / "dash
 PANELS = [panel for text in COMMITTED.values() for panel in json.loads(text)["panels"]]
 
 
+def drive_a_site(store, site, task):
+    """Four days that were planned and then driven. The task stands in for the site's update."""
+    business = TimedBusiness(1, customers=60, share=0.9)
+    for number in range(4):
+        request = business.day(number, effort=1)
+        plan = wellworn.solve(request)
+        store.sites.note_plan(parse_request(request | {"site": site}), plan)
+        store.sites.record(site, parse_driven_day(business.drive(request, plan.to_dict()["routes"]))[0])
+    with store.database.write() as session:
+        session.get(TaskRow, task.id).site = site
+
+
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scraped")
     with seed_small(quick_settings(folder)) as store:
-        learn(store, spec('the "north" \\ é'))
+        task = learn(store, spec('the "north" \\ é'))
+        drive_a_site(store, "east", task)
         store.versions.promote(1)
     with running_service(folder, api_key="reader", admin_key="admin") as running:
         running.http.post("/models/3/promote").raise_for_status()
+        wait_for(lambda: running.metric("wellworn_site_days"))
         yield running
 
 
@@ -78,7 +97,9 @@ def test_panels_use_the_provisioned_data_source():
 @pytest.mark.parametrize("panel", PANELS, ids=lambda panel: panel["title"])
 def test_every_panel_has_data(query, panel):
     for target in panel["targets"]:
-        values = query(target["expr"].replace("$problem", "cvrp").replace("$__rate_interval", "5m"))
+        values = query(
+            target["expr"].replace("$problem", "cvrp").replace("$site", "east").replace("$__rate_interval", "5m")
+        )
         assert any(map(math.isfinite, values)), target["expr"]
 
 
@@ -91,6 +112,7 @@ def test_prometheus_has_the_promoted_version_and_its_task(query):
 def test_a_caller_without_a_key_gets_the_figures_and_no_names(service, headers):
     text = httpx.get(f"{service.url}/metrics", headers=headers, trust_env=False).text
     assert "north" not in text
+    assert "east" not in text.replace("least", "")
     assert 'task="base-uniform"' in text
     assert re.search(r'wellworn_task_gap_ratio{problem="cvrp",task="task-\w{12}"} 0.05', text)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.driven import driven_body
 from tests.support.servers import wait_for
 from tests.support.service import problem, running_service, solve_request, steady_traffic
 from tests.support.stores import learn, quick_settings, seed_small, spec
@@ -92,3 +93,18 @@ def test_solving_goes_on_while_the_database_is_down_and_all_recovers(replicas, p
             postgres_server.start()
         wait_for(lambda: replica.metric("wellworn_database_up") == 1)
     assert [task["name"] for task in replica.http.get("/tasks").json()["tasks"]] == ["north"]
+
+
+def test_a_day_that_one_records_or_erases_counts_on_the_other(replicas):
+    first, second = replicas
+    request = {field: value for field, value in driven_body(1, site="north").items() if field != "routes"}
+
+    def known_stops():
+        return second.http.post("/solve", json=request).raise_for_status().json()["history"]["known_stops"]
+
+    assert known_stops() == 0
+    first.http.post("/sites/north/days", json=driven_body(0)).raise_for_status()
+    assert known_stops() == 1
+    first.http.delete("/sites/north/customers/ann").raise_for_status()
+    assert known_stops() == 0.75
+    wait_for(lambda: second.metric("wellworn_site_days", site="north") == 1)

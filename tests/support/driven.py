@@ -2,6 +2,8 @@
 
 import datetime
 
+import numpy as np
+
 from wellworn.sites.reading import parse_driven_day
 
 FIRST_DATE = datetime.date(2026, 3, 2)
@@ -37,3 +39,16 @@ def driven_day(*arguments, **more):
 
 def customers_on(day):
     return [[day.customers[stop] for stop in route.stops] for route in day.routes]
+
+
+def changing_rounds(dates, changes_on=None, weekday_rounds=1):
+    """Three rounds of which most customers order each day. From one date on, they are other rounds."""
+    rng = np.random.default_rng(0)
+    names = [f"{letter}{'o' * length}" for letter in "abcdefghij" for length in range(3)]
+    bodies = []
+    for number in range(dates):
+        has_changed = changes_on is not None and number >= changes_on
+        rounds = np.random.default_rng([has_changed, number % weekday_rounds]).permutation(names).reshape(3, -1)
+        routes = [[name for name in usual.tolist() if rng.random() < 0.8] for usual in rounds]
+        bodies.append(driven_body(number, routes, vehicles=[{"id": "van", "count": 3, "capacity": 10}]))
+    return bodies

@@ -14,12 +14,12 @@ STATED_SERVICE = 300
 class TimedBusiness:
     """Short legs, the centre and the rush hours of workdays are slow. A visit depends on its customer and its load.
 
-    Each day and each driver has a pace of its own, and now and then a visit is held up for long.
+    With `unrest`, each day and each driver has a pace of its own, and now and then a visit is held up for long.
     """
 
-    def __init__(self, seed, customers=150, share=0.6, window_hours=2, held_up=0.01):
+    def __init__(self, seed, customers=150, share=0.6, window_hours=2, unrest=1):
         rng = np.random.default_rng(seed)
-        self.seed, self.share, self.held_up = seed, share, held_up
+        self.seed, self.share, self.unrest = seed, share, unrest
         centres = rng.normal(0, 5000, (5, 2))
         self.places = np.vstack(
             [[0, 0], centres[rng.integers(5, size=customers)] + rng.normal(0, 1500, (customers, 2))]
@@ -65,10 +65,10 @@ class TimedBusiness:
         number = (np.datetime64(request["date"]) - np.datetime64(date_of(0))).astype(int)
         rng = np.random.default_rng([self.seed, number, 1])
         stop_of = {stop["id"]: stop for stop in request["stops"]}
-        weather = rng.normal(1, 0.04)
+        weather = rng.normal(1, 0.04 * self.unrest)
         driven = []
         for route in routes:
-            driver = weather * rng.normal(1, 0.04)
+            driver = weather * rng.normal(1, 0.04 * self.unrest)
             clock, here = route["start"], 0
             arrivals, departures = [], []
             for stop in map(stop_of.get, route["stops"]):
@@ -78,7 +78,9 @@ class TimedBusiness:
                 arrivals.append(round(clock))
                 here = stop["customer"]
                 visit = driver * self.usual_visit(here, stop["demand"]) * _around_one(rng, self.noise[1])
-                clock = max(clock, stop["window"][0]) + visit + (rng.random() < self.held_up) * rng.exponential(900)
+                clock = (
+                    max(clock, stop["window"][0]) + visit + (rng.random() < 0.01 * self.unrest) * rng.exponential(900)
+                )
                 departures.append(round(clock))
             end = clock + self._drive(here, 0, clock, number % 7)
             times = {"arrivals": arrivals, "departures": departures, "end": round(end)}

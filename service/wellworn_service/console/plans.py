@@ -11,7 +11,6 @@ from wellworn.formats.base import Json
 from wellworn.formats.json_body import load_json
 from wellworn.problem.instance import Instance
 from wellworn.problem.request import parse_request
-from wellworn.solver.edited.plan import check_plan
 from wellworn.solver.roads import along_roads
 from wellworn_service.console.view import plan_view
 from wellworn_service.execution.execute import execute
@@ -74,7 +73,7 @@ def _read_edited_plan(body: bytes, settings: ServiceSettings) -> tuple[EditedPla
 
 def _check(parsed: tuple[EditedPlan, Instance], solver: RequestSolver) -> bytes:
     edited, instance = parsed
-    checked = check_plan(solver.with_roads(instance), edited.routes).to_dict()
+    checked = solver.check(instance, edited.routes).to_dict()
     lasting = {earlier.id: earlier for earlier in edited.reasons if earlier.reason in _REASONS_IN_ANY_PLAN}
     for stop in checked["unassigned"]:
         if earlier := lasting.get(str(stop["id"])):

@@ -24,6 +24,7 @@ from wellworn.store.records import TaskRecord
 from wellworn.store.store import Store
 from wellworn_service.drift.known_patterns import KnownPatterns, not_registered
 from wellworn_service.drift.sampling import Sample, Throttle
+from wellworn_service.drift.site_watcher import SiteWatcher
 from wellworn_service.drift.snapshot import Snapshot
 from wellworn_service.drift.traffic import Traffic
 from wellworn_service.settings import ServiceSettings
@@ -40,7 +41,13 @@ _OFF = Finding("insufficient", "Traffic is not watched, because WELLWORN_DRIFT_S
 
 
 class Watcher(Collector):
-    def __init__(self, store: Store, settings: ServiceSettings, wake: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        settings: ServiceSettings,
+        wake: Callable[[], None],
+        is_store_open: Callable[[], bool] = lambda: True,
+    ) -> None:
         self.known = KnownPatterns(store, settings, wake)
         self._settings = settings
         self._traffic = {problem: Traffic(settings.drift_keep_mib * 2**20) for problem in PROBLEMS}
@@ -51,8 +58,12 @@ class Watcher(Collector):
         self._stopped = threading.Event()
         self._throttle = Throttle(_CORE_SHARE, self._stopped)
         self._thread = threading.Thread(target=self._watch, name="drift", daemon=True)
+        self._sites = SiteWatcher(store, settings, wake)
+        arguments = (self._stopped, is_store_open)
+        self._sites_thread = threading.Thread(target=self._sites.watch, args=arguments, name="sites", daemon=True)
 
     def start(self) -> None:
+        self._sites_thread.start()
         if self._settings.drift_sampling:
             self._thread.start()
 
@@ -102,6 +113,12 @@ class Watcher(Collector):
         """The verdict on given days or stored ids, and the id of the task that was registered for them, if any."""
         return self.known.check(problem, days, register)
 
+    def check_site(self, site: str, register: bool) -> tuple[Finding, str | None]:
+        return self._sites.check(site, register)
+
+    def drifted_sites(self) -> list[str]:
+        return self._sites.drifted()
+
     def collect(self) -> list[GaugeMetricFamily]:
         """The last look's results, without touching the database."""
         detected = _gauge("detected", "1 while this replica's recent traffic follows no known pattern.")
@@ -112,7 +129,7 @@ class Watcher(Collector):
             detected.add_metric([problem], finding.verdict == "new")
             p_value.add_metric([problem], 1 if finding.p_value is None else finding.p_value)
             window.add_metric([problem], len(traffic.stream))
-        return [detected, p_value, window]
+        return [detected, p_value, window, *self._sites.collect()]
 
     def _finding(self, problem: Problem) -> Finding:
         if not self._settings.drift_sampling:

@@ -3,17 +3,23 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from wellworn.errors import CancelledError, TooLargeError, UnavailableError
 from wellworn.jobs.solve_summary import SolveSummary
+from wellworn.policies.model import Model
+from wellworn.problem.checked_plan import CheckedPlan
 from wellworn.problem.instance import Instance
+from wellworn.problem.plain import Problem
 from wellworn.problem.solution import Solution
+from wellworn.sites.history import History
+from wellworn.solver.edited.plan import check_plan
+from wellworn.solver.models import choose_models
 from wellworn.solver.roads import with_roads
 from wellworn.solver.solve import solve
 from wellworn_service.context import Service
 from wellworn_service.drift.sampling import sample_of
 from wellworn_service.execution.crowding import solve_in_a_crowd
-from wellworn_service.live_models import Served
 
 _QUICK_STOPS = 1_000
 _SECONDS_TO_ANSWER = 10
@@ -56,7 +62,7 @@ class RequestSolver:
         """Whether the live policy plans it alone, in milliseconds."""
         options = instance.options
         is_searched = options.time_limit is not None or bool(options.effort) or not instance.is_plain
-        must_fetch = instance.metric == "road" or self._live_model(instance) is None
+        must_fetch = instance.metric == "road" or instance.site is not None or not self._is_loaded(instance)
         return instance.size <= _QUICK_STOPS and not is_searched and not must_fetch
 
     def with_roads(self, instance: Instance) -> Instance:
@@ -73,17 +79,19 @@ class RequestSolver:
         if self.is_cancelled():
             raise CancelledError("the solve was stopped")
         started = self._started if started is None else started
-        served = self._live_model(instance) or self._stored_model(instance)
+        models = choose_models(instance, self._model)
         instance = self.with_roads(instance)
         solve_with_model = partial(
             solve,
-            model=served.model,
-            model_version=served.version,
+            **models,
+            history=self._history(instance),
             device=self.settings.device,
             is_cancelled=self.is_cancelled,
         )
         most_seconds = self.settings.max_time_limit - (started - self._started)
         solution = solve_in_a_crowd(solve_with_model, instance, started, most_seconds)
+        if instance.site is not None:
+            self._service.store.sites.note_plan(instance, solution)
         summary = SolveSummary.of(solution, instance.size)
         self.summaries.append(summary)
         self._service.metrics.count_solve(summary)
@@ -91,20 +99,26 @@ class RequestSolver:
             self.show_to_watcher(instance)
         return solution
 
+    def check(self, instance: Instance, routes: Any) -> CheckedPlan:
+        return check_plan(self.with_roads(instance), routes, history=self._history(instance))
+
     def show_to_watcher(self, instance: Instance) -> None:
-        if self.settings.drift_sampling:
+        """A site's days stay out of it, or its customers could end up in a task that no deletion would find."""
+        if self.settings.drift_sampling and instance.site is None:
             self._service.watcher.offer(sample_of(instance))
 
-    def _live_model(self, instance: Instance) -> Served | None:
-        """None if it is not loaded yet, or if the request asks for another version."""
-        live = self._live.get(instance.problem)
-        if live is None:
-            return None
-        asked = instance.options.model_version
-        return live if asked is None or asked == live.version else None
+    def _history(self, instance: Instance) -> History | None:
+        """A request with no site does without the database."""
+        return None if instance.site is None else self._service.store.sites.history_for(instance)
 
-    def _stored_model(self, instance: Instance) -> Served:
-        version = instance.options.model_version
+    def _is_loaded(self, instance: Instance) -> bool:
+        live = self._live.get(instance.problem)
+        return live is not None and instance.options.model_version in (None, live.version)
+
+    def _model(self, problem: Problem, version: int | None) -> tuple[Model, int]:
+        live = self._live.get(problem)
+        if live is not None and version in (None, live.version):
+            return live.model, live.version
         if version is None:
-            raise UnavailableError(f"the live {instance.problem} model is not loaded yet", code="not_ready")
-        return Served(version, self._service.store.versions.model(version))
+            raise UnavailableError(f"the live {problem} model is not loaded yet", code="not_ready")
+        return self._service.store.versions.model(version), version

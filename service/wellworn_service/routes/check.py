@@ -8,7 +8,6 @@ from wellworn.problem.checked_plan import CheckedPlan
 from wellworn.problem.given_routes import parse_check_request
 from wellworn.problem.instance import Instance
 from wellworn.problem.schema import CheckRequest, InitialRoute
-from wellworn.solver.edited.plan import check_plan
 from wellworn_service.execution.execute import execute
 from wellworn_service.execution.request_solver import RequestSolver
 from wellworn_service.http.access import READER
@@ -37,10 +36,10 @@ def _is_quick(parsed: _Parsed, _solver: RequestSolver) -> bool:
     instance, routes = parsed
     all_name_a_vehicle = all(route.vehicle is not None for route in routes)
     tries = 1 if all_name_a_vehicle else len(instance.vehicles)
-    return instance.metric != "road" and tries * instance.size <= _QUICK_VISITS
+    return instance.metric != "road" and instance.site is None and tries * instance.size <= _QUICK_VISITS
 
 
 def _check(parsed: _Parsed, solver: RequestSolver) -> bytes:
     instance, routes = parsed
-    checked = check_plan(solver.with_roads(instance), routes)
+    checked = solver.check(instance, routes)
     return orjson.dumps(checked.to_dict())

@@ -1,5 +1,6 @@
-"""`/drift`: do some instances, or recent traffic, follow a pattern that no task covers?"""
+"""`/drift`: do some instances, recent traffic or a site's latest days follow a pattern that no task covers?"""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from wellworn.drift.fingerprint import Fingerprint, observe_all
 from wellworn.drift.verdict import Finding, Kind, insufficient
-from wellworn.errors import Fault, InputError
+from wellworn.errors import Fault, InputError, NotFoundError
 from wellworn.problem.day import Day
 from wellworn.problem.plain import Problem
 from wellworn_service.context import STORE_OPENED, Context, Service
@@ -30,6 +31,7 @@ class DriftQuestion(Fields):
     problem: Problem | None = Field(
         None, description="Without `instances`: whose traffic. By default, the one with the most to report."
     )
+    site: str | None = Field(None, description="In place of `instances`: this site's latest driven days.")
     may_register: bool = Field(
         True, alias="register", description="Whether a new pattern becomes a task. Unless false, needs the admin key."
     )
@@ -46,56 +48,80 @@ class DriftVerdict(BaseModel):
         description="Whether the live model has learned the tasks that the instances follow; null if they follow none."
     )
     task_id: str | None = Field(description="The task that this call registered.")
+    site: str | None = Field(description="The site whose driven days the verdict is about.")
 
 
-@router.post("/drift", dependencies=[READER, STORE_OPENED], **documented(DriftQuestion))
+@router.post("/drift", dependencies=[READER, STORE_OPENED], **documented(DriftQuestion, errors=(404,)))
 async def check_drift(request: Request, body: Body, service: Context) -> DriftVerdict:
     """Holds the instances against every stored task. A new pattern is registered once, and is known from then on.
 
-    Without `instances`, the days are this replica's recent `/solve` requests.
+    Without `instances` or `site`, the days are this replica's recent `/solve` requests.
     """
     question = await service.pool.read(_parse_question, body, service.settings)
     if question.may_register:
         require_admin(request)
+    if question.site is not None:
+        return await _judge_site(service, question.site, question.may_register)
     if question.days is None:
         return await _judge_traffic(service, question.problem, question.may_register)
     return await _judge_days(service, question.days, question.may_register)
 
 
-@router.get("/drift", dependencies=[READER], **documented(errors=(422, 429)))
+@router.get("/drift", dependencies=[READER], **documented(errors=(404, 422, 429)))
 async def recent_drift(
     service: Context,
     problem: Annotated[Problem | None, Query(description="By default, the one with the most to report.")] = None,
+    site: Annotated[str | None, Query(description="In place of `problem`: this site's latest driven days.")] = None,
 ) -> DriftVerdict:
-    """The same verdict on this replica's recent `/solve` requests. It registers nothing."""
+    """The same verdict on this replica's recent `/solve` requests, or on a site. It registers nothing."""
+    _check_one_subject(problem=problem, site=site)
+    if site is not None:
+        return await _judge_site(service, site, may_register=False)
     return await _judge_traffic(service, problem, may_register=False)
 
 
 @dataclass(frozen=True)
 class _Question:
-    """A `DriftQuestion` whose requests have been parsed. Without `days`, it is about the traffic of `problem`."""
+    """A `DriftQuestion` whose requests have been parsed. Without `days` or `site`, it is about traffic."""
 
     days: list[Day | str] | None
     problem: Problem | None
+    site: str | None
     may_register: bool
 
 
 def _parse_question(body: bytes, settings: ServiceSettings) -> _Question:
     asked = validated(DriftQuestion, body or b"{}", settings)
-    if asked.instances is None:
-        return _Question(days=None, problem=asked.problem, may_register=asked.may_register)
-    if asked.problem is not None:
-        raise InputError(faults=[Fault("problem", "cannot be used with instances, which have their own")])
-    days = parse_listed(asked.instances, settings)
-    return _Question(days=days, problem=None, may_register=asked.may_register)
+    _check_one_subject(instances=asked.instances, site=asked.site, problem=asked.problem)
+    days = None if asked.instances is None else parse_listed(asked.instances, settings)
+    return _Question(days, asked.problem, asked.site, asked.may_register)
+
+
+def _check_one_subject(**subjects: object) -> None:
+    given = [field for field, subject in subjects.items() if subject is not None]
+    if len(given) > 1:
+        raise InputError(faults=[Fault(given[1], f"cannot be used with {given[0]}: ask about one thing at a time")])
 
 
 async def _judge_traffic(service: Service, problem: Problem | None, may_register: bool) -> DriftVerdict:
+    """Unless a problem is named, a site with new habits has more to report than traffic with nothing new."""
+    task_id = None
     if may_register:
         judged, finding, task_id = await service.pool.run(service.watcher.register_recent, problem)
-        return _answer(judged, finding, task_id)
-    judged, finding = await service.pool.run(service.watcher.recent, problem)
-    return _answer(judged, finding)
+    else:
+        judged, finding = await service.pool.run(service.watcher.recent, problem)
+    if problem is None and finding.verdict != "new":
+        for site in await service.pool.run(service.watcher.drifted_sites):
+            with suppress(NotFoundError):
+                verdict = await _judge_site(service, site, may_register)
+                if verdict.drifted:
+                    return verdict
+    return _answer(judged, finding, task_id)
+
+
+async def _judge_site(service: Service, site: str, may_register: bool) -> DriftVerdict:
+    finding, task_id = await service.pool.run(service.watcher.check_site, site, may_register)
+    return _answer(None, finding, task_id, site)
 
 
 async def _judge_days(service: Service, listed: list[Day | str], may_register: bool) -> DriftVerdict:
@@ -125,7 +151,9 @@ def _check_one_problem(days: list[Day]) -> None:
             raise InputError(faults=[Fault(f"instances[{position}]", message)])
 
 
-def _answer(problem: Problem | None, finding: Finding, task_id: str | None = None) -> DriftVerdict:
+def _answer(
+    problem: Problem | None, finding: Finding, task_id: str | None = None, site: str | None = None
+) -> DriftVerdict:
     return DriftVerdict(
         drifted=finding.verdict == "new",
         verdict=finding.verdict,
@@ -135,4 +163,5 @@ def _answer(problem: Problem | None, finding: Finding, task_id: str | None = Non
         p_value=finding.p_value,
         learned=finding.learned,
         task_id=task_id,
+        site=site,
     )

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from wellworn.cli.files import content, file_options, naming, read_request, site_option, to_instance
+from wellworn.cli.local_sites import local_sites
 from wellworn.formats.base import given
 from wellworn.formats.plan_files import read_routes
 from wellworn.formats.table import write_check
@@ -33,9 +34,11 @@ def command(file: str, plan: str, output: str | None, site: str | None, **hints:
     request |= given({"site": site})
     instance = to_instance(file, request, None, file_warnings)
     data = content(plan)
+    with local_sites(instance) as sites:
+        history = sites.history_for(instance) if sites else None
     with naming(plan):
         routes = read_routes(data, request)
-        checked = check_plan(instance, routes)
+        checked = check_plan(instance, routes, history=history)
     if output == "table" or (output is None and sys.stdout.isatty()):
         click.echo(write_check(request, checked.to_dict()), nl=False)
     else:

@@ -18,8 +18,6 @@ from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import default_limits
 from wellworn.problem.request import parse_request
 from wellworn.problem.values import Metric
-from wellworn.sites.history import History
-from wellworn.store.settings import StoreSettings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -154,17 +152,6 @@ def put_options(request: Json, options: Json | None) -> None:
     own = request.get("options", {})
     if options and isinstance(own, dict):
         request["options"] = own | options
-
-
-def local_history(instance: Instance) -> History | None:
-    """The driven days of the instance's site. Where there is no store yet, it makes none."""
-    settings = StoreSettings.load()
-    if instance.site is None or not (settings.database_url or settings.sqlite_file.exists()):
-        return None
-    from wellworn.store.store import Store
-
-    with Store.open(settings) as store:
-        return store.sites.history(instance.site, instance.date)
 
 
 def osrm_url() -> str | None:

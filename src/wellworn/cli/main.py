@@ -11,6 +11,7 @@ COMMANDS = (
     "serve",
     "solve",
     "check",
+    "record",
     "sites",
     "learn",
     "train",

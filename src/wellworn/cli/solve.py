@@ -7,7 +7,8 @@ from typing import Any, get_args
 import click
 
 from wellworn.cli import again
-from wellworn.cli.files import file_options, local_history, osrm_url, read_request, site_option, to_instance
+from wellworn.cli.files import file_options, osrm_url, read_request, site_option, to_instance
+from wellworn.cli.local_sites import local_sites
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, given
 from wellworn.formats.table import remarks
@@ -17,6 +18,7 @@ from wellworn.formats.writing import FORMATS, write_bytes
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.solution import Solution
 from wellworn.problem.values import Objective
+from wellworn.solver.models import choose_models
 from wellworn.solver.solve import solve, warm_up
 from wellworn.store.settings import StoreSettings
 from wellworn.updates.live import local_model
@@ -111,20 +113,14 @@ def _refuse_for_vroom(options: Json) -> None:
 
 def _solve(instance: Instance) -> Solution:
     """Libraries load before the clock starts, so that they count in neither `elapsed_ms` nor the time limit."""
-    model, version = local_model(instance.problem, instance.options.model_version)
-    history = local_history(instance)
-    needs_fleet_model = instance.site is not None and instance.problem != "cvrp"  # That one has the habit policy.
-    habit_model, habit_version = local_model("cvrp") if needs_fleet_model else (model, version)
+    models = choose_models(instance, local_model)
     warm_up()
-    return solve(
-        instance,
-        model,
-        model_version=version,
-        device=StoreSettings.load().device,
-        history=history,
-        habit_model=habit_model,
-        habit_version=habit_version,
-    )
+    with local_sites(instance) as sites:
+        history = sites.history_for(instance) if sites else None
+        solution = solve(instance, **models, device=StoreSettings.load().device, history=history)
+        if sites:
+            sites.note_plan(instance, solution)
+    return solution
 
 
 def _echo_remarks(plan: Json, output: str, file_warnings: list[PlanWarning]) -> None:

@@ -22,8 +22,10 @@ from wellworn.sites.nearness import Outline
 
 RECENT_DATES = 10
 EARLIER_DATES = 20
-_LEAST_CHANGE = 0.2
-"""Customers come and go at any site, so a smaller loss of likeness is no new pattern, however certain it is."""
+_BACKGROUND_DATES = 60
+_LEAST_CHANGE = 0.15
+_TIMES_THE_TURNOVER = 2
+"""Any site changes a little all the time. A loss of likeness must exceed so many times its usual one by the above."""
 _LEVEL = 0.001
 """Strict, because a site is looked at again with each day."""
 _SHUFFLES = 4000
@@ -68,7 +70,13 @@ class _Change:
     things: str
     loss: float
     """The share by which the two spans have less in common than the dates of one have."""
+    turnover: float
+    """The usual such share between two spans that follow each other."""
     p_value: float
+
+    @property
+    def is_marked(self) -> bool:
+        return self.loss >= _LEAST_CHANGE + _TIMES_THE_TURNOVER * self.turnover and self.p_value < _LEVEL
 
 
 def assess_habits(history: History, learned_until: datetime.date | None = None) -> Finding:
@@ -77,16 +85,19 @@ def assess_habits(history: History, learned_until: datetime.date | None = None) 
     By default they are held against the dates just before them.
     """
     dates = [list(days) for _, days in groupby(history.days, key=attrgetter("date"))]
-    earlier = dates[:-RECENT_DATES][-EARLIER_DATES:]
+    background = dates[:-RECENT_DATES]
+    compared = EARLIER_DATES
     learned = [days for days in dates if learned_until is not None and days[0].date <= learned_until]
     if len(learned) >= RECENT_DATES:
         if len(dates) - len(learned) < RECENT_DATES:
             return Finding("known", f"Fewer than {RECENT_DATES} dates have been driven since the site was learned.")
-        earlier = learned[-RECENT_DATES:]
-    if len(earlier) < RECENT_DATES:
+        background = learned
+        compared = RECENT_DATES
+    if len(background) < RECENT_DATES:
         return Finding("insufficient", f"It takes {2 * RECENT_DATES} dates to tell, and there are {len(dates)}.")
-    changes = list(_changes(earlier, dates[-RECENT_DATES:]))
-    marked = [change for change in changes if change.loss >= _LEAST_CHANGE and change.p_value < _LEVEL]
+    earlier = background[-compared:]
+    changes = list(_changes(background[-_BACKGROUND_DATES:] + dates[-RECENT_DATES:], len(earlier)))
+    marked = [change for change in changes if change.is_marked]
     p_value = min((change.p_value for change in marked or changes), default=1)
     span = f"those from {earlier[0][0].date} to {earlier[-1][0].date}"
     if not marked:
@@ -96,16 +107,28 @@ def assess_habits(history: History, learned_until: datetime.date | None = None) 
     return Finding("new", summary, p_value=p_value)
 
 
-def _changes(earlier: Sequence[list[DrivenDay]], recent: Sequence[list[DrivenDay]]) -> Iterator[_Change]:
-    dates = [*earlier, *recent]
+def _changes(dates: Sequence[list[DrivenDay]], earlier: int) -> Iterator[_Change]:
+    """Between the recent dates and so many before them."""
     weekdays = np.array([days[0].date.weekday() for days in dates])
-    is_recent = np.arange(len(dates)) >= len(earlier)
+    compared = slice(-earlier - RECENT_DATES, None)
+    is_recent = np.arange(earlier + RECENT_DATES) >= earlier
     shuffled = np.random.default_rng(0).permuted(np.tile(is_recent, (_SHUFFLES, 1)), axis=1)
+    splits = np.vstack([is_recent, shuffled])
     for name, things_of in _THINGS.items():
         likeness = _likeness([np.unique(np.concatenate([things_of(day) for day in days])) for days in dates])
-        if likeness.mean() >= _LEAST_LIKENESS:
-            loss, *by_chance = _losses(likeness, weekdays, np.vstack([is_recent, shuffled]))
-            yield _Change(name, float(loss), (1 + int(np.sum(by_chance >= loss))) / (1 + _SHUFFLES))
+        if likeness[compared, compared].mean() >= _LEAST_LIKENESS:
+            losses = _losses(likeness[compared, compared], weekdays[compared], splits)
+            turnover = _turnover(likeness, weekdays[:-RECENT_DATES])
+            yield _Change(name, float(losses[0]), turnover, p_value=float(np.mean(losses >= losses[0])))
+
+
+def _turnover(likeness: Floats, weekdays: Ints) -> float:
+    """Among the dates whose weekdays these are. The loss between shorter spans counts for more."""
+    length = min(RECENT_DATES, len(weekdays) // 2)
+    is_later = np.arange(2 * length)[None] >= length
+    spans = [slice(first, first + 2 * length) for first in range(len(weekdays) - 2 * length + 1)]
+    losses = [_losses(likeness[span, span], weekdays[span], is_later) for span in spans]
+    return max(0, float(np.median(losses))) * RECENT_DATES / length
 
 
 def _likeness(sets: Sequence[Ints]) -> Floats:

@@ -7,10 +7,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from wellworn.formats.json_body import load_request
+from wellworn.policies.model import Model
 from wellworn.problem.instance import Instance
 from wellworn.problem.limits import Limits
+from wellworn.problem.plain import Problem
 from wellworn.problem.request import parse_request
 from wellworn.problem.solution import Solution
+from wellworn.solver.models import choose_models
 from wellworn.solver.roads import with_roads
 from wellworn.solver.solve import solve
 from wellworn.store.store import Store
@@ -35,15 +38,19 @@ def read_stored(request: bytes) -> Instance:
 
 def solve_stored(instance: Instance, store: Store, started: float, is_cancelled: Callable[[], bool]) -> Solution:
     """With the model that is live now, unless the request names another."""
-    version = instance.options.model_version
-    if version is None:
-        version = store.versions.live()[instance.problem]
-    return solve(
+
+    def stored_model(problem: Problem, version: int | None) -> tuple[Model, int]:
+        number = store.versions.live()[problem] if version is None else version
+        return store.versions.model(number), number
+
+    solution = solve(
         with_roads(instance, store.settings.osrm_url, is_cancelled),
-        store.versions.model(version),
-        model_version=version,
+        **choose_models(instance, stored_model),
+        history=store.sites.history_for(instance),
         device=store.settings.device,
         started=started,
         most_seconds=instance.options.time_limit or store.settings.max_job_time_limit,
         is_cancelled=is_cancelled,
     )
+    store.sites.note_plan(instance, solution)
+    return solution

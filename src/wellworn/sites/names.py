@@ -3,7 +3,10 @@
 import math
 from collections.abc import Mapping
 
+import numpy as np
+
 from wellworn.problem.geometry import Floats
+from wellworn.problem.instance import Instance
 
 
 def customer_names(given: Mapping[int, str | int], coordinates: Floats) -> tuple[str, ...]:
@@ -15,5 +18,16 @@ def customer_names(given: Mapping[int, str | int], coordinates: Floats) -> tuple
     return tuple(names)
 
 
+def customers_of(instance: Instance) -> tuple[str, ...]:
+    return customer_names(instance.customers, coordinates_of(instance))
+
+
 def zone_names(given: Mapping[int, str], size: int) -> tuple[str, ...]:
     return tuple(given.get(place, "") for place in range(size + 1))
+
+
+def coordinates_of(instance: Instance) -> Floats:
+    """Of the depot and each stop, or NaN."""
+    if instance.coordinates is None:
+        return np.full((instance.size + 1, 2), np.nan)
+    return instance.coordinates.values[: instance.size + 1].copy()

@@ -1,6 +1,6 @@
 """How near a plan came to what was then driven."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -9,7 +9,10 @@ import numpy as np
 
 from wellworn.archive import pack, unpack
 from wellworn.problem.geometry import Ints
-from wellworn.sites.driven import NOBODY, DrivenDay, key_of
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Route
+from wellworn.sites.driven import NOBODY, DrivenDay, key_of, keys_of
+from wellworn.sites.names import customers_of
 
 _KIND = "outline of a plan"
 _LEAST_OVERLAP = 0.5
@@ -34,6 +37,12 @@ class Outline:
     customers: Ints
     drivers: Ints
     routes: Ints
+
+    @classmethod
+    def of_plan(cls, instance: Instance, routes: Sequence[Route]) -> Self:
+        customer_of = dict(zip(instance.ids, customers_of(instance)[1:], strict=True))
+        customers = [keys_of(customer_of[stop] for stop in route.stops) for route in routes]
+        return cls._of(customers, [_driver(route.vehicle, route.unit) for route in routes])
 
     @classmethod
     def of_driven(cls, day: DrivenDay) -> Self:

@@ -1,38 +1,23 @@
 """From the body of a `POST /sites/{site}/days` to a driven day. What cannot be used is named, and the rest is kept."""
 
-import datetime
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from statistics import fmean
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field
 
 from wellworn.problem.day import RuledDay, anonymous_day
-from wellworn.problem.geometry import Floats
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import Limits
 from wellworn.problem.request import parse_request
-from wellworn.problem.validation import refusal, validate_as
-from wellworn.problem.values import LARGEST, Id
+from wellworn.problem.validation import refusal
+from wellworn.problem.values import LARGEST
 from wellworn.sites.driven import DrivenDay, handled_loads
-from wellworn.sites.names import customer_names, zone_names
+from wellworn.sites.names import coordinates_of, customer_names, zone_names
 from wellworn.sites.route_reading import RouteReader
 
-_NOT_OF_THE_DAY = ("routes", "initial_routes", "now", "site", "date")
+_NOT_OF_THE_DAY = ("routes", "initial_routes", "now")
 _AXES = ("x", "y", "lat", "lon")
-
-
-class _NamedStop(BaseModel):
-    customer: Id | None = None
-    zone: Annotated[str, Field(strict=True, max_length=1000)] | None = None
-
-
-class _Names(BaseModel):
-    site: Annotated[str, Field(max_length=100, pattern=r"^[^/\p{C}]+$")] | None
-    date: datetime.date
-    stops: list[_NamedStop]
 
 
 def parse_driven_day(
@@ -46,8 +31,6 @@ def parse_driven_day(
     Raises as `parse_request` does.
     """
     request = _request_in(data, site)
-    names = validate_as(_Names, {**data, "site": site})
-    request["stops"] = [{k: v for k, v in stop.items() if k not in ("customer", "zone")} for stop in data["stops"]]
     has_times = any(request.get(field) is not None for field in ("speed", "durations")) or data.get("metric") == "road"
     if not has_times:
         request["speed"] = LARGEST  # Windows and services are of use here even where no drive has a time.
@@ -58,12 +41,13 @@ def parse_driven_day(
     reader = RouteReader(instance, unlocated, has_times=has_times and instance.is_timed)
     routes = reader.read(data["routes"], limits)
     places = slice(instance.size + 1)
-    coordinates = _coordinates(instance, unlocated)
-    stops = list(enumerate(names.stops, 1))
+    coordinates = coordinates_of(instance)
+    coordinates[unlocated] = np.nan
+    assert instance.date is not None
     day = DrivenDay(
-        date=names.date,
-        customers=customer_names({k: stop.customer for k, stop in stops if stop.customer is not None}, coordinates),
-        zones=zone_names({k: stop.zone for k, stop in stops if stop.zone}, instance.size),
+        date=instance.date,
+        customers=customer_names(instance.customers, coordinates),
+        zones=zone_names(instance.zones, instance.size),
         coordinates=coordinates,
         is_on_globe=instance.coordinates is not None and instance.coordinates.kind == "haversine",
         loads=handled_loads(instance),
@@ -73,7 +57,7 @@ def parse_driven_day(
         speed=instance.speed if has_times else None,
         fleet=tuple(str(vehicle.id) for vehicle in instance.vehicles if instance.has_fleet),
         routes=routes,
-        problem=None if any(unlocated) else RuledDay(anonymous_day(replace(instance, hints=[]))),
+        problem=None if any(unlocated) else RuledDay(anonymous_day(instance)),
     )
     return day, _about_strangers(day) + reader.warnings
 
@@ -86,7 +70,7 @@ def _request_in(data: Any, site: str | None) -> dict[str, Any]:
             raise refusal(field, "is required")
     if site is not None and data.get("site") not in (None, site):
         raise refusal("site", f"must be {site[:100]!r}, where the day is recorded, or be left out")
-    return {field: value for field, value in data.items() if field not in _NOT_OF_THE_DAY}
+    return {field: value for field, value in data.items() if field not in _NOT_OF_THE_DAY} | {"site": site}
 
 
 def _locate(request: dict[str, Any]) -> list[int]:
@@ -111,14 +95,6 @@ def _locate(request: dict[str, Any]) -> list[int]:
 def _mean(values: list[Any]) -> float:
     """Of those that are numbers. Validation will name the others."""
     return fmean([value for value in values if isinstance(value, int | float) and abs(value) <= LARGEST] or [0])
-
-
-def _coordinates(instance: Instance, unlocated: list[int]) -> Floats:
-    if instance.coordinates is None:
-        return np.full((instance.size + 1, 2), np.nan)
-    coordinates = instance.coordinates.values[: instance.size + 1].copy()
-    coordinates[unlocated] = np.nan
-    return coordinates
 
 
 def _about_strangers(day: DrivenDay) -> list[PlanWarning]:

@@ -15,6 +15,7 @@ from wellworn.problem.solution import Solution
 from wellworn.problem.validation import refusal
 from wellworn.search.search import Itinerary, Search
 from wellworn.sites.history import History
+from wellworn.sites.times.timing import with_learned_times
 from wellworn.solver.allowances import with_allowances
 from wellworn.solver.check import check
 from wellworn.solver.drivers import Assignment, assign
@@ -62,7 +63,8 @@ def solve(
         raise refusal("options.model_version", message)
     if most_seconds is None:
         most_seconds = instance.options.time_limit or default_limits().max_time_limit
-    rest = RestOfDay(instance)
+    timing = with_learned_times(instance, history)
+    rest = RestOfDay(timing.instance)
     search = Search(with_allowances(rest.instance, is_cancelled), is_cancelled)
 
     def plan_cheapest(since: float) -> Planned:
@@ -76,7 +78,7 @@ def solve(
         history = history or History(instance.site)
         weights = habit_weights(habit_model)
         planned, assignments, summary = plan_at_site(search, plan_cheapest, history, weights, started, most_seconds)
-        summary = replace(summary, model_version=habit_version)
+        summary = replace(summary, times=timing.source, model_version=habit_version)
     search.check()
     solution = _checked_solution(search, planned, assignments, model_version)
     return replace(

@@ -9,18 +9,20 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from wellworn.errors import ConflictError, NotFoundError
+from wellworn.errors import ConflictError, NotFoundError, UnavailableError
+from wellworn.problem.instance import Instance
+from wellworn.problem.solution import Solution
 from wellworn.sites.day_archive import digest_of, unpack_driven
 from wellworn.sites.driven import DrivenDay
 from wellworn.sites.history import History
-from wellworn.sites.nearness import Nearness
+from wellworn.sites.nearness import Nearness, Outline
 from wellworn.store import site_days
 from wellworn.store.database import Database, now
 from wellworn.store.instances import is_id
 from wellworn.store.records import State
 from wellworn.store.site_days import PackedDay, new_token
 from wellworn.store.site_histories import LATEST_FIRST, Histories, bodies, day_ids, whole_history
-from wellworn.store.site_tables import DrivenDayRow, SiteRow
+from wellworn.store.site_tables import DrivenDayRow, SitePlanRow, SiteRow
 from wellworn.store.tables import TaskRow
 
 log = logging.getLogger(__name__)
@@ -92,6 +94,22 @@ class Sites:
         """Every stored day. So many of the latest come with their `problem`, where it is kept."""
         with self._database.read() as session:
             return whole_history(session, site, problems)
+
+    def history_for(self, instance: Instance) -> History | None:
+        """None for a request that names no site."""
+        return None if instance.site is None else self.history(instance.site, instance.date)
+
+    def note_plan(self, instance: Instance, solution: Solution) -> None:
+        """Keeps a plan's outline, to see how near it comes to what is driven. A plan is never lost over that."""
+        if instance.site is None or instance.now is not None or not any(route.stops for route in solution.routes):
+            return
+        outline = Outline.of_plan(instance, solution.routes).to_bytes()
+        try:
+            with self._database.write() as session:
+                if session.get(SiteRow, instance.site) is not None:
+                    site_days.add_plan(session, SitePlanRow(site=instance.site, date=instance.date, outline=outline))
+        except UnavailableError as error:
+            log.warning("a plan will not be compared with its driven day: %s", error)
 
     def all(self) -> list[SiteRecord]:
         with self._database.read() as session:

@@ -50,3 +50,38 @@ def test_the_example_day_is_recorded(service):
     (example,) = service.http.get("/openapi.json").json()["components"]["schemas"]["DrivenRequest"]["examples"]
     assert service.http.post("/sites/example/days", json=example).json()["warnings"] == []
     assert service.http.get("/sites/example").json()["times"]["drives"] == "given"
+
+
+def request_for(site, number, **more):
+    body = driven_body(number, site=site, **more)
+    del body["routes"]
+    return body
+
+
+def test_a_day_counts_from_the_next_request_on_and_only_for_its_site(client):
+    assert [warning.code for warning in client.solve(request_for("next", 1)).warnings] == ["no_driven_days"]
+    client.record("next", driven_body(0))
+    plan = client.solve(request_for("next", 1))
+    assert (plan.history.days, plan.history.known_stops, plan.history.model_version) == (1, 1, 1)
+    assert client.result(client.submit(request_for("next", 1))).history.days == 1
+    assert client.solve(request_for("next", 0)).history.days == 0
+    assert client.solve(request_for("another", 1)).history.known_stops == 0
+
+
+def test_a_sites_tour_takes_its_habits_from_the_cvrp_model(client):
+    for asked in None, 1, 2:
+        plan = client.solve(request_for("tour", 1, vehicles=None, options={"model_version": asked}))
+        assert (plan.model_version, plan.history.model_version) == (2, 1)
+
+
+def test_a_driven_day_is_compared_with_its_plan(client):
+    client.record("near", driven_body(0))
+    for number in 1, 2:
+        routes = [route.to_dict() for route in client.solve(request_for("near", number)).routes]
+        if number == 2:
+            routes = [route | {"unit": route["unit"] + 4, "stops": route["stops"][::-1]} for route in routes]
+        client.record("near", driven_body(number), routes)
+    unplanned, followed, turned = (day["nearness"] for day in client.days("near"))
+    assert (unplanned, followed) == (None, {"legs_missed": 0, "other_vehicle": 0})
+    assert turned["legs_missed"] > 0.5
+    assert client.site("near")["nearness"]["other_vehicle"] == 0.5

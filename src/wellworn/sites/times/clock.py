@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -14,6 +15,8 @@ from wellworn.sites.times.logbook import Logbook, before
 from wellworn.sites.times.spread import Arrivals, Spans, arrivals_after
 from wellworn.sites.times.visits import Calls, Visits
 
+Source = Literal["learned", "given"]
+
 RANGE_SHARE = 0.9
 """The share of arrivals that their ranges are to hold."""
 RANGE_SDS = float(ndtri((1 + RANGE_SHARE) / 2))
@@ -21,10 +24,23 @@ RANGE_SDS = float(ndtri((1 + RANGE_SHARE) / 2))
 _TRIAL_SHARE = 1 / 3
 _MOST_TRIAL_DATES = 10
 _WORST_ERROR_QUANTILE = 0.9
-_PRIOR_ROUTES = 15
-"""In widening the ranges, the models' own word counts as much as so many routes."""
-_WIDENINGS = (0.7, 2.5)
+_PRIOR_ROUTES = 8
+"""The usual widening counts as much as so many routes."""
+_ROUTES_A_DATE = 5
+"""More count no further, because they share their weather."""
+_WIDENINGS = (0.5, 3)
 _PAUSE_SECONDS = 900
+
+
+class Widening(NamedTuple):
+    """By how much the models' standard deviations must grow, on each side, for ranges to hold their share."""
+
+    early: float
+    late: float
+
+
+_USUAL_WIDENING = Widening(early=1.05, late=1.3)
+"""A route is held up more often than it is sped up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +72,10 @@ class Trial:
         models = Models.of(whole.take(~is_held_out), ruler)
         book = whole.take(is_held_out)
         drives = models.drives.spans(models.drives.foretell(book)) if models.drives else Spans.certain(book.seconds)
-        visits = models.visits.spans(Calls.of(book)) if models.visits else Spans.certain(book.services)
+        calls = Calls.of(book)
+        visits = (
+            models.visits.spans(models.visits.seconds(calls), calls) if models.visits else Spans.certain(book.services)
+        )
         return cls(book, drives, visits)
 
     @cached_property
@@ -81,21 +100,27 @@ class Trial:
         errors[rows] = np.median([known, *neighbours], axis=0)
         return errors
 
-    def widening(self, *, plans_breaks: bool) -> float:
-        """By how much the models' standard deviations must grow for the ranges to hold their share of arrivals.
+    @cached_property
+    def usual_sd(self) -> float:
+        """Of an arrival."""
+        sds = self.learned.sds[self.book.is_stop & np.isfinite(self.learned.means)]
+        return float(np.median(sds)) if len(sds) else 0
 
-        A break shows in the records as a long pause. Where plans have it already, what follows one does not count.
-        """
+    def widening(self, *, plans_breaks: bool) -> Widening:
+        """A break shows in the records as a long pause. Where plans have it already, what follows does not count."""
+        book = self.book
         errors = self.errors(self.learned)
         counts = np.isfinite(errors) & (self.learned.sds > 0)
         if plans_breaks:
             pauses = np.cumsum(errors - before(errors) > _PAUSE_SECONDS)
-            counts &= pauses == pauses[np.searchsorted(self.book.routes, self.book.routes)]
+            counts &= pauses == pauses[np.searchsorted(book.routes, book.routes)]
         if not counts.any():
-            return 1
-        needed = np.quantile(np.abs(errors[counts]) / self.learned.sds[counts], RANGE_SHARE) / RANGE_SDS
-        routes = len(np.unique(self.book.routes[counts]))
-        return float(np.clip(needed, *_WIDENINGS) ** (routes / (routes + _PRIOR_ROUTES)))
+            return _USUAL_WIDENING
+        sides = np.where(errors[counts] < 0, *_USUAL_WIDENING)
+        needed = np.quantile(np.abs(errors[counts]) / (sides * self.learned.sds[counts]), RANGE_SHARE) / RANGE_SDS
+        routes = min(len(np.unique(book.routes[counts])), _ROUTES_A_DATE * len(np.unique(book.dates[counts])))
+        factor = float(np.average([np.clip(needed, *_WIDENINGS), 1], weights=[routes, _PRIOR_ROUTES]))
+        return Widening(factor * _USUAL_WIDENING.early, factor * _USUAL_WIDENING.late)
 
     def _replay(self, drives: Spans, visits: Spans) -> Arrivals:
         book = self.book

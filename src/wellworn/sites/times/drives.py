@@ -45,6 +45,9 @@ class Drives:
     level: Level
     slot_counts: Floats
     """How many drives were seen in each half hour."""
+    usual_seconds: float
+    slowness: float
+    """Of all drives together, over their bases."""
 
     @classmethod
     def of(cls, book: Logbook, ruler: Ruler) -> "Drives | None":
@@ -68,7 +71,10 @@ class Drives:
         groups = {name: Group(places[name][rows], sd) for name, sd in _PLACE_GROUPS.items()}
         groups |= {"weekday": Group(book.weekdays[rows], 0.03)} | passing_groups(book, rows)
         effects = fit(ratios[rows], book.recency[rows], curves, _COVARIANCE, groups, _noise_classes(bases))
-        return cls(ruler, speed, grid, effects, Level.of(effects), hours.T @ effects.trust)
+        weights = effects.trust * book.recency[rows]
+        slowness = float(weights @ book.drives[rows] / (weights @ bases))
+        usual_seconds = float(np.median(book.drives[rows]))
+        return cls(ruler, speed, grid, effects, Level.of(effects), hours.T @ effects.trust, usual_seconds, slowness)
 
     def seconds(self, bases: Floats, origins: Ends, destinations: Ends) -> Floats:
         """What drives take at the site's average hour. The three arguments broadcast."""
@@ -80,12 +86,16 @@ class Drives:
         return np.where(bases == 0, 0, expected)
 
     def pace(self, weekday: int | None) -> Floats:
-        """For each half hour, how many times as long a drive takes as at the average hour. None is any workday."""
+        """For each half hour, how many times as long a drive takes as at the average hour. None is any workday.
+
+        An hour in which nothing was driven is not taken to be quicker, or plans would move there.
+        """
         workday, weekend = self._hour_curves()
         logarithms = workday - self._average_hour()
         if weekday is not None:
             logarithms += (weekday >= _SATURDAY) * weekend + self.effects.means["weekday"][np.array(weekday)]
-        return np.asarray(np.exp(logarithms))
+        is_unseen = np.convolve(self.slot_counts, np.ones(3), mode="same") < 1
+        return np.asarray(np.exp(np.where(is_unseen, np.maximum(logarithms, 0), logarithms)))
 
     def spans(self, seconds: Floats) -> Spans:
         """How drives vary that are expected to take so long."""
@@ -138,7 +148,7 @@ def _noise_classes(seconds: Floats) -> Ints:
 
 def _slots(set_off: Floats, seconds: Floats) -> Ints:
     moments = set_off[:, None] + seconds[:, None] * _SAMPLED_SHARES
-    return (moments % DAY // SLOT_SECONDS).astype(np.int64)
+    return np.asarray(moments % DAY // SLOT_SECONDS, dtype=np.int64)
 
 
 def _hours(set_off: Floats, seconds: Floats) -> sparse.csr_array:

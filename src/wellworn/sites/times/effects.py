@@ -145,7 +145,7 @@ class _Term:
         well_known_members = np.sum(1 - self.variances / self.prior_variance)
         squares = np.sum(self.means**2) + _PRIOR_MEMBERS * self._expected_variance
         self.prior_variance = float(squares / (well_known_members + _PRIOR_MEMBERS))
-        return partial - self.means[self.members]
+        return np.asarray(partial - self.means[self.members])
 
     def uncertainty_without(self, precisions: Floats) -> Floats:
         """For each observation, the variance of its member's effect had it not been made."""

@@ -30,6 +30,7 @@ class Logbook:
     customers: Ints
     zones: Ints
     coordinates: Floats
+    is_on_globe: Bools
     loads: Floats
     services: Floats
     setups: Floats
@@ -134,6 +135,7 @@ def _page(day: DrivenDay) -> dict[str, NDArray[Any]]:
         "customers": day.customer_keys[path],
         "zones": day.zone_keys[path],
         "coordinates": day.coordinates[path],
+        "is_on_globe": np.full(len(path), day.is_on_globe),
         "loads": day.loads[path],
         "services": day.services[path],
         "setups": np.where(distances == 0, 0, day.setups[path]),

@@ -2,7 +2,6 @@
 
 import datetime
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -10,12 +9,10 @@ from wellworn.problem.geometry import Floats
 from wellworn.problem.instance import Bools
 from wellworn.sites.driven import NOBODY
 from wellworn.sites.history import History
-from wellworn.sites.times.clock import Clock, Trial, clock_of
+from wellworn.sites.times.clock import Clock, Source, Trial, clock_of
 from wellworn.sites.times.drives import Drives
 from wellworn.sites.times.logbook import Logbook
 from wellworn.sites.times.visits import Calls, Visits
-
-Source = Literal["learned", "given"]
 
 _FEWEST_DRIVES_AN_HOUR = 3
 _FEWEST_VISITS = 2
@@ -126,7 +123,7 @@ def _long_visits(history: History, book: Logbook, visits: Visits) -> list[LongVi
     latest_first = np.flatnonzero((book.visits > 0) & (book.customers != NOBODY))[::-1]
     keys, positions, counts = np.unique(book.customers[latest_first], return_index=True, return_counts=True)
     calls = Calls.of(book, latest_first[positions])
-    learned = visits.spans(calls).means
+    learned = visits.seconds(calls)
     usual = visits.scales.services(calls)
     is_long = (counts >= _FEWEST_VISITS) & (learned > np.maximum(_MUCH_LONGER * usual, usual + _LEAST_EXCESS_SECONDS))
     names: dict[int, str] = {}

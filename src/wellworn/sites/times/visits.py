@@ -94,7 +94,7 @@ class Visits:
         stated = Table(customers, least, 0), Table(customers, most, np.inf)
         return cls(scales, effects, Level.of(effects), *stated, were_stated=bool(calls.services.any()))
 
-    def spans(self, calls: Calls) -> Spans:
+    def seconds(self, calls: Calls) -> Floats:
         """A service unlike any that was stated for its customer may be a correction, and is not counted on top.
 
         The visit then takes what it took before, or what a stranger's would with that service: whichever lies further
@@ -110,8 +110,11 @@ class Visits:
             [stated > as_before, stated < as_before], [np.maximum(own, strangers), np.minimum(own, strangers)], own
         )
         logarithms += sum(self.effects.means[name][keys[name]] for name in ("zone", "square"))
-        variances = self.effects.noise[calls.customers] + sum(self.effects.variances[name][keys[name]] for name in keys)
-        return self.level.spans(self.level.expected(logarithms, variances), variances)
+        return self.level.expected(logarithms, self._variances(calls))
+
+    def spans(self, seconds: Floats, calls: Calls) -> Spans:
+        """How visits vary that are expected to take so long."""
+        return self.level.spans(seconds, self._variances(calls))
 
     def as_recorded(self, services: Floats) -> Floats:
         """A day's stated services on the scale of the recorded ones: a new guess for all visits changes none."""
@@ -120,6 +123,10 @@ class Visits:
         if self.were_stated and (is_as_ever or np.count_nonzero(services) < _FEWEST_FOR_A_GUESS):
             return services
         return services / usual * self.scales.service
+
+    def _variances(self, calls: Calls) -> Floats:
+        of_groups = (self.effects.variances[name][keys] for name, keys in self.scales.keys(calls).items())
+        return sum(of_groups, self.effects.noise[calls.customers])
 
     def _by_curves(self, services: Floats, loads: Floats) -> Floats:
         return np.asarray(log_of(services) + self.scales.curves(services, loads) @ self.effects.coefficients)

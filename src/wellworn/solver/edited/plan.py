@@ -15,6 +15,8 @@ from wellworn.problem.schema import InitialRoute
 from wellworn.problem.solution import Route
 from wellworn.problem.validation import refusal
 from wellworn.search.search import Itinerary, Search
+from wellworn.sites.history import History
+from wellworn.sites.times.timing import with_learned_times
 from wellworn.solver.allowances import with_allowances
 from wellworn.solver.drivers import Assignment
 from wellworn.solver.edited.drivers import choose_units, choose_vehicles, fleet_violations, on_vehicles_under_way
@@ -22,12 +24,15 @@ from wellworn.solver.violations import check_routes
 from wellworn.solver.warnings import far_places
 
 
-def check_plan(instance: Instance, routes: Any, is_cancelled: Callable[[], bool] | None = None) -> CheckedPlan:
+def check_plan(
+    instance: Instance, routes: Any, is_cancelled: Callable[[], bool] | None = None, history: History | None = None
+) -> CheckedPlan:
     """`routes` are whatever `parse_routes` takes. A stop that is unknown, or comes again, is reported and left out."""
     if instance.metric == "road" and instance.durations is None:
         raise refusal("metric", "road needs an OSRM server")
     given, violations = _as_places(instance, parse_routes(routes))
-    rest = RestOfDay(instance)
+    timing = with_learned_times(instance, history)
+    rest = RestOfDay(timing.instance)
     day = with_allowances(rest.instance, is_cancelled)
     search = Search(day, is_cancelled)
     under_way = {(hint.vehicle, hint.unit) for hint in instance.hints if hint.progress}
@@ -35,7 +40,7 @@ def check_plan(instance: Instance, routes: Any, is_cancelled: Callable[[], bool]
     driven = {
         number: route for number, route in named.items() if route.stops or (route.vehicle, route.unit) in under_way
     }
-    kinds = choose_vehicles(search if day is instance else Search(instance, is_cancelled), driven)
+    kinds = choose_vehicles(search if day is timing.instance else Search(timing.instance, is_cancelled), driven)
     units = choose_units(instance, driven, kinds)
     violations += fleet_violations(instance, kinds, units)
 
