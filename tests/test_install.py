@@ -56,7 +56,9 @@ def test_solve_and_serve_work_once_installed(source, tmp_path, monkeypatch):
     assert run(python, "-c", "import wellworn._native as native; print(native.__file__)").stdout.startswith(str(home))
 
     Path("day.json").write_text(json.dumps(solve_request()))
-    plan = json.loads(run(command, "solve", "day.json", "--format", "json", env=service_environment(tmp_path)).stdout)
+    plan = json.loads(
+        run(command, "solve", "day.json", "--effort", "0", "--format", "json", env=service_environment(tmp_path)).stdout
+    )
     assert (plan["solver"], plan["unassigned"]) == ("policy", [])
 
     monkeypatch.setattr(service, "WELLWORN", str(command))

@@ -34,7 +34,7 @@ def plan(*arguments, stdin=None):
 def test_a_pipe_gets_the_json_answer_and_no_data_folder_is_made(tmp_path):
     answer = plan(CROSS)
     assert sorted(sorted(route["stops"]) for route in answer["routes"]) == [[2, 3], [4, 5]]
-    assert (answer["distance"], answer["solver"], answer["model_version"]) == (100, "policy", 1)
+    assert (answer["distance"], answer["solver"], answer["model_version"]) == (100, "policy+search", 1)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -31,7 +31,10 @@ def _parcels(rng: Generator) -> Json:
 
 
 def _time_windows(rng: Generator) -> Json:
-    """Two stops share an address. Two others cannot be served, to show what becomes of those."""
+    """Two stops share an address. Two others cannot be served, to show what becomes of those.
+
+    The page opens with this day, so it has a small effort of its own.
+    """
     stops = _stops(60, rng)
     for stop in stops:
         opens = int(rng.choice([8, 10, 12])) * _HOUR
@@ -46,7 +49,7 @@ def _time_windows(rng: Generator) -> Json:
         {"id": "van", "count": 4, "capacity": 60, "shift": shift, "breaks": breaks},
         {"id": "truck", "capacity": 100, "shift": shift, "breaks": breaks},
     ]
-    return {"stops": stops, "vehicles": vehicles, "speed": 8}
+    return {"stops": stops, "vehicles": vehicles, "speed": 8, "options": {"effort": 50}}
 
 
 def _one_tour(rng: Generator) -> Json:

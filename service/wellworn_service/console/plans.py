@@ -11,6 +11,7 @@ from wellworn.formats.base import Json
 from wellworn.formats.json_body import load_json
 from wellworn.problem.instance import Instance
 from wellworn.problem.request import parse_request
+from wellworn.solver.patience import with_patience
 from wellworn.solver.roads import along_roads
 from wellworn_service.console.view import plan_view
 from wellworn_service.execution.execute import execute
@@ -62,7 +63,7 @@ def _read_request(time_limit: float | None, body: bytes, settings: ServiceSettin
 
 def _solve(parsed: tuple[Json, Instance], solver: RequestSolver) -> bytes:
     request, instance = parsed
-    solution = solver.solve(instance, watched=False)
+    solution = solver.solve(with_patience(solver.with_roads(instance)), watched=False)
     return _view(request, solution.to_dict(), solver.settings)
 
 

@@ -1,10 +1,13 @@
 """`wellworn solve`: from a file to a plan, with no server."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
 import click
+from tqdm import tqdm
 
 from wellworn.cli import again
 from wellworn.cli.files import file_options, osrm_url, read_request, site_option, to_instance
@@ -12,13 +15,14 @@ from wellworn.cli.local_sites import local_sites
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, given
 from wellworn.formats.table import remarks
-from wellworn.formats.tours import map_axes
+from wellworn.formats.tours import counted, map_axes
 from wellworn.formats.vroom import is_vroom_request
 from wellworn.formats.writing import FORMATS, write_bytes
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.solution import Solution
 from wellworn.problem.values import Objective
 from wellworn.solver.models import choose_models
+from wellworn.solver.patience import with_patience
 from wellworn.solver.solve import solve, warm_up
 from wellworn.store.settings import StoreSettings
 from wellworn.updates.live import local_model
@@ -113,14 +117,31 @@ def _refuse_for_vroom(options: Json) -> None:
 
 def _solve(instance: Instance) -> Solution:
     """Libraries load before the clock starts, so that they count in neither `elapsed_ms` nor the time limit."""
+    if not instance.hints:  # An earlier plan is improved gently, so that the drivers still know it.
+        instance = with_patience(instance)
     models = choose_models(instance, local_model)
+    device = StoreSettings.load().device
     warm_up()
-    with local_sites(instance) as sites:
+    with local_sites(instance) as sites, _progress(instance) as tick:
         history = sites.history_for(instance) if sites else None
-        solution = solve(instance, **models, device=StoreSettings.load().device, history=history)
+        solution = solve(instance, **models, device=device, history=history, is_cancelled=tick)
         if sites:
             sites.note_plan(instance, solution)
     return solution
+
+
+@contextmanager
+def _progress(instance: Instance) -> Iterator[Callable[[], bool]]:
+    """At a terminal, a line that counts the seconds. The search redraws it whenever it asks if it is cancelled."""
+    time_limit = instance.options.time_limit
+    doing = f"Planning {counted(instance.size, 'stop')}" + (f" for {time_limit:g} s" if time_limit else "")
+    with tqdm(desc=doing, bar_format="{desc}: {elapsed_s:.1f} s", leave=False, disable=None, miniters=0) as line:
+
+        def tick() -> bool:
+            line.update(0)
+            return False
+
+        yield tick
 
 
 def _echo_remarks(plan: Json, output: str, file_warnings: list[PlanWarning]) -> None:

@@ -75,7 +75,7 @@ def test_they_need_the_keys_of_their_public_routes(service, method, path, key, s
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_gets_a_valid_plan_with_no_warning(service, name):
     example = service.http.get(f"/console/examples/{name}").json()
-    view = solve(service, example).raise_for_status().json()
+    view = solve(service, example, time_limit=0.2).raise_for_status().json()
     assert faults(example, json.loads(view["plan"])) == []
     assert view["warnings"] == []
     left_out = ["grand piano", "night bakery"] if name == "time-windows" else []

@@ -15,6 +15,7 @@ const SOLVERS = { policy: "Policy", "policy+search": "Policy and search", search
 const MOST_OPEN_WARNINGS = 2;
 
 let shownDay = null;
+let stopwatch = null;
 
 export function setUpResult() {
   onState(() => {
@@ -30,11 +31,19 @@ export function setUpResult() {
 /** While the service works on the next plan, this one can be neither edited nor saved. */
 function showWork() {
   say("working-on", state.work?.text ?? "");
+  countSeconds(state.work !== null);
   byId("result").dataset.work = state.work?.kind ?? "";
   byId("result").ariaBusy = state.work !== null;
   byId("downloads").disabled = state.work !== null;
   byId("undo").disabled = state.work !== null;
   byId("listing").inert = state.work?.kind === "solve";
+}
+
+function countSeconds(isWorking) {
+  const began = performance.now();
+  clearInterval(stopwatch);
+  say("working-for", "");
+  if (isWorking) stopwatch = setInterval(() => say("working-for", `${count((performance.now() - began) / 1000, 1)} s`), 100);
 }
 
 export function showNoPlan(reason) {
