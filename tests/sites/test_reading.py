@@ -113,21 +113,16 @@ def test_a_stored_day_comes_back_whole_and_without_order_ids_or_notes():
     body = driven_body()
     body["stops"][0] |= {"zone": "old town", "notes": {"door": "secret"}}
     day, _ = parse_driven_day(body)
-    stored = unpack_driven(pack_driven(day), day.problem.to_bytes())
+    stored = unpack_driven(pack_driven(day))
     assert digest_of(stored) == digest_of(day)
-    assert (stored.zones[1], stored.instance().vehicles[0].id) == ("old town", "van")
-    everything = repr(vars(stored)) + repr(day.problem.to_bytes())
+    assert (stored.zones[1], stored.routes[0].vehicle) == ("old town", "van")
+    everything = repr(vars(stored))
     assert not any(text in everything for text in ("order-", "secret"))
-    assert b"bob" not in day.problem.to_bytes()
     with pytest.raises(CorruptError):
         unpack_driven(pack_driven(day)[:-9])
 
 
-def test_erasing_a_customer_leaves_the_other_half_of_its_pair():
-    body = driven_body()
-    body["stops"][0]["demand"] = 0
-    body["stops"][1]["pickup_at"] = "order-ann"
-    day = parse_driven_day(body)[0].without("ann")
+def test_of_a_leg_that_passes_over_an_erased_customer_nothing_is_known():
+    day = parse_driven_day(driven_body())[0].without("ann")
     assert customers_on(day) == [["bob"], ["cy", "di"]]
-    assert (day.instance().size, day.instance().pickups) == (3, {})
-    assert math.isnan(day.routes[0].distances[1])
+    assert_array_equal(np.isnan(day.routes[0].distances), [True, True, False])

@@ -39,14 +39,14 @@ def test_another_process_sees_each_change_at_once_and_reads_a_day_only_once(any_
         assert len(other.sites.history("north")) == 0
 
 
-def test_a_deleted_customer_leaves_the_problems_and_only_its_own_site(store):
+def test_a_deleted_customer_leaves_only_its_own_site(store):
     for site in "north", "south":
         store.sites.record(site, driven_day(0))
     store.sites.record("north", driven_day(1, [["bob"]]))
     assert store.sites.delete_customer("north", "bob") == 2
-    (day,) = store.sites.whole_history("north", problems=5).days
+    (day,) = store.sites.whole_history("north").days
     assert day.customers == ("", "ann", "cy", "di")
-    assert day.instance().coordinates.values.tolist() == day.coordinates.tolist()
+    assert len(day.coordinates) == 4
     assert "bob" in store.sites.history("south").days[0].customers
     assert store.sites.delete_customer("north", "bob") == 0
 
@@ -69,14 +69,6 @@ def test_past_a_limit_the_oldest_dates_go(any_store, monkeypatch, limit, value):
     for number in 3, 1, 4, 0, 2:
         any_store.sites.record("north", driven_day(number))
     assert dates(any_store.sites.whole_history("north")) == [2, 3, 4]
-
-
-def test_only_the_latest_days_keep_their_problems(any_store, monkeypatch):
-    monkeypatch.setattr(site_days, "KEPT_PROBLEM_BYTES", 2 * len(driven_day().problem.to_bytes()))
-    for number in range(4):
-        any_store.sites.record("north", driven_day(number))
-    days = any_store.sites.whole_history("north", problems=4).days
-    assert [day.problem is not None for day in days] == [False, False, True, True]
 
 
 def test_a_plan_draws_on_the_latest_stops_before_its_date(store, monkeypatch):

@@ -51,6 +51,19 @@ class TimedBusiness:
             "options": {"objective": "duration", **options},
         }
 
+    def routes_by_window(self, request, count=4):
+        """A plan that needs no search: the stops are dealt out in the order of their windows."""
+        in_order = sorted(request["stops"], key=lambda stop: stop["window"])
+        return [
+            {
+                "vehicle": "van",
+                "unit": 1 + first,
+                "start": 7.5 * HOUR,
+                "stops": [stop["id"] for stop in in_order[first::count]],
+            }
+            for first in range(count)
+        ]
+
     def pace(self, clock, weekday):
         morning, evening = self.rush if weekday < 5 else (1, 1)
         return np.interp(
@@ -73,7 +86,9 @@ class TimedBusiness:
             arrivals, departures = [], []
             for stop in map(stop_of.get, route["stops"]):
                 clock += (
-                    driver * self._drive(here, stop["customer"], clock, number % 7) * _around_one(rng, self.noise[0])
+                    driver
+                    * self.usual_drive(here, stop["customer"], clock, number % 7)
+                    * _around_one(rng, self.noise[0])
                 )
                 arrivals.append(round(clock))
                 here = stop["customer"]
@@ -82,7 +97,7 @@ class TimedBusiness:
                     max(clock, stop["window"][0]) + visit + (rng.random() < 0.01 * self.unrest) * rng.exponential(900)
                 )
                 departures.append(round(clock))
-            end = clock + self._drive(here, 0, clock, number % 7)
+            end = clock + self.usual_drive(here, 0, clock, number % 7)
             times = {"arrivals": arrivals, "departures": departures, "end": round(end)}
             driven.append({field: route[field] for field in ("vehicle", "unit", "stops", "start")} | times)
         return {field: value for field, value in request.items() if field != "options"} | {"routes": driven}
@@ -106,7 +121,7 @@ class TimedBusiness:
             "in range": np.mean(in_range or [np.nan]),
         }
 
-    def _drive(self, origin, destination, clock, weekday):
+    def usual_drive(self, origin, destination, clock, weekday):
         length = math.dist(self.places[origin], self.places[destination])
         in_centre = np.mean([math.dist(self.places[end], self.centre) < 2500 for end in (origin, destination)])
         free = self.slowness * (1 + 0.25 * in_centre) * (length / 11 + 1.5 * math.sqrt(length))

@@ -34,7 +34,6 @@ def upgrade() -> None:
         Column("recorded_at", DateTime, nullable=False),
         Column("stops", Integer, nullable=False),
         Column("routes", Integer, nullable=False),
-        Column("problem_bytes", Integer, nullable=False),
         Column("nearness", JSON),
         Index("ix_driven_days_in_order", "site", "date", "recorded_at", "id"),
     )
@@ -43,7 +42,6 @@ def upgrade() -> None:
         schema,
         Column("site", ForeignKey("sites.name"), primary_key=True),
         Column("day_id", _WORD, primary_key=True),
-        Column("kind", _WORD, primary_key=True),
         Column("data", LargeBinary, nullable=False),
     )
     Table(

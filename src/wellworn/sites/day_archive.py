@@ -1,4 +1,4 @@
-"""The stored form of a driven day. Its `problem` is stored apart, as any day with rules is."""
+"""The stored form of a driven day."""
 
 import datetime
 import hashlib
@@ -8,7 +8,6 @@ import numpy as np
 
 from wellworn.archive import pack, unpack
 from wellworn.errors import CorruptError
-from wellworn.problem.day import RuledDay
 from wellworn.sites.driven import DrivenDay, DrivenRoute
 
 _KIND = "driven day"
@@ -25,7 +24,7 @@ def digest_of(day: DrivenDay) -> str:
     return hashlib.blake2b(_archive(day), digest_size=12).hexdigest()
 
 
-def unpack_driven(data: bytes, problem: bytes | None = None) -> DrivenDay:
+def unpack_driven(data: bytes) -> DrivenDay:
     try:
         header, arrays = unpack(_KIND, zlib.decompress(data))
     except zlib.error as error:
@@ -41,9 +40,7 @@ def unpack_driven(data: bytes, problem: bytes | None = None) -> DrivenDay:
         zones=tuple(header["zones"]),
         is_on_globe=header["is_on_globe"],
         speed=header["speed"],
-        fleet=tuple(header["fleet"]),
         routes=tuple(routes),
-        problem=None if problem is None else RuledDay.from_bytes(problem),
         **{name: arrays[name] for name in _OF_PLACES},
     )
 
@@ -55,7 +52,6 @@ def _archive(day: DrivenDay) -> bytes:
         "zones": day.zones,
         "is_on_globe": day.is_on_globe,
         "speed": day.speed,
-        "fleet": day.fleet,
         "routes": [(route.vehicle, route.unit, len(route.path)) for route in day.routes],
     }
     of_places = {name: getattr(day, name) for name in _OF_PLACES}

@@ -8,10 +8,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from wellworn.problem.day import RuledDay
 from wellworn.problem.geometry import Floats, Ints
 from wellworn.problem.instance import Bools, Instance
-from wellworn.problem.selection import select_stops
 
 _LARGE_PRIME = 1_000_003
 NOBODY = 0
@@ -98,11 +96,7 @@ class DrivenDay:
     """From the first opening to the last closing."""
     speed: float | None
     """The request's, if its travel times come from one."""
-    fleet: tuple[str, ...]
-    """The ids of the request's `vehicles`."""
     routes: tuple[DrivenRoute, ...]
-    problem: RuledDay | None = None
-    """The day with its rules and matrices, to plan it again. It is large, so only a site's latest days have it."""
 
     @property
     def size(self) -> int:
@@ -121,16 +115,6 @@ class DrivenDay:
     def has_times(self) -> bool:
         return any(np.isfinite(route.arrivals).any() for route in self.routes)
 
-    def instance(self) -> Instance | None:
-        """The day to plan again, with each stop's place as its id. None without `problem`."""
-        if self.problem is None:
-            return None
-        instance = self.problem.instance
-        if not instance.has_fleet:
-            return instance
-        vehicles = [replace(vehicle, id=name) for vehicle, name in zip(instance.vehicles, self.fleet, strict=True)]
-        return replace(instance, vehicles=vehicles)
-
     def without(self, customer: str) -> "DrivenDay":
         """The day as if the customer's stops had not been in it."""
         stays = np.array([name != customer for name in self.customers])
@@ -148,7 +132,6 @@ class DrivenDay:
             setups=self.setups[places],
             windows=self.windows[places],
             routes=tuple(replace(route, path=new_place[route.path]) for route in shortened if len(route.stops)),
-            problem=self.problem and _problem_of(self.problem.instance, stays),
         )
 
 
@@ -158,9 +141,3 @@ def handled_loads(instance: Instance) -> Floats:
     units = loads.demands[:, 0] + (0 if loads.collects is None else loads.collects[:, 0])
     units[list(instance.pickups.values())] += loads.demands[list(instance.pickups), 0]
     return np.asarray(units[: instance.size + 1] / loads.scales[0], dtype=np.float64)
-
-
-def _problem_of(instance: Instance, stays: Bools) -> RuledDay:
-    """A pair that loses one half is a pair no more."""
-    pairs = {delivery: pickup for delivery, pickup in instance.pickups.items() if stays[delivery] and stays[pickup]}
-    return RuledDay(select_stops(replace(instance, pickups=pairs), np.flatnonzero(stays)[1:]))

@@ -1,15 +1,15 @@
 """From the body of a `POST /sites/{site}/days` to a driven day. What cannot be used is named, and the rest is kept."""
 
 from collections.abc import Callable, Mapping
-from statistics import fmean
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
-from wellworn.problem.day import RuledDay, anonymous_day
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import Limits
 from wellworn.problem.request import parse_request
+from wellworn.problem.schema import Place
 from wellworn.problem.validation import refusal
 from wellworn.problem.values import LARGEST
 from wellworn.sites.driven import DrivenDay, handled_loads
@@ -55,9 +55,7 @@ def parse_driven_day(
         setups=instance.own_profile.setups[places],
         windows=instance.windows[places],
         speed=instance.speed if has_times else None,
-        fleet=tuple(str(vehicle.id) for vehicle in instance.vehicles if instance.has_fleet),
         routes=routes,
-        problem=None if any(unlocated) else RuledDay(anonymous_day(instance)),
     )
     return day, _about_strangers(day) + reader.warnings
 
@@ -74,27 +72,31 @@ def _request_in(data: Any, site: str | None) -> dict[str, Any]:
 
 
 def _locate(request: dict[str, Any]) -> list[int]:
-    """Puts the places that have no coordinates, and no matrix either, amid the others. Returns their numbers."""
+    """Puts the places that have no coordinates, and no matrix either, where another is. Returns their numbers."""
     stops = request.get("stops")
     if request.get("matrix") is not None or not isinstance(stops, list):
         return []
     places = [request.get("depot") or {}, *stops]
     if not all(isinstance(place, Mapping) for place in places):
         return []
-    unlocated = [number for number, place in enumerate(places) if all(place.get(axis) is None for axis in _AXES)]
-    if not unlocated or (len(unlocated) == len(places) and request.get("durations") is not None):
+    positions = [{axis: place[axis] for axis in _AXES if place.get(axis) is not None} for place in places]
+    unlocated = [number for number, position in enumerate(positions) if not position]
+    if len(unlocated) == len(places) and request.get("durations") is not None:
         return []
-    axes = _AXES[2:] if any(place.get("lat") is not None for place in places) else _AXES[:2]
-    middle = {axis: _mean([place.get(axis) for place in places]) for axis in axes}
+    stand_in = next((position for position in positions if _is_valid(position)), {"x": 0, "y": 0})
     for number in unlocated:
-        places[number] = {**places[number], **middle}
+        places[number] = {**places[number], **stand_in}
     request["depot"], *request["stops"] = places
     return unlocated
 
 
-def _mean(values: list[Any]) -> float:
-    """Of those that are numbers. Validation will name the others."""
-    return fmean([value for value in values if isinstance(value, int | float) and abs(value) <= LARGEST] or [0])
+def _is_valid(position: dict[str, Any]) -> bool:
+    """Or an error would name the place for which it stands in."""
+    try:
+        Place.model_validate(position)
+    except ValidationError:
+        return False
+    return position.keys() in ({"x", "y"}, {"lat", "lon"})
 
 
 def _about_strangers(day: DrivenDay) -> list[PlanWarning]:

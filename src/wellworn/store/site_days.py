@@ -2,53 +2,32 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Self
+from dataclasses import asdict
 
-from sqlalchemy import delete, func, or_, select, update
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import delete, func, or_, select
+from sqlalchemy.orm import Session
 
 from wellworn.sites.day_archive import pack_driven
 from wellworn.sites.driven import DrivenDay
 from wellworn.sites.nearness import Outline, nearness
-from wellworn.store.site_histories import LATEST_FIRST
-from wellworn.store.site_tables import BodyKind, DrivenBodyRow, DrivenDayRow, SitePlanRow, SiteRow
+from wellworn.store.site_tables import DrivenBodyRow, DrivenDayRow, SitePlanRow, SiteRow
 
 KEPT_STOPS = 2_000_000
 KEPT_DAYS = 50_000
-KEPT_PROBLEM_BYTES = 256 * 2**20
 """Of each site. Past a limit, what has the oldest date goes."""
 KEPT_PLANS = 50
-
-
-@dataclass(frozen=True)
-class PackedDay:
-    """It is made before the transaction, which then holds the lock for less time."""
-
-    day: DrivenDay
-    bodies: dict[BodyKind, bytes]
-
-    @classmethod
-    def of(cls, day: DrivenDay) -> Self:
-        bodies: dict[BodyKind, bytes] = {"day": pack_driven(day)}
-        if day.problem is not None:
-            bodies["problem"] = day.problem.to_bytes()
-        return cls(day, bodies)
 
 
 def new_token() -> str:
     return secrets.token_hex(8)
 
 
-def write_day(session: Session, row: DrivenDayRow, packed: PackedDay) -> None:
+def write_day(session: Session, row: DrivenDayRow, day: DrivenDay) -> None:
     """Makes the day the row's content, in place of any other."""
-    row.stops = packed.day.size
-    row.routes = len(packed.day.routes)
-    row.problem_bytes = len(packed.bodies.get("problem", b""))
+    row.stops = day.size
+    row.routes = len(day.routes)
     session.add(row)
-    session.execute(delete(DrivenBodyRow).filter_by(site=row.site, day_id=row.id))
-    for kind, data in packed.bodies.items():
-        session.add(DrivenBodyRow(site=row.site, day_id=row.id, kind=kind, data=data))
+    session.merge(DrivenBodyRow(site=row.site, day_id=row.id, data=pack_driven(day)))
     session.flush()
 
 
@@ -65,27 +44,14 @@ def note_erasure(session: Session, site: SiteRow) -> None:
 
 
 def apply_retention(session: Session, site: str) -> None:
-    totals = select(func.count(), func.sum(DrivenDayRow.stops), func.sum(DrivenDayRow.problem_bytes))
-    days, stops, problem_bytes = session.execute(totals.where(DrivenDayRow.site == site)).one()
-    if days > KEPT_DAYS:
-        latest_first = select(DrivenDayRow.id).filter_by(site=site).order_by(*LATEST_FIRST)
-        remove_days(session, site, session.scalars(latest_first.offset(KEPT_DAYS)).all())
-    if stops > KEPT_STOPS:
-        remove_days(session, site, _past_limit(session, site, DrivenDayRow.stops, KEPT_STOPS))
-    if problem_bytes > KEPT_PROBLEM_BYTES:
-        ids = _past_limit(session, site, DrivenDayRow.problem_bytes, KEPT_PROBLEM_BYTES)
-        problems = delete(DrivenBodyRow).filter_by(site=site, kind="problem")
-        session.execute(problems.where(DrivenBodyRow.day_id.in_(ids)))
-        session.execute(
-            update(DrivenDayRow).filter_by(site=site).where(DrivenDayRow.id.in_(ids)).values(problem_bytes=0)
-        )
-
-
-def _past_limit(session: Session, site: str, amount: InstrumentedAttribute[int], limit: int) -> Sequence[str]:
-    """The days that take the amount past the limit, counting from the latest."""
-    so_far = func.sum(amount).over(order_by=LATEST_FIRST).label("so_far")
-    running = select(DrivenDayRow.id, so_far).where(DrivenDayRow.site == site, amount > 0).subquery()
-    return session.scalars(select(running.c.id).where(running.c.so_far > limit)).all()
+    totals = select(func.count(), func.sum(DrivenDayRow.stops)).where(DrivenDayRow.site == site)
+    days, stops = session.execute(totals).one()
+    oldest_first = select(DrivenDayRow.id, DrivenDayRow.stops).filter_by(site=site).order_by(DrivenDayRow.date)
+    while days > KEPT_DAYS or stops > KEPT_STOPS:
+        oldest = session.execute(oldest_first.limit(1)).one()
+        remove_days(session, site, [oldest.id])
+        days -= 1
+        stops -= oldest.stops
 
 
 def add_plan(session: Session, plan: SitePlanRow) -> None:

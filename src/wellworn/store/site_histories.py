@@ -12,12 +12,12 @@ from sqlalchemy.orm import Session
 from wellworn.sites.day_archive import unpack_driven
 from wellworn.sites.driven import DrivenDay
 from wellworn.sites.history import REMEMBERED_DAYS, REMEMBERED_STOPS, History, remembered
-from wellworn.store.site_tables import BodyKind, DrivenBodyRow, DrivenDayRow, SiteRow
+from wellworn.store.site_tables import DrivenBodyRow, DrivenDayRow, SiteRow
 
 _STOPS_IN_MEMORY = 8 * REMEMBERED_STOPS
 _STOPS_A_HISTORY = 2_000
 """What a history counts as, besides its stops: it also holds what was derived from them."""
-_IDS_IN_A_QUERY = 500
+_IDS_IN_A_QUERY = 100
 
 LATEST_FIRST = (DrivenDayRow.date.desc(), DrivenDayRow.recorded_at.desc(), DrivenDayRow.id.desc())
 
@@ -45,8 +45,7 @@ class Histories:
             days = {day_id: day for day_id in ids if (day := self._days.get((site.erasures, day_id)))}
         if history is not None:
             return history
-        missing = [day_id for day_id in ids if day_id not in days]
-        days |= {day_id: unpack_driven(data) for day_id, data in bodies(session, site.name, missing, "day").items()}
+        days |= read_days(session, site.name, [day_id for day_id in ids if day_id not in days])
         history = History(site.name, (days[day_id] for day_id in ids if day_id in days))
         with self._lock:
             self._days.update({(site.erasures, day_id): day for day_id, day in days.items()})
@@ -57,26 +56,19 @@ class Histories:
             self._histories.clear()
 
 
-def whole_history(session: Session, site: str, problems: int) -> History:
-    ids = day_ids(session, site)
-    days = bodies(session, site, ids, "day")
-    kept = bodies(session, site, ids[:problems], "problem")
-    return History(site, (unpack_driven(days[day_id], kept.get(day_id)) for day_id in ids[::-1] if day_id in days))
+def read_days(session: Session, site: str, ids: Sequence[str]) -> dict[str, DrivenDay]:
+    """By their ids, in that order. A day that was deleted meanwhile is missing."""
+    of_site = select(DrivenBodyRow.day_id, DrivenBodyRow.data).filter_by(site=site)
+    found: dict[str, DrivenDay] = {}
+    for begin in range(0, len(ids), _IDS_IN_A_QUERY):
+        some = of_site.where(DrivenBodyRow.day_id.in_(ids[begin : begin + _IDS_IN_A_QUERY]))
+        found |= {row.day_id: unpack_driven(row.data) for row in session.execute(some)}
+    return {day_id: found[day_id] for day_id in ids if day_id in found}
 
 
 def day_ids(session: Session, site: str) -> list[str]:
-    """The latest first."""
-    return list(session.scalars(_latest_first(site)))
-
-
-def bodies(session: Session, site: str, ids: Sequence[str], kind: BodyKind) -> dict[str, bytes]:
-    """By their days' ids. A day that was deleted meanwhile is missing."""
-    of_kind = select(DrivenBodyRow.day_id, DrivenBodyRow.data).filter_by(site=site, kind=kind)
-    found: dict[str, bytes] = {}
-    for begin in range(0, len(ids), _IDS_IN_A_QUERY):
-        some = of_kind.where(DrivenBodyRow.day_id.in_(ids[begin : begin + _IDS_IN_A_QUERY]))
-        found |= {row.day_id: row.data for row in session.execute(some)}
-    return found
+    """The oldest first."""
+    return list(session.scalars(_latest_first(site)))[::-1]
 
 
 def _latest_first(site: str) -> Select[str, int]:

@@ -1,14 +1,12 @@
 """The SQL tables of sites. Every change here needs a migration in `wellworn_migrations`."""
 
 import datetime
-from typing import Any, Literal
+from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, String
+from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from wellworn.store.tables import SqlRow
-
-BodyKind = Literal["day", "problem"]
 
 
 class SiteRow(SqlRow):
@@ -33,18 +31,16 @@ class DrivenDayRow(SqlRow):
     recorded_at: Mapped[datetime.datetime]
     stops: Mapped[int]
     routes: Mapped[int]
-    problem_bytes: Mapped[int]  # 0 where its problem is not kept.
     nearness: Mapped[dict[str, Any] | None] = mapped_column(JSON)  # Of the plan that was made for it, if any.
 
 
 class DrivenBodyRow(SqlRow):
-    """A driven day, or its problem. Apart, so that a site's days are listed and counted quickly."""
+    """A driven day itself. Apart, so that a site's days are listed and counted quickly."""
 
     __tablename__ = "driven_bodies"
 
     site: Mapped[str] = mapped_column(ForeignKey("sites.name"), primary_key=True)
     day_id: Mapped[str] = mapped_column(primary_key=True)
-    kind: Mapped[BodyKind] = mapped_column(String(200), primary_key=True)
     data: Mapped[bytes]
 
 

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from wellworn.errors import ConflictError, NotFoundError, UnavailableError
 from wellworn.problem.instance import Instance
 from wellworn.problem.solution import Solution
-from wellworn.sites.day_archive import digest_of, unpack_driven
+from wellworn.sites.day_archive import digest_of
 from wellworn.sites.driven import DrivenDay
 from wellworn.sites.history import History
 from wellworn.sites.nearness import Nearness, Outline
@@ -20,8 +20,8 @@ from wellworn.store import site_days
 from wellworn.store.database import Database, now
 from wellworn.store.instances import is_id
 from wellworn.store.records import State
-from wellworn.store.site_days import PackedDay, new_token
-from wellworn.store.site_histories import LATEST_FIRST, Histories, bodies, day_ids, whole_history
+from wellworn.store.site_days import new_token
+from wellworn.store.site_histories import LATEST_FIRST, Histories, day_ids, read_days
 from wellworn.store.site_tables import DrivenDayRow, SitePlanRow, SiteRow
 from wellworn.store.tables import TaskRow
 
@@ -72,28 +72,27 @@ class Sites:
     def record(self, site: str, day: DrivenDay) -> tuple[str, bool]:
         """The day's id, and whether it is new. A site begins with its first day."""
         day_id = digest_of(day)
-        packed = PackedDay.of(day)
         with self._database.write() as session:
             row = session.get(SiteRow, site) or _begin(session, site)
             if session.get(DrivenDayRow, (site, day_id)) is not None:
                 return day_id, False
             nearness = site_days.nearness_of_plans(session, site, day)
             entry = DrivenDayRow(site=site, id=day_id, date=day.date, recorded_at=now(session), nearness=nearness)
-            site_days.write_day(session, entry, packed)
+            site_days.write_day(session, entry, day)
             site_days.apply_retention(session, site)
             row.revision = new_token()
         return day_id, True
 
     def history(self, site: str, before: datetime.date | None = None) -> History:
-        """The days that a plan for this date draws on, without their problems. An unknown site has none."""
+        """The days that a plan for this date draws on. An unknown site has none."""
         with self._database.read() as session:
             row = session.get(SiteRow, site)
             return History(site) if row is None else self._histories.before(session, row, before)
 
-    def whole_history(self, site: str, problems: int = 0) -> History:
-        """Every stored day. So many of the latest come with their `problem`, where it is kept."""
+    def whole_history(self, site: str) -> History:
+        """Every stored day."""
         with self._database.read() as session:
-            return whole_history(session, site, problems)
+            return History(site, read_days(session, site, day_ids(session, site)).values())
 
     def history_for(self, instance: Instance) -> History | None:
         """None for a request that names no site."""
@@ -125,16 +124,6 @@ class Sites:
             _find(session, site)
             rows = session.scalars(select(DrivenDayRow).filter_by(site=site).order_by(*LATEST_FIRST).limit(latest))
             return [_day_record(row) for row in rows][::-1]
-
-    def revision(self, site: str) -> str | None:
-        """It changes whenever the site's days do. None for an unknown site."""
-        with self._database.read() as session:
-            return session.scalar(select(SiteRow.revision).filter_by(name=site))
-
-    def erasures(self, site: str) -> str | None:
-        """It changes whenever something of the site's days is deleted. None for an unknown site."""
-        with self._database.read() as session:
-            return session.scalar(select(SiteRow.erasures).filter_by(name=site))
 
     def latest_task(self, site: str) -> SiteTask | None:
         with self._database.read() as session:
@@ -187,11 +176,10 @@ class Sites:
         erased = 0
         for begin in range(0, len(ids), _DAYS_AT_ONCE):
             with self._database.read() as session:
-                stored = bodies(session, site, ids[begin : begin + _DAYS_AT_ONCE], "day")
-            for day_id, data in stored.items():
-                if customer and customer in unpack_driven(data).customers:
-                    self._erase(site, day_id, customer)
-                    erased += 1
+                days = read_days(session, site, ids[begin : begin + _DAYS_AT_ONCE])
+            if visited := [day_id for day_id, day in days.items() if customer and customer in day.customers]:
+                self._erase(site, visited, customer)
+                erased += len(visited)
         self._histories.clear()
         return erased
 
@@ -207,18 +195,15 @@ class Sites:
                     break
         self._histories.clear()
 
-    def _erase(self, site: str, day_id: str, customer: str) -> None:
+    def _erase(self, site: str, ids: list[str], customer: str) -> None:
+        """It reads the days again, because another deletion may have changed them."""
         with self._database.write() as session:
-            row = session.get(DrivenDayRow, (site, day_id))
-            if row is None:
-                return
-            data = bodies(session, site, [day_id], "day")[day_id]
-            problem = bodies(session, site, [day_id], "problem").get(day_id)
-            day = unpack_driven(data, problem).without(customer)
-            if day.routes:
-                site_days.write_day(session, row, PackedDay.of(day))
-            else:
-                site_days.remove_days(session, site, [day_id])
+            for day_id, day in read_days(session, site, ids).items():
+                rest = day.without(customer)
+                if rest.routes:
+                    site_days.write_day(session, session.get_one(DrivenDayRow, (site, day_id)), rest)
+                else:
+                    site_days.remove_days(session, site, [day_id])
             site_days.note_erasure(session, _find(session, site))
 
 

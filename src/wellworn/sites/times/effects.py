@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from wellworn.problem.geometry import Floats, Ints
+from wellworn.problem.instance import Bools
 
 _ROUNDS = 8
 _PRIOR_MEMBERS = 2
@@ -23,6 +24,9 @@ _LEAST_START_NOISE = 0.15**2
 _WRONG_DENSITY = 1 / 8
 """A wrong record is equally likely anywhere in a range of this width, in natural logarithms."""
 _LATEST = 5
+_CHANGE = 0.7
+"""A member whose latest values lie this far from its earlier ones has changed: it is a factor of two."""
+_OUTDATED_WEIGHT = 0.02
 _SD_A_MAD = 1.4826
 
 
@@ -74,8 +78,9 @@ def fit(
     noise_names, noise_members = np.unique(noise_keys, return_inverse=True)
     start_noise = max(_LEAST_START_NOISE, (_SD_A_MAD * np.median(np.abs(values - np.median(values)))) ** 2)
     noise = np.full(len(noise_names), start_noise)
-    first_members = next(iter(terms.values())).members
-    trust = _trust(values - _latest_medians(values, first_members), start_noise, wrong_share=0.1)
+    guesses, is_outdated = _first_guesses(values, next(iter(terms.values())).members)
+    weights = np.where(is_outdated, _OUTDATED_WEIGHT * weights, weights)
+    trust = _trust(values - guesses, start_noise, wrong_share=0.1)
     residuals = values
     smooth = np.zeros_like(values)
     for _ in range(_ROUNDS):
@@ -167,18 +172,24 @@ def _trust(errors: Floats, variances: Floats | float, wrong_share: float) -> Flo
     return np.asarray(if_right / (if_right + wrong_share * _WRONG_DENSITY))
 
 
-def _latest_medians(values: Floats, members: Ints) -> Floats:
-    """For each value, the median of its member's latest few; or that of all values, where it is its member's only one.
+def _first_guesses(values: Floats, members: Ints) -> tuple[Floats, Bools]:
+    """For each value, the median of its member's latest few, and whether it is from before that member changed.
 
-    So a customer who always takes very long is believed, and so is one who has changed.
+    So a customer who always takes very long is believed, and so is one who has come to. One value alone is not.
     """
     counts = np.bincount(members)
     ranks = np.empty_like(members)
     ranks[np.argsort(members, kind="stable")] = np.arange(len(members))
     is_latest = np.cumsum(counts)[members] - ranks <= _LATEST
-    latest = values[is_latest]
-    in_order = latest[np.lexsort((latest, members[is_latest]))]
-    kept = np.minimum(counts, _LATEST)
-    begins = np.cumsum(kept) - kept
-    medians = (in_order[begins + (kept - 1) // 2] + in_order[begins + kept // 2]) / 2
-    return np.where(counts > 1, medians, np.median(values))[members]
+    latest = _medians(values[is_latest], members[is_latest], len(counts))
+    earlier = _medians(values[~is_latest], members[~is_latest], len(counts))
+    has_changed = np.abs(latest - earlier) > _CHANGE
+    return np.where(counts > 1, latest, np.median(values))[members], has_changed[members] & ~is_latest
+
+
+def _medians(values: Floats, members: Ints, member_count: int) -> Floats:
+    """Of each member, or NaN."""
+    in_order = np.append(values[np.lexsort((values, members))], np.nan)
+    counts = np.bincount(members, minlength=member_count)
+    begins = np.cumsum(counts) - counts
+    return np.where(counts > 0, (in_order[begins + (counts - 1) // 2] + in_order[begins + counts // 2]) / 2, np.nan)

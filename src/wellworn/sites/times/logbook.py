@@ -154,10 +154,12 @@ def _completed(book: Logbook) -> Logbook:
     has_departure = np.isfinite(book.departures[book.is_stop])
     if np.sum(has_arrival & ~has_departure) > _MOSTLY_MISSING * has_arrival.sum() > 0:
         spans = np.where(before(book.is_stop), book.arrivals - before(book.begins), np.nan)
-        left = np.roll(book.arrivals - _drives_in(spans, book, before(book.services)), -1)
+        drives = np.where(np.isfinite(spans), _drives_in(spans, book, before(book.services)), np.nan)
+        left = np.roll(book.arrivals - drives, -1)
         return replace(book, departures=np.where(np.isnan(book.departures), left, book.departures))
     if np.sum(has_departure & ~has_arrival) > _MOSTLY_MISSING * has_departure.sum() > 0:
-        spans = np.where(book.is_stop, book.departures - book.set_off, np.nan)
+        has_no_wait = book.is_stop & (book.set_off >= book.windows[:, 0])
+        spans = np.where(has_no_wait, book.departures - book.set_off, np.nan)
         arrived = book.set_off + _drives_in(spans, book, book.services)
         return replace(book, arrivals=np.where(np.isnan(book.arrivals), arrived, book.arrivals))
     return book
@@ -167,13 +169,13 @@ def _drives_in(spans: Floats, book: Logbook, services: Floats) -> Floats:
     """The drive's part of each span. The long legs tell the pace, and the short ones how long a visit takes."""
     has_seconds = np.isfinite(book.seconds).sum() >= np.isfinite(book.beelines).sum() / 2
     lengths = book.seconds if has_seconds else book.beelines
-    causes = np.column_stack([lengths, services if np.nanmedian(services[np.isfinite(spans)]) else np.ones_like(spans)])
     is_known = np.isfinite(spans) & np.isfinite(lengths)
     if is_known.sum() < _FEWEST_SPANS:
         return np.full(len(spans), np.nan)
+    causes = np.column_stack([lengths, services if np.median(services[is_known]) else np.ones_like(spans)])
     drives, visits = (causes * np.maximum(_least_deviations(causes[is_known], spans[is_known]), 0)).T
     drives_share = drives**2 / (drives**2 + (2 * visits) ** 2 + 1)  # Visits vary about twice as much.
-    return np.asarray(np.clip(drives + drives_share * (spans - drives - visits), 0, spans))
+    return np.where(is_known, np.clip(drives + drives_share * (spans - drives - visits), 0, spans), drives)
 
 
 def _least_deviations(causes: Floats, seconds: Floats) -> Floats:

@@ -95,22 +95,21 @@ class Visits:
         return cls(scales, effects, Level.of(effects), *stated, were_stated=bool(calls.services.any()))
 
     def seconds(self, calls: Calls) -> Floats:
-        """A service unlike any that was stated for its customer may be a correction, and is not counted on top.
+        """A service unlike any that was stated for its customer is not counted on top of what the customer took.
 
-        The visit then takes what it took before, or what a stranger's would with that service: whichever lies further
-        in the direction of the change.
+        One that has moved to about that is a correction, and changes nothing. With any other, the visit takes what it
+        took before or what a stranger's would: whichever lies further in the direction of the change.
         """
         keys = self.scales.keys(calls)
         stated = self.scales.services(calls)
         as_before = stated.clip(self.least_stated[calls.customers], self.most_stated[calls.customers])
-        of_customer = self.effects.means["customer"][calls.customers]
-        own = self._by_curves(as_before, calls.loads) + of_customer
-        strangers = self._by_curves(stated, calls.loads)
-        logarithms = np.select(
-            [stated > as_before, stated < as_before], [np.maximum(own, strangers), np.minimum(own, strangers)], own
-        )
-        logarithms += sum(self.effects.means[name][keys[name]] for name in ("zone", "square"))
-        return self.level.expected(logarithms, self._variances(calls))
+        of_area = self.effects.means["zone"][keys["zone"]] + self.effects.means["square"][keys["square"]]
+        own = self._by_curves(as_before, calls.loads) + of_area + self.effects.means["customer"][calls.customers]
+        strangers = self._by_curves(stated, calls.loads) + of_area
+        change = log_of(stated) - log_of(as_before)
+        is_correction = np.abs(log_of(stated) - own) < np.abs(change) / 2
+        further = np.where(change > 0, np.maximum(own, strangers), np.minimum(own, strangers))
+        return self.level.expected(np.where(is_correction | (change == 0), own, further), self._variances(calls))
 
     def spans(self, seconds: Floats, calls: Calls) -> Spans:
         """How visits vary that are expected to take so long."""
