@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.support.servers", "tests.support.stores", "tests.support.osrm"]
+pytest_plugins = ["tests.support.long", "tests.support.servers", "tests.support.stores", "tests.support.osrm"]
 
 # Tests run side by side, and start servers and trainers of their own: thread pools would only fight for the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -46,6 +46,7 @@ def git_url(_folder):
 @pytest.mark.parametrize("source", [built_wheel, git_url])
 def test_solve_and_serve_work_once_installed(source, tmp_path, monkeypatch):
     monkeypatch.setenv("CXXFLAGS", "-O0")  # It compiles in a fraction of the time.
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     # A new environment that borrows this one's libraries, but not its editable Wellworn, which a .pth file sets up.
     home = tmp_path / "venv"
     venv.create(home)
@@ -62,7 +63,7 @@ def test_solve_and_serve_work_once_installed(source, tmp_path, monkeypatch):
     assert (plan["solver"], plan["unassigned"]) == ("policy", [])
 
     monkeypatch.setattr(service, "WELLWORN", str(command))
-    with running_service(tmp_path) as served:
+    with running_service(tmp_path, first_start=True) as served:
         assert served.http.post("/solve", json=solve_request()).json()["routes"] == plan["routes"]
         assert len(served.http.get("/models").json()["models"]) == 2
         assert "Wellworn" in served.http.get("/").raise_for_status().text

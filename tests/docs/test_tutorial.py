@@ -32,7 +32,7 @@ def test_plan_a_day_learn_a_month_read_the_verdict_and_roll_back(examples):
     first_terminal, second_terminal = section("1. Start the service")
     assert first_terminal == "WELLWORN_DATA_DIR=examples/data ./run\n"
 
-    with running_service(examples, **SETTINGS) as service:
+    with running_service(examples, first_start=True, **SETTINGS) as service:
 
         def run(commands):
             return run_in_shell(second_terminal + commands, examples.parent, service, **SETTINGS)

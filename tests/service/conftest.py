@@ -12,7 +12,7 @@ def service(tmp_path_factory):
         "allowed_origins": "https://App.test:443/",
         "header_seconds": 1,
     }
-    with running_service(tmp_path_factory.mktemp("service"), **settings) as started:
+    with running_service(tmp_path_factory.mktemp("service"), first_start=True, **settings) as started:
         yield started
 
 

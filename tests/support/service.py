@@ -1,6 +1,8 @@
 """A real `wellworn serve` process on a free loopback port."""
 
+import atexit
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -15,6 +18,8 @@ import numpy as np
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.servers import free_port, wait_for
+from wellworn.store.settings import StoreSettings
+from wellworn.store.store import Store
 
 WELLWORN = str(Path(sys.executable).with_name("wellworn"))
 
@@ -67,9 +72,23 @@ def service_environment(folder, **settings):
     return others | {f"WELLWORN_{name.upper()}": str(value) for name, value in settings.items()}
 
 
+@cache
+def _new_data_folder():
+    folder = tempfile.TemporaryDirectory(prefix="wellworn-data-")
+    atexit.register(folder.cleanup)
+    Store.open(StoreSettings(data_dir=folder.name, offer_base_models=False)).close()
+    return folder
+
+
 @contextmanager
-def running_service(folder, *, until="/readyz", launcher=(), **settings):
-    """Keywords become WELLWORN_* variables, and "" is the default. The client sends the admin key, if there is one."""
+def running_service(folder, *, until="/readyz", launcher=(), first_start=False, **settings):
+    """Keywords become WELLWORN_* variables, and "" is the default. The client sends the admin key, if there is one.
+
+    A `first_start` makes its own data folder. Any other gets a copy of a new one, which saves a quarter of its time.
+    """
+    is_stored_elsewhere = settings.keys() & {"data_dir", "database_url", "checkpoint_url"}
+    if not (first_start or is_stored_elsewhere or (folder / "data").exists()):
+        shutil.copytree(_new_data_folder().name, folder / "data")
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     headers = {"Authorization": f"Bearer {settings['admin_key']}"} if "admin_key" in settings else {}
