@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import accumulate
 
 TOLERANCE = 1e-6
 ALWAYS = [0, math.inf]
@@ -47,6 +48,9 @@ class Day:
             vehicle |= {"start": start or depot, "end": end or depot, "depot": depot}
             vehicle["breaks"] = [{"id": k} | rest for k, rest in enumerate(entry.get("breaks", []), 1)]
             self.fleet[vehicle["id"]] = vehicle
+        self._first_position = len(self.places)
+        for route in request.get("initial_routes", []):
+            self._add(route.get("position") if isinstance(route, dict) else None)
         prices = {"fixed_cost", "distance_cost", "time_cost", "overtime_cost", "late_cost", "skip_cost"}
         has_costs = any(prices & entry.keys() for entry in (*entries, *self.places))
         self.objective = request.get("options", {}).get("objective", "cost" if has_costs else "distance")
@@ -57,10 +61,15 @@ class Day:
         self.places.append(place)
         return len(self.places) - 1
 
+    def row_of_position(self, number):
+        return self._first_position + number
+
     def leg(self, vehicle, i, j):
-        """Length and seconds, both infinite where the road is closed."""
+        """Length and seconds: infinite where the road is closed, and NaN from a position that the tables lack."""
         if i == j:
             return 0, 0
+        if any(max(i, j) >= len(self.request[name]) for name in ("matrix", "durations") if name in self.request):
+            return math.nan, math.nan
         cells = {name: self.request[name][i][j] for name in ("matrix", "durations") if name in self.request}
         if None in cells.values():
             return math.inf, math.inf
@@ -110,15 +119,13 @@ class Day:
         changes = [more + other - less for more, other, less in zip(collected, picked_up, delivered, strict=True)]
         return exact(0, dimensions) if stop in self.pickup_of else delivered, changes
 
-    def peak_load(self, trip, dimensions):
+    def peak_load(self, trip, dimensions, since=0):
+        """From when so many of the trip's stops are served."""
         exchanges = [self.exchange(stop, dimensions) for stop in trip]
         peaks = []
         for k in range(dimensions):
-            load = peak = sum(from_depot[k] for from_depot, _ in exchanges)
-            for _, changes in exchanges:
-                load += changes[k]
-                peak = max(peak, load)
-            peaks.append(peak)
+            loaded = sum(from_depot[k] for from_depot, _ in exchanges)
+            peaks.append(max(list(accumulate((changes[k] for _, changes in exchanges), initial=loaded))[since:]))
         return peaks
 
     def kept_routes(self):

@@ -39,8 +39,8 @@ def score(request, answer):
     staying = [day.stops[name] for route in routes for name in route["stops"] if homes.get(name) == route["vehicle"]]
     extra = skip_costs(day, answer) + _move_cost(day) * (len(homes) - len(staying))
     longest = lateness + max(values, default=0) + extra if day.objective == "longest" else 0
-    missed = _missed(day, [day.stops[stop["id"]] for stop in answer["unassigned"]])
-    return Score(missed, longest, lateness + sum(values) + extra)
+    left_out = missed(day, [day.stops[stop["id"]] for stop in answer["unassigned"]])
+    return Score(left_out, longest, lateness + sum(values) + extra)
 
 
 def best_score(request):
@@ -57,19 +57,17 @@ def best_score(request):
 
     def score_of(served, value):
         skipped = sum(day.places[stop].get("skip_cost", 0) for stop in left_out(served))
-        return Score(_missed(day, left_out(served)), longest, value + skipped + _move_cost(day) * len(_homes(day)))
+        return Score(missed(day, left_out(served)), longest, value + skipped + _move_cost(day) * len(_homes(day)))
 
     longest = 0
     if day.objective == "longest":
-        plans = _best_plans(units, max)
-        _, longest = min(
-            ((_missed(day, left_out(served)), value) for served, value in plans.items()), default=(None, 0)
-        )
+        plans = best_plans(units, max)
+        _, longest = min(((missed(day, left_out(served)), value) for served, value in plans.items()), default=(None, 0))
         units = [{served: value for served, value in routes.items() if value <= longest + 1e-6} for routes in units]
-    return min((score_of(served, value) for served, value in _best_plans(units, operator.add).items()), default=None)
+    return min((score_of(served, value) for served, value in best_plans(units, operator.add).items()), default=None)
 
 
-def _missed(day, stops):
+def missed(day, stops):
     partners = day.pickup_of | day.delivery_of
     required = [
         stop for stop in stops if not any("skip_cost" in day.places[k] for k in (stop, partners.get(stop, stop)))
@@ -104,7 +102,7 @@ def _routes_of_each_unit(day, stops):
             yield from [routes_of(day.fleet[name]) | {0: 0}] * min(count, len(stops))
 
 
-def _best_plans(units, combine):
+def best_plans(units, combine):
     plans = {0: 0}
     for routes in units:
         larger = {}

@@ -5,7 +5,7 @@ import random
 from itertools import pairwise
 
 
-def random_request(seed, size, kinds=3, *, operation=False, traffic=True):
+def random_request(seed, size, kinds=3, *, operation=False, traffic=True, timed=False):
     """Places lie in a square of side 100, and a unit of length takes about a second.
 
     With `operation`, there are also costs, breaks, trips, pairs and the other rules of a whole operation.
@@ -13,7 +13,7 @@ def random_request(seed, size, kinds=3, *, operation=False, traffic=True):
     rng = random.Random(seed)
     maybe = lambda chance=0.4: rng.random() < chance  # noqa: E731
     origin = rng.choice([0, 28_800, 1_790_000_000])
-    is_timed, dimensions, has_fleet = maybe(0.6), rng.choice([1, 1, 2]), maybe(0.75)
+    is_timed, dimensions, has_fleet = maybe(0.6) or timed, rng.choice([1, 1, 2]), maybe(0.75)
     per_route = rng.uniform(1.5, max(2, min(size, 30)))
     span = 150 + 40 * per_route
 

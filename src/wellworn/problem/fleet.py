@@ -1,7 +1,9 @@
 """Vehicles, the roads as they drive them, and their routes in an earlier plan."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,11 +105,17 @@ class Progress:
     start: float
     breaks: tuple[tuple[int, float], ...]
     """For each one that it has begun, its position in `Vehicle.breaks` and its start."""
-    on_board: tuple[int, ...]
-    """The rest of its present trip."""
+    present_trip: tuple[int, ...]
+    """What its route lists before its next reload."""
+    stranded: tuple[int, ...]
+    """What an earlier answer has left on it, if it is broken."""
     fetched: tuple[int, ...]
     """What it has taken over from broken vehicles."""
     is_broken: bool
+
+    @property
+    def served(self) -> list[int]:
+        return [stop for trip in self.trips for stop in trip]
 
 
 @dataclass(frozen=True)
@@ -138,3 +146,18 @@ class Hint:
     @property
     def kept_stops(self) -> list[int]:
         return self.stops if self.keep_order else self.stops[: self.keep_first]
+
+    @property
+    def trips(self) -> list[list[int]]:
+        return [self.stops[first:end] for first, end in pairwise([0, *self.reloads, len(self.stops)])]
+
+    def with_trips(self, trips: Iterable[list[int]], leading: Container[int] | None = None) -> "Hint":
+        """Empty trips go. `keep_first` reaches to the last of the `leading` stops, by default those that it has now."""
+        leading = set(self.stops[: self.keep_first]) if leading is None else leading
+        trips = [trip for trip in trips if trip]
+        stops = [stop for trip in trips for stop in trip]
+        keep_first = max((count for count, stop in enumerate(stops, 1) if stop in leading), default=0)
+        return replace(self, stops=stops, reloads=tuple(accumulate(map(len, trips[:-1]))), keep_first=keep_first)
+
+    def only(self, wanted: Container[int]) -> "Hint":
+        return self.with_trips([stop for stop in trip if stop in wanted] for trip in self.trips)

@@ -13,7 +13,7 @@ from itertools import count
 from wellworn.problem.fleet import Hint, Vehicle
 from wellworn.problem.instance import MAX_WARNINGS_OF_A_KIND, PlanWarning
 from wellworn.problem.places import Places
-from wellworn.problem.progress import read_progress, served_stops
+from wellworn.problem.progress import RouteUnderWay, refuse_vain_fetches, served_stops
 from wellworn.problem.schema import InitialRoute, Request
 from wellworn.problem.stops import Stops
 from wellworn.problem.validation import refusal
@@ -29,60 +29,71 @@ def read_initial_routes(
     if not request.initial_routes:
         return [], []
     routes = checked_routes("initial_routes", request.initial_routes)
-    kept_at = _kept_positions(routes, stops)  # A kept visit counts, even where the stop is also listed earlier.
+    served = served_stops(routes, stops, request.now)
     drivers = _Drivers(vehicles, routes, needs_units=request.options.move_cost > 0)
     hints = []
-    visited = served_stops(routes, stops, request.now)
-    unknown_stops: dict[str | int, None] = {}
-    for number, route in sorted(enumerate(routes), key=lambda numbered: not numbered[1].is_under_way):
+    for number, left in _visits_that_count(routes, stops, served).items():
+        route = routes[number]
         field = f"initial_routes[{number}]"
-        left = {}
-        for position, name in enumerate(route.stops):
-            place = stops.place_of.get(str(name))
-            if place is None:
-                unknown_stops[name] = None
-                continue
-            is_kept_elsewhere = place in kept_at and kept_at[place] != (number, position)
-            if place not in visited and not is_kept_elsewhere:
-                visited.add(place)
-                left[position] = place
         hint = hint_of(route, left, stops.place_of)
         vehicle, unit = drivers.of(field, route, is_kept=hint.is_kept or route.is_under_way)
         hint = replace(hint, vehicle=vehicle, unit=unit, position=number)
         if route.is_under_way:
             assert vehicle is not None and request.now is not None
-            position_row = places.rows.get(f"{field}.position")
-            hint = read_progress(hint, route, list(left), stops, vehicles[vehicle], position_row, request.now)
-            assert hint.progress is not None
-            unknown_stops = {name: None for name in unknown_stops if name not in hint.progress.done}
-        if left or route.is_under_way:
+            under_way = RouteUnderWay(field, route, stops, vehicles[vehicle], request.now)
+            hints.append(under_way.ahead(hint, list(left), places.rows.get(f"{field}.position")))
+        elif left:
             hints.append(hint)
-    warnings = [
+    refuse_vain_fetches(hints, stops, served)
+    missing = list(drivers.missing)[:MAX_WARNINGS_OF_A_KIND]
+    warnings = [PlanWarning("unknown_initial_vehicle", message) for message in missing]
+    return hints, _unknown_stops(routes, stops, hints) + warnings
+
+
+def _visits_that_count(routes: list[InitialRoute], stops: Stops, served: set[int]) -> dict[int, dict[int, int]]:
+    """By a route's number and a position in it, the place. Routes that are under way come first.
+
+    A stop that is listed twice counts where it is kept, or else on a broken vehicle, or else on one under way.
+    """
+    visit_of = _kept_positions(routes, stops)
+    for number in sorted(range(len(routes)), key=lambda k: (not routes[k].broken, not routes[k].is_under_way)):
+        for position, name in enumerate(routes[number].stops):
+            if place := stops.place_of.get(str(name)):
+                visit_of.setdefault(place, (number, position))
+    visits: dict[int, dict[int, int]] = {
+        number: {} for number in sorted(range(len(routes)), key=lambda k: not routes[k].is_under_way)
+    }
+    for place in sorted(visit_of.keys() - served, key=visit_of.__getitem__):
+        number, position = visit_of[place]
+        visits[number][position] = place
+    return visits
+
+
+def _unknown_stops(routes: list[InitialRoute], stops: Stops, hints: list[Hint]) -> list[PlanWarning]:
+    """A served stop may well have left the request."""
+    done = {str(name) for hint in hints if hint.progress for name in hint.progress.done}
+    names = dict.fromkeys(name for route in routes for name in route.stops)
+    unknown = [name for name in names if str(name) not in stops.place_of and str(name) not in done]
+    return [
         PlanWarning("unknown_initial_stop", f"initial_routes names {name!r}, which is not a stop: it is dropped", name)
-        for name in list(unknown_stops)[:MAX_WARNINGS_OF_A_KIND]
+        for name in unknown[:MAX_WARNINGS_OF_A_KIND]
     ]
-    for message in list(drivers.missing)[:MAX_WARNINGS_OF_A_KIND]:
-        warnings.append(PlanWarning("unknown_initial_vehicle", message))
-    return hints, warnings
 
 
 def hint_of(route: InitialRoute, left: dict[int, int], place_of: dict[str, int]) -> Hint:
     """The route with no vehicle. `left` has the place of each stop that stays, by its position in the route."""
     positions = list(left)
-    fetches = tuple(
-        (
-            bisect_left(positions, fetch.after),
-            tuple(place_of[str(name)] for name in fetch.stops if str(name) in place_of),
-        )
-        for fetch in route.fetches or ()
-    )
+    fetches = []
+    for fetch in route.fetches or ():
+        goods = tuple(place_of[str(name)] for name in fetch.stops if str(name) in place_of)
+        fetches.append((bisect_left(positions, fetch.after), goods))
     return Hint(
         vehicle=None,
         stops=list(left.values()),
         reloads=remaining_reloads(route, positions),
         keep_order=route.keep_order and bool(left),
         keep_first=bisect_left(positions, route.keep_first),
-        fetches=fetches,
+        fetches=tuple(fetches),
     )
 
 

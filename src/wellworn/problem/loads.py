@@ -58,10 +58,14 @@ class Loads:
         dtype = np.int64 if max(map(sum, demands)) < 2**61 else object
         return cls(np.array(demands, dtype).T, np.array(capacities, dtype).T, scales)
 
+    @property
+    def total(self) -> Units:
+        """Of all demands and collections, in each dimension."""
+        return np.asarray(self.demands.sum(axis=0) + (0 if self.collects is None else self.collects.sum(axis=0)))
+
     def within_total(self) -> "Loads":
         """With each capacity cut to the total load again, after stops have changed."""
-        total = self.demands.sum(axis=0) + (0 if self.collects is None else self.collects.sum(axis=0))
-        return replace(self, capacities=np.minimum(self.capacities, total))
+        return replace(self, capacities=np.minimum(self.capacities, self.total))
 
     def amounts(self, units: Sequence[int]) -> list[float]:
         """One load in the caller's units; whole amounts are integers."""

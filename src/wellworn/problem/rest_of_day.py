@@ -1,31 +1,28 @@
-"""What is left of a day that is under way, as a day like any other, and the way back from its plan.
+"""What is left of a day that is under way, as a day like any other, and the way back from its plan."""
 
-Served stops are gone. Each vehicle that is under way begins with an *outset*: a kept stop at its position, whose
-service began when the vehicle left and ends now, and which collects what the vehicle has collected. So its time, its
-load and its limits need no rule of their own. An order on a broken vehicle is a pair, picked up where that stands.
-"""
-
+import math
+from collections import defaultdict
 from dataclasses import replace
-from itertools import groupby, pairwise
 
 import numpy as np
 
+from wellworn.problem.carriers import carriers_of
 from wellworn.problem.fleet import Break, Hint, Progress, Vehicle
 from wellworn.problem.instance import Instance
+from wellworn.problem.loads import Loads
+from wellworn.problem.own_stops import Numbering, OwnStop, without_own_stops
 from wellworn.problem.selection import select_stops
-from wellworn.problem.solution import Fetch, Route, TakenBreak
+from wellworn.problem.solution import Route, TakenBreak
 from wellworn.problem.units import single_out
 
-
-class OwnStop(str):
-    """The id of a stop that is not the user's. Its text is for messages, and it equals no other id."""
-
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
+__all__ = ["OwnStop", "RestOfDay"]
 
 
 class RestOfDay:
-    """`instance` is the day to plan. Units that are under way, or whose stops have a `move_cost`, are singled out."""
+    """`instance` is the day to plan. Units that are under way, or whose stops have a `move_cost`, are singled out.
+
+    A vehicle is its position in that fleet, and a stop is its place in the whole day, unless it is said otherwise.
+    """
 
     def __init__(self, whole: Instance) -> None:
         own_units = {
@@ -33,138 +30,123 @@ class RestOfDay:
             for hint in whole.hints
             if hint.vehicle is not None and hint.unit is not None and (hint.progress or whole.options.move_cost)
         }
-        self.instance = self._whole = single_out(whole, own_units) if own_units else whole
-        # A vehicle is its position in the fleet, and a stop is its place in the whole day, unless it is new.
-        self._progress = {hint.vehicle or 0: hint.progress for hint in self._whole.hints if hint.progress}
-        self._carrier_of: dict[int, int] = {}
-        """The vehicle of each stop whose goods are on board, or that is part of a present trip."""
-        self._pickups: dict[int, int] = {}
-        self._broken_vehicles: dict[str | int, int] = {}
-        self._delivery_ids: dict[str | int, str | int] = {}
-        self._new = {stop: stop for stop in range(1, whole.size + 1)} if whole.now is not None else {}
-        if whole.now is not None:
-            self.instance = self._from_now_on(whole.now)
+        self.instance = self._whole = whole = single_out(whole, own_units) if own_units else whole
+        self._progress = {hint.vehicle or 0: hint.progress for hint in whole.hints if hint.progress}
+        if whole.now is None:
+            return
+        self._now = whole.now
+        self._served = {stop for progress in self._progress.values() for stop in progress.served}
+        carriers = carriers_of(whole, self._progress)
+        self._load_of: defaultdict[int | None, list[int]] = defaultdict(list)
+        for stop, vehicle in carriers.items():
+            self._load_of[vehicle].append(stop)
+        self._stranded = {stop: vehicle for stop, vehicle in carriers.items() if self._progress[vehicle].is_broken}
+        self._on_board = carriers.keys() - self._stranded.keys()
+        open_stops = (stop for stop in whole.stops.tolist() if stop not in self._served)
+        self._new = Numbering(open_stops, self._progress, self._stranded)
+        self.instance = self._from_now_on()
 
     def hint_of(self, hint: Hint) -> Hint:
-        """A route of the whole day as one of `instance`, whose vehicle it names."""
+        """A route of the whole day as one of `instance`, whose vehicle it names. It may begin with its served stops."""
         if self._whole.now is None:
-            return hint
-        outset = None if hint.vehicle is None else self.instance.vehicles[hint.vehicle].outset
-        return self._with_own_stops(hint, outset)
+            return hint.with_trips(hint.trips)
+        if hint.vehicle in self._progress:
+            progress = self._progress[hint.vehicle]
+            passed = max((count for count, stop in enumerate(hint.stops, 1) if stop in self._served), default=0)
+            has_reloaded = passed > 0 and len(progress.done) in progress.done_reloads
+            hint = replace(hint, reloads=tuple(after for after in hint.reloads if after >= passed + has_reloaded))
+            hint = hint.with_trips([]) if progress.is_broken else hint
+        return self._new.route(hint)
 
     def route_of(self, route: Route) -> Route:
-        """A route of `instance` as the caller reads it."""
-        position = self.instance.position_of(route.vehicle, route.unit)
-        if any(isinstance(name, OwnStop) for name in route.stops):
-            route = self._without_own_stops(route)
-        if position is not None and position in self._progress:
-            route = self._with_past(route, position)
+        """A route of `instance` as the caller reads it. Without a fleet, only one that is under way has a `unit`."""
+        vehicle = self.instance.position_of(route.vehicle, route.unit)
+        if self._whole.now is not None:
+            route = without_own_stops(route)
+        if vehicle in self._progress:
+            return self._with_past(route, vehicle)
         return route if self._whole.has_fleet or route.unit is None else replace(route, unit=None)
 
-    def _from_now_on(self, now: float) -> Instance:
-        whole = self._whole
-        served = {stop for progress in self._progress.values() for trip in progress.trips for stop in trip}
-        self._carrier_of = {stop: carrier for stop, carrier in self._carriers().items() if stop not in served}
-        stranded = {stop: vehicle for stop, vehicle in self._carrier_of.items() if self._progress[vehicle].is_broken}
-        left = [stop for stop in range(1, whole.size + 1) if stop not in served]
-        self._new = {stop: new for new, stop in enumerate(left, 1)}
-        outsets = {vehicle: new for new, vehicle in enumerate(self._progress, len(left) + 1)}
-        self._pickups = {self._new[stop]: new for new, stop in enumerate(stranded, len(left) + len(outsets) + 1)}
-        on_board = {self._new[stop]: vehicle for stop, vehicle in self._carrier_of.items() if stop not in stranded}
-        on_board |= {outset: vehicle for vehicle, outset in outsets.items()}
-
-        open_pairs = {delivery: pickup for delivery, pickup in whole.pickups.items() if pickup not in served}
-        standing = [self._progress[vehicle].place for vehicle in (*outsets, *stranded.values())]
-        rest = select_stops(replace(whole, pickups=open_pairs, hints=[]), left, standing)
-        ids = [whole.ids[stop - 1] for stop in left]
-        ids += [
-            OwnStop(f"the position of vehicle {whole.vehicles[vehicle].id}")
-            for vehicle in (*outsets, *stranded.values())
-        ]
-        for (stop, broken), pickup in zip(stranded.items(), self._pickups.values(), strict=True):
-            self._broken_vehicles[ids[pickup - 1]] = broken
-            self._delivery_ids[ids[pickup - 1]] = whole.ids[stop - 1]
-        rest.priorities[list(self._pickups.values())] = rest.priorities[list(self._pickups)]
-        collects = np.zeros_like(rest.loads.demands) if rest.loads.collects is None else rest.loads.collects
-
-        vehicles = []
-        for position, vehicle in enumerate(rest.vehicles):
-            own_stops = [stop for stop, carrier in on_board.items() if carrier == position]
-            tied = tuple(sorted({*(stop for stop in vehicle.tied if stop not in on_board), *own_stops}))
-            vehicle = replace(vehicle, tied=tied, count=whole.vehicles[position].count)
-            if progress := self._progress.get(position):
-                outset = outsets[position]
-                break_ends = (start + vehicle.breaks[number].duration for number, start in progress.breaks)
-                goes_on = max([now, *break_ends])
-                rest.windows[outset] = progress.start
-                rest.services[outset] = goes_on - progress.start
-                if whole.loads.collects is not None:
-                    collects[outset] = whole.loads.collects[list(progress.trips[-1])].sum(axis=0)
-                vehicles.append(self._under_way(vehicle, position, outset, goes_on))
-            else:
-                vehicles.append(replace(vehicle, shift=(max(vehicle.shift[0], now), vehicle.shift[1])))
-        hints = [
-            self._with_own_stops(hint, outsets.get(-1 if hint.vehicle is None else hint.vehicle))
-            for hint in whole.hints
-        ]
-        is_released = {*on_board, *self._pickups}
+    def _from_now_on(self) -> Instance:
+        new = self._new
+        rest = self._with_own_stops()
+        on_board = {*(new.stops[stop] for stop in self._on_board), *new.outsets.values()}
+        has_left_the_depot = on_board | {new.stops[stop] for stop in self._stranded}
+        releases = {stop: time for stop, time in rest.releases.items() if time > self._now}
+        hints = [self._earlier_route(hint, on_board) for hint in self._whole.hints]
         return replace(
             rest,
-            ids=ids,
-            now=now,
-            vehicles=vehicles,
+            vehicles=[self._vehicle(position, vehicle, on_board) for position, vehicle in enumerate(rest.vehicles)],
             hints=[hint for hint in hints if hint.stops],
-            loads=replace(rest.loads, capacities=whole.loads.capacities, collects=collects if collects.any() else None),
-            pickups={**rest.pickups, **self._pickups},
             on_board=dict.fromkeys(on_board, True),
             skills={stop: skills for stop, skills in rest.skills.items() if stop not in on_board},
             skip_costs={stop: price for stop, price in rest.skip_costs.items() if stop not in on_board},
-            releases={stop: time for stop, time in rest.releases.items() if time > now and stop not in is_released},
+            releases={stop: time for stop, time in releases.items() if stop not in has_left_the_depot},
         )
 
-    def _carriers(self) -> dict[int, int]:
-        """A broken vehicle keeps its goods until another has fetched them, whatever route lists their stops."""
+    def _with_own_stops(self) -> Instance:
         whole = self._whole
-        is_paired = {*whole.pickups, *whole.pickups.values()}
-        delivery_of = {pickup: delivery for delivery, pickup in whole.pickups.items()}
-        carriers: dict[int, int] = {}
-        for vehicle, progress in sorted(self._progress.items(), key=lambda entry: entry[1].is_broken):
-            for stop in progress.on_board:
-                has_goods = stop not in is_paired and stop not in whole.needs_no_goods
-                if has_goods or not progress.is_broken:
-                    carriers[stop] = vehicle
-        for vehicle, progress in self._progress.items():
-            picked_up = (delivery_of[stop] for trip in progress.trips for stop in trip if stop in delivery_of)
-            for delivery in picked_up:
-                is_taken_over = progress.is_broken and delivery in carriers and delivery not in progress.on_board
-                carriers[delivery] = carriers[delivery] if is_taken_over else vehicle
-        for vehicle, progress in self._progress.items():
-            carriers |= dict.fromkeys(progress.fetched, vehicle)
-        served = {stop for progress in self._progress.values() for trip in progress.trips for stop in trip}
-        for delivery, pickup in whole.pickups.items():  # A pair that is not picked up yet goes where its pickup goes.
-            if pickup not in served:
-                carriers.pop(delivery, None)
-                carriers |= {delivery: carriers[pickup]} if pickup in carriers else {}
-        return carriers
+        new = self._new
+        open_pairs = {delivery: pickup for delivery, pickup in whole.pickups.items() if pickup not in self._served}
+        standing = [self._progress[vehicle].place for vehicle in (*new.outsets, *self._stranded.values())]
+        rest = select_stops(replace(whole, pickups=open_pairs, hints=[]), list(new.stops), standing)
+        for vehicle, outset in new.outsets.items():
+            rest.windows[outset] = self._progress[vehicle].start
+            rest.services[outset] = self._goes_on(vehicle) - self._progress[vehicle].start
+        for stop, fetch in new.fetches.items():
+            rest.priorities[fetch] = whole.priorities[stop]
+        ids = [whole.ids[stop - 1] for stop in new.stops]
+        ids += [OwnStop.at(whole.vehicles[vehicle]) for vehicle in new.outsets]
+        ids += [OwnStop.at(whole.vehicles[vehicle], whole.ids[stop - 1]) for stop, vehicle in self._stranded.items()]
+        fetches = {new.stops[stop]: fetch for stop, fetch in new.fetches.items()}
+        return replace(rest, ids=ids, loads=self._with_collected(rest.loads), pickups={**rest.pickups, **fetches})
 
-    def _under_way(self, vehicle: Vehicle, position: int, outset: int, goes_on: float) -> Vehicle:
-        progress = self._progress[position]
-        vehicle = replace(vehicle, start=None, outset=outset, shift=(progress.start, vehicle.shift[1]), fixed_cost=0)
+    def _with_collected(self, loads: Loads) -> Loads:
+        whole = self._whole.loads
+        if whole.collects is None:
+            return replace(loads, capacities=whole.capacities)
+        collects = np.zeros_like(loads.demands) if loads.collects is None else loads.collects
+        for vehicle, outset in self._new.outsets.items():
+            collects[outset] = whole.collects[list(self._progress[vehicle].trips[-1])].sum(axis=0)
+        return replace(loads, capacities=whole.capacities, collects=collects if collects.any() else None)
+
+    def _earlier_route(self, hint: Hint, on_board: set[int]) -> Hint:
+        """Its present trip has all that its vehicle has on board, and it has nothing that another has."""
+        route = self.hint_of(hint)
+        own = {*route.stops[:1], *self._own_stops(hint.vehicle)} if hint.progress else set()
+        present, *later = route.trips
+        present = [stop for stop in present if stop in own or stop not in on_board]
+        present += sorted(own.difference(present))
+        return route.with_trips([present, *([stop for stop in trip if stop not in on_board] for trip in later)])
+
+    def _own_stops(self, vehicle: int | None) -> list[int]:
+        """The places in `instance` of the stops that stay on this vehicle."""
+        return [self._new.stops[stop] for stop in self._load_of[vehicle] if stop in self._on_board]
+
+    def _goes_on(self, vehicle: int) -> float:
+        """Now, or when the break that it is taking ends."""
+        breaks = self._whole.vehicles[vehicle].breaks
+        return max([self._now, *(start + breaks[number].duration for number, start in self._progress[vehicle].breaks)])
+
+    def _vehicle(self, position: int, vehicle: Vehicle, on_board: set[int]) -> Vehicle:
+        """`vehicle` and `on_board` have the places of `instance`."""
+        tied = [stop for stop in vehicle.tied if stop not in on_board]
+        vehicle = replace(vehicle, count=self._whole.vehicles[position].count)
+        progress = self._progress.get(position)
+        if progress is None:
+            return replace(vehicle, tied=tuple(tied), shift=(max(vehicle.shift[0], self._now), vehicle.shift[1]))
+        outset = self._new.outsets[position]
+        tied += self._own_stops(position)
+        vehicle = replace(vehicle, start=None, outset=outset, tied=(*sorted(tied), outset), fixed_cost=0)
         if progress.is_broken:
-            limits = Vehicle(None, 1)
-            return replace(
-                vehicle,
-                end=None,
-                breaks=(),
-                max_stops=1,
-                shift=(progress.start, limits.shift[1]),
-                max_duration=limits.max_duration,
-            )
+            shift = (progress.start, math.inf)
+            return replace(vehicle, end=None, breaks=(), max_stops=1, shift=shift, max_duration=math.inf)
         begun = dict(progress.breaks)
-        breaks_left = [rest for number, rest in enumerate(vehicle.breaks) if number not in begun]
+        breaks = [rest for number, rest in enumerate(vehicle.breaks) if number not in begun]
         return replace(
             vehicle,
-            breaks=_still_possible(breaks_left, goes_on),
+            shift=(progress.start, vehicle.shift[1]),
+            breaks=_still_possible(breaks, self._goes_on(position)),
             max_trips=max(1, vehicle.max_trips - len(progress.done_reloads)),
             max_stops=vehicle.max_stops and 1 + max(0, vehicle.max_stops - len(progress.done)),
             max_distance=max(0, vehicle.max_distance - self._distance_so_far(position)),
@@ -180,67 +162,19 @@ class RestOfDay:
         lengths = self._whole.geometry.between(path[:-1], path[1:])
         return float(lengths[np.isfinite(lengths)].sum())
 
-    def _with_own_stops(self, hint: Hint, outset: int | None) -> Hint:
-        """Goods that no fetch names are fetched just before the first such stop of their trip."""
-        is_broken = hint.progress is not None and hint.progress.is_broken
-        fetched_at = {stop: after for after, goods in hint.fetches for stop in goods}
-        stops = [] if outset is None else [outset]
-        reloads = []
-        keep_first = len(stops)
-        for first, end in () if is_broken else pairwise([0, *hint.reloads, len(hint.stops)]):
-            trip = {position: stop for position, stop in enumerate(hint.stops[first:end], first) if stop in self._new}
-            if trip and stops and first in hint.reloads:
-                reloads.append(len(stops))
-            stranded = {position: stop for position, stop in trip.items() if self._new[stop] in self._pickups}
-            calls: dict[int, list[int]] = {}
-            for position, stop in stranded.items():
-                after = min(position, max(first, fetched_at.get(stop, min(stranded))))
-                calls.setdefault(after, []).append(self._pickups[self._new[stop]])
-            for position in range(first, end):
-                stops += calls.get(position, [])
-                stops += [self._new[trip[position]]] if position in trip else []
-                keep_first = len(stops) if position < hint.keep_first else keep_first
-        return replace(hint, stops=stops, reloads=tuple(reloads), keep_first=keep_first, progress=None, fetches=())
-
-    def _without_own_stops(self, route: Route) -> Route:
-        assert route.service_starts is not None and route.waits is not None
-        is_users = [not isinstance(name, OwnStop) for name in route.stops]
-        users_before = np.cumsum([0, *is_users]).tolist()
-        positions = np.flatnonzero(is_users).tolist()
-        waits = np.bincount(users_before[:-1], route.waits)[: len(positions)].tolist()
-        late = [route.late[position] for position in positions] if route.late else []
-        calls = [position for position, name in enumerate(route.stops) if name in self._broken_vehicles]
-        fetches = []
-        for (after, source), together in groupby(
-            calls, lambda k: (users_before[k], self._broken_vehicles[route.stops[k]])
-        ):
-            pickups = list(together)
-            vehicle = self._whole.vehicles[source]
-            unit = vehicle.first_unit if self._whole.has_fleet else None
-            goods = [self._delivery_ids[route.stops[position]] for position in pickups]
-            fetches.append(Fetch(after, vehicle.id, unit, goods, route.service_starts[pickups[0]]))
-        return replace(
-            route,
-            stops=[route.stops[position] for position in positions],
-            service_starts=[route.service_starts[position] for position in positions],
-            waits=waits,
-            late=late if any(late) else None,
-            breaks=route.breaks and [replace(rest, after=users_before[rest.after]) for rest in route.breaks],
-            reloads=route.reloads and [replace(reload, after=users_before[reload.after]) for reload in route.reloads],
-            fetches=fetches or None,
-        )
-
-    def _with_past(self, route: Route, position: int) -> Route:
+    def _with_past(self, route: Route, vehicle: int) -> Route:
         whole = self._whole
-        progress = self._progress[position]
-        begun = [TakenBreak(whole.vehicles[position].breaks[number].id, 0, start) for number, start in progress.breaks]
-        breaks = [*begun, *(route.breaks or ())] or None
+        progress = self._progress[vehicle]
+        begun = [TakenBreak(whole.vehicles[vehicle].breaks[number].id, 0, start) for number, start in progress.breaks]
         route = replace(
-            route, done=list(progress.done), done_reloads=list(progress.done_reloads) or None, breaks=breaks
+            route,
+            done=list(progress.done),
+            done_reloads=list(progress.done_reloads) or None,
+            breaks=[*begun, *(route.breaks or ())] or None,
         )
         if not progress.is_broken:
             return route
-        stranded = [whole.ids[stop - 1] for stop, carrier in self._carrier_of.items() if carrier == position]
+        stranded = [whole.ids[stop - 1] for stop in self._load_of[vehicle]]
         return replace(route, broken=True, position=_position(whole, progress), stranded=stranded)
 
 

@@ -115,11 +115,5 @@ class _Places:
         )
 
     def hint(self, hint: Hint) -> Hint:
-        def remaining_of_first(count: int) -> int:
-            return sum(stop in self.new for stop in hint.stops[:count])
-
-        stops = [self.new[stop] for stop in hint.stops if stop in self.new]
-        reloads = {remaining_of_first(count) for count in hint.reloads} - {0, len(stops)}
-        return replace(
-            hint, stops=stops, reloads=tuple(sorted(reloads)), keep_first=remaining_of_first(hint.keep_first)
-        )
+        remaining = hint.only(self.new)
+        return replace(remaining, stops=[self.new[stop] for stop in remaining.stops])

@@ -1,6 +1,6 @@
 """A request's stops, read by place: their ids, windows, loads and pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,14 @@ class Stops:
     def place_of(self) -> dict[str, int]:
         """By the text of each id."""
         return {str(name): place for place, name in enumerate(self.ids, 1)}
+
+    def places_of(self, names: Iterable[str | int]) -> tuple[int, ...]:
+        """Of those that are stops."""
+        return tuple(self.place_of[str(name)] for name in names if str(name) in self.place_of)
+
+    def as_given(self, name: str | int) -> str | int:
+        """A stop's id as the stop has it, which may be 7 for "7". Any other name stays."""
+        return self.ids[self.place_of[str(name)] - 1] if str(name) in self.place_of else name
 
     def given(self, field: str) -> dict[int, Any]:
         """The field's value at each place where it is not null."""

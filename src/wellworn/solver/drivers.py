@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from wellworn.problem.fleet import Hint
 from wellworn.problem.instance import Instance
 from wellworn.search.search import Itinerary, Search
 
@@ -16,6 +17,12 @@ class Assignment(NamedTuple):
     vehicle: int
     unit: int
     route: Itinerary
+
+
+def assignment_of(search: Search, hint: Hint) -> Assignment:
+    """Of a route that names its vehicle."""
+    vehicle = hint.vehicle or 0
+    return Assignment(vehicle, hint.unit or 1, Itinerary(search.data.fleet.type_of[vehicle], hint.stops, hint.reloads))
 
 
 class _Driver(NamedTuple):

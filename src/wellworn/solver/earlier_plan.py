@@ -94,6 +94,8 @@ def _warning(instance: Instance, hint: Hint) -> PlanWarning:
 
 def _name(instance: Instance, hint: Hint) -> str:
     vehicle = None if hint.vehicle is None else instance.vehicles[hint.vehicle].id
+    if vehicle is None and hint.stops[0] in instance.on_board:
+        return "its route"
     if vehicle is None:
         return f"the route that begins with stop {instance.ids[hint.stops[0] - 1]!r}"
     return f"the route of vehicle {vehicle!r}"

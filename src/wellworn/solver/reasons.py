@@ -29,7 +29,8 @@ def explain(search: Search, stops: Sequence[int], *, ran_out_of_time: bool) -> l
     by_obstacle: list[Reason] = [*_OBSTACLES, "out_of_time" if ran_out_of_time else "fleet_full"]
     reasons = [by_obstacle[obstacle] for obstacle in search.prospects.obstacles[stops].tolist()]
     for position, stop in enumerate(stops):
-        if reasons[position] not in _OBSTACLES and _is_dead_end(search.instance, stop):
+        is_cut_off = stop in search.instance.on_board  # Nothing but a closed road keeps such a stop from being served.
+        if is_cut_off or (reasons[position] not in _OBSTACLES and _is_dead_end(search.instance, stop)):
             reasons[position] = "unreachable"
         elif reasons[position] not in _OBSTACLES and search.data.stops.skip_costs[stop] < np.inf:
             reasons[position] = "not_worth_it"

@@ -8,7 +8,7 @@ from wellworn import _native
 from wellworn.formats.clock import MINUTE, lasting
 from wellworn.problem.checked_plan import Violation
 from wellworn.problem.instance import Instance
-from wellworn.problem.rest_of_day import OwnStop
+from wellworn.problem.own_stops import OwnStop
 from wellworn.problem.solution import Route
 from wellworn.search.fleet import NONE
 from wellworn.search.search import Search
@@ -68,7 +68,9 @@ def _worded(instance: Instance, assignment: Assignment, found: _native.Violation
     stops = assignment.route.stops
     stop = stops[min(found.position, len(stops) - 1)]
     name = instance.ids[stop - 1]
-    if fault in _OF_A_STOP:
+    if fault == "not_loaded" and stop in instance.on_board:
+        yield _violation("on_board", f"stop {name!r} is on board, and must be served before the next reload", name)
+    elif fault in _OF_A_STOP:
         yield _violation(fault, _OF_A_STOP[fault].format(stop=name, **figures), name, found.amount or None)
     elif fault == "closed_road":
         direction = "to" if found.position < len(stops) else "from"

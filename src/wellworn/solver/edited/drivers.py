@@ -17,25 +17,24 @@ from wellworn.solver.matching import MOST_PAIRINGS, MOST_TRIED_VISITS, match_veh
 from wellworn.solver.violations import check_routes
 
 
-def on_vehicles_under_way(instance: Instance, routes: dict[int, Hint]) -> dict[int, Hint]:
+def on_vehicles_under_way(instance: Instance, routes: list[Hint]) -> Iterator[Hint]:
     """A route that does not name its unit is that of the vehicle under way whose stops it has, or which it names."""
-    under_way = [hint for hint in instance.hints if hint.progress and not hint.progress.is_broken]
-    free = [
-        hint
-        for hint in under_way
-        if all((route.vehicle, route.unit) != (hint.vehicle, hint.unit) for route in routes.values())
-    ]
-    named = dict(routes)
-    for hint in free:
-        assert hint.progress is not None
-        own_stops = {*hint.progress.on_board, *hint.progress.trips[-1]}
-        is_only_unit = instance.vehicles[hint.vehicle or 0].count == 1
-        for number, route in named.items():
-            may_be_own = route.unit is None and route.vehicle in (None, hint.vehicle)
-            if may_be_own and (own_stops.intersection(route.stops) or (is_only_unit and route.vehicle is not None)):
-                named[number] = replace(route, vehicle=hint.vehicle, unit=hint.unit)
-                break
-    return named
+    named = {(route.vehicle, route.unit) for route in routes}
+    free = {(hint.vehicle, hint.unit): hint.progress for hint in instance.hints if hint.progress}
+    free = {driver: progress for driver, progress in free.items() if driver not in named}
+    driver_of = {stop: driver for driver, progress in free.items() for stop in progress.served}
+    for driver, progress in free.items():
+        driver_of |= dict.fromkeys(() if progress.is_broken else progress.present_trip, driver)
+    for route in routes:
+        drivers = [driver_of[stop] for stop in route.stops if stop in driver_of]
+        if route.vehicle is not None and instance.vehicles[route.vehicle].count == 1:
+            drivers.append((route.vehicle, 1))
+        own = next((driver for driver in drivers if driver in free and route.vehicle in (None, driver[0])), None)
+        if own is None or route.unit is not None:
+            yield route
+        else:
+            del free[own]
+            yield replace(route, vehicle=own[0], unit=own[1])
 
 
 def choose_vehicles(search: Search, routes: dict[int, Hint]) -> dict[int, int]:
@@ -89,21 +88,18 @@ def choose_units(instance: Instance, routes: dict[int, Hint], kinds: dict[int, i
     return {number: route.unit or next(free[kinds[number]]) for number, route in routes.items()}
 
 
-def fleet_violations(instance: Instance, kinds: dict[int, int], units: dict[int, int]) -> Iterator[Violation]:
+def fleet_violations(instance: Instance, driven: dict[int, Hint]) -> Iterator[Violation]:
     taken: set[tuple[int, int]] = set()
-    for number, kind in kinds.items():
+    for number, route in driven.items():
+        kind, unit = route.vehicle or 0, route.unit or 1
         vehicle = instance.vehicles[kind]
-        unit = units[number]
         available = vehicle.stated_count or vehicle.count
-        if not instance.has_fleet:
-            if instance.problem == "tsp" and taken:
-                yield Violation(
-                    "vehicle_count", number, None, 1, "with no capacity and no vehicles, there is one route"
-                )
-        elif unit > available:
-            message = f"it needs unit {unit:,} of vehicle {vehicle.id!r}, whose count is {available:,}"
+        name = f"unit {unit:,}" + (f" of vehicle {vehicle.id!r}" if instance.has_fleet else "")
+        if instance.problem == "tsp" and taken:
+            yield Violation("vehicle_count", number, None, 1, "with no capacity and no vehicles, there is one route")
+        elif instance.has_fleet and unit > available:
+            message = f"it needs {name}, whose count is {available:,}"
             yield Violation("vehicle_count", number, None, unit - available, message)
-        elif (kind, unit) in taken:
-            message = f"unit {unit:,} of vehicle {vehicle.id!r} also drives an earlier route"
-            yield Violation("vehicle_count", number, None, 1, message)
+        elif (kind, unit) in taken and (instance.has_fleet or instance.now is not None):
+            yield Violation("vehicle_count", number, None, 1, f"{name} also drives an earlier route")
         taken.add((kind, unit))

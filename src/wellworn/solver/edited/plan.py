@@ -1,7 +1,7 @@
 """A whole given plan: its routes, its stops and its promises."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,12 +14,13 @@ from wellworn.problem.rest_of_day import OwnStop, RestOfDay
 from wellworn.problem.schema import InitialRoute
 from wellworn.problem.solution import Route
 from wellworn.problem.validation import refusal
-from wellworn.search.search import Itinerary, Search
+from wellworn.search.search import Search
 from wellworn.sites.history import History
 from wellworn.sites.times.timing import with_learned_times
 from wellworn.solver.allowances import with_allowances
-from wellworn.solver.drivers import Assignment
+from wellworn.solver.drivers import assignment_of
 from wellworn.solver.edited.drivers import choose_units, choose_vehicles, fleet_violations, on_vehicles_under_way
+from wellworn.solver.edited.promises import against_the_past, broken_promises
 from wellworn.solver.violations import check_routes
 from wellworn.solver.warnings import far_places
 
@@ -35,35 +36,20 @@ def check_plan(
     rest = RestOfDay(timing.instance)
     day = with_allowances(rest.instance, is_cancelled)
     search = Search(day, is_cancelled)
-    under_way = {(hint.vehicle, hint.unit) for hint in instance.hints if hint.progress}
-    named = on_vehicles_under_way(instance, dict(enumerate(given)))
-    driven = {
-        number: route for number, route in named.items() if route.stops or (route.vehicle, route.unit) in under_way
-    }
-    kinds = choose_vehicles(search if day is timing.instance else Search(timing.instance, is_cancelled), driven)
-    units = choose_units(instance, driven, kinds)
-    violations += fleet_violations(instance, kinds, units)
+    driven = _with_drivers(search if day is timing.instance else Search(timing.instance, is_cancelled), given)
+    violations += fleet_violations(instance, driven)
+    violations += against_the_past(instance, driven)
 
-    left = {}
-    for number, route in driven.items():
-        name = instance.vehicles[kinds[number]].id
-        position = day.position_of(name, min(units[number], instance.vehicles[kinds[number]].count))
-        left[number] = rest.hint_of(replace(route, vehicle=position))
-    left = {number: route for number, route in left.items() if route.stops}
-    violations += _broken_promises(day, left)
+    ahead = {number: _on_the_day(rest, instance, route) for number, route in driven.items()}
+    ahead = {number: route for number, route in ahead.items() if route.stops}
+    violations += broken_promises(day, ahead)
     reported = [_empty_route(instance, route) for route in given]
-    type_of = search.data.fleet.type_of
-    assignments = [
-        Assignment(
-            route.vehicle or 0, units[number], Itinerary(type_of[route.vehicle or 0], route.stops, route.reloads)
-        )
-        for number, route in left.items()
-    ]
-    for number, checked in zip(left, check_routes(search, assignments), strict=True):
+    assignments = [assignment_of(search, route) for route in ahead.values()]
+    for number, checked in zip(ahead, check_routes(search, assignments), strict=True):
         reported[number] = rest.route_of(checked.route)
         violations += [replace(violation, route=number) for violation in checked.violations]
 
-    served = {stop for route in left.values() for stop in route.stops}
+    served = {stop for route in ahead.values() for stop in route.stops}
     left_out = [place for place, name in enumerate(day.ids, 1) if place not in served and not isinstance(name, OwnStop)]
     for name in (day.ids[place - 1] for place in left_out if place in day.on_board):
         violations.append(Violation("on_board", None, name, None, f"stop {name!r} is on board, and on no route"))
@@ -79,6 +65,24 @@ def check_plan(
     )
 
 
+def _with_drivers(search: Search, given: list[Hint]) -> dict[int, Hint]:
+    """By their numbers, the routes that have stops or are under way, each with its vehicle and its unit."""
+    instance = search.instance
+    under_way = {(hint.vehicle, hint.unit) for hint in instance.hints if hint.progress}
+    named = enumerate(on_vehicles_under_way(instance, given))
+    driven = {number: route for number, route in named if route.stops or (route.vehicle, route.unit) in under_way}
+    kinds = choose_vehicles(search, driven)
+    units = choose_units(instance, driven, kinds)
+    return {number: replace(route, vehicle=kinds[number], unit=units[number]) for number, route in driven.items()}
+
+
+def _on_the_day(rest: RestOfDay, instance: Instance, route: Hint) -> Hint:
+    """A unit that the fleet lacks is like the last one that it has."""
+    vehicle = instance.vehicles[route.vehicle or 0]
+    position = rest.instance.position_of(vehicle.id, min(route.unit or 1, vehicle.count))
+    return rest.hint_of(replace(route, vehicle=position))
+
+
 def _as_places(instance: Instance, routes: list[InitialRoute]) -> tuple[list[Hint], list[Violation]]:
     place_of = {str(name): place for place, name in enumerate(instance.ids, 1)}
     kind_of = {str(vehicle.id): kind for kind, vehicle in enumerate(instance.vehicles) if vehicle.id is not None}
@@ -89,7 +93,8 @@ def _as_places(instance: Instance, routes: list[InitialRoute]) -> tuple[list[Hin
         kind = None if route.vehicle is None else kind_of.get(str(route.vehicle))
         if kind is None and route.vehicle is not None:
             raise refusal(f"routes[{number}].vehicle", f"no vehicle has the id {route.vehicle!r}")
-        if kind is None and route.unit is not None and len(instance.vehicles) > 1:
+        kind = 0 if len(instance.vehicles) == 1 else kind
+        if kind is None and route.unit is not None:
             raise refusal(f"routes[{number}].vehicle", "is required with unit")
         places = {}
         for position, name in enumerate(route.stops):
@@ -112,39 +117,4 @@ def _empty_route(instance: Instance, route: Hint) -> Route:
     vehicle = instance.vehicles[route.vehicle or 0]
     dimensions = len(instance.loads.scales)
     load: float | list[float] = [0] * dimensions if vehicle.load_is_list or dimensions > 1 else 0
-    is_known = route.vehicle is not None or len(instance.vehicles) == 1
-    return Route(vehicle.id if is_known else None, [], load, distance=0, unit=route.unit, cost=0)
-
-
-def _broken_promises(instance: Instance, driven: dict[int, Hint]) -> Iterator[Violation]:
-    """For each of the `initial_routes` that keeps stops, the first stop that is not kept."""
-    number_of = {stop: number for number, route in driven.items() for stop in route.stops}
-    kept_routes = [
-        hint
-        for hint in instance.hints
-        if not all(isinstance(instance.ids[stop - 1], OwnStop) for stop in hint.kept_stops)
-    ]
-    for kept in kept_routes:
-        number = number_of.get(kept.stops[0])
-        stops = []
-        if number is not None and driven[number].vehicle == kept.vehicle:
-            is_on_another_unit = None not in (kept.unit, driven[number].unit) and kept.unit != driven[number].unit
-            stops = [] if is_on_another_unit else driven[number].stops
-        promised = set(kept.stops)
-        promises = [("keep_first", "among the first stops", kept.stops[: kept.keep_first], stops)]
-        if kept.keep_order:
-            as_driven = [stop for stop in stops if stop in promised]
-            promises.append(("keep_order", "in the order", kept.stops, as_driven))
-        for code, where, expected, found in promises:
-            moved = _first_out_of_place(expected, found)
-            if moved is not None:
-                name = instance.ids[moved - 1]
-                message = f"stop {name!r} is not {where} that initial_routes keeps for its vehicle"
-                yield Violation(code, number_of.get(moved), name, None, message)
-
-
-def _first_out_of_place(expected: list[int], found: list[int]) -> int | None:
-    for position, stop in enumerate(expected):
-        if position >= len(found) or found[position] != stop:
-            return stop
-    return None
+    return Route(None if route.vehicle is None else vehicle.id, [], load, distance=0, unit=route.unit, cost=0)
