@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -44,7 +45,7 @@ def as_array(data: bytes) -> NDArray[np.uint8]:
 def _open(name: str, data: bytes) -> tuple[str, dict[str, Any], Arrays]:
     try:
         arrays = load(data)
-        header = json.loads(arrays.pop(_HEADER).tobytes())
+        header = from_json(arrays.pop(_HEADER).tobytes())
         kind = header.pop("kind")
         version = header.pop("format")
     except (SafetensorError, KeyError, ValueError) as error:

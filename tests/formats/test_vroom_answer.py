@@ -4,18 +4,14 @@ from copy import deepcopy
 
 import pytest
 
-from tests.support.vroom import comparable, solved_by_vroom, vroom_faults, with_steps
+from tests.support.vroom import comparable, solved_by_vroom, steps_as_trips, vroom_faults, with_steps
 from tests.support.vroom_requests import random_vroom_request, small_vroom_request
 from wellworn.formats.vroom.answer import write_answer
-from wellworn.formats.vroom.given_routes import given_routes
 from wellworn.formats.vroom.problem import read_problem
-from wellworn.formats.vroom.trip import Trip
 
 
 def written(request):
-    problem = read_problem(request)
-    routes = given_routes(problem)
-    return write_answer(problem, [Trip.along(van, routes[van], problem.matrices[van.profile]) for van in routes])
+    return write_answer(read_problem(request), steps_as_trips(request))
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -3,7 +3,7 @@ import pickle
 import pytest
 import vroom
 
-from tests.support.vroom import solved_by_vroom
+from tests.support.vroom import solved_by_vroom, steps_as_trips
 from tests.support.vroom_requests import random_vroom_request, small_vroom_request
 from wellworn.errors import InputError, TooLargeError
 from wellworn.formats.vroom.problem import read_problem
@@ -65,7 +65,7 @@ def test_what_vroom_refuses_is_refused_with_its_field(path, value, message):
     with pytest.raises(vroom._vroom.VroomInputException):
         solved_by_vroom(request)
     with pytest.raises(InputError) as refused:
-        translate(read_problem(request))
+        steps_as_trips(request)
     assert message in refused.value.detail
 
 
@@ -81,12 +81,12 @@ def test_what_vroom_refuses_is_refused_with_its_field(path, value, message):
 def test_steps_that_break_a_rule_are_refused(rule, message):
     request = small_vroom_request()
     request["vehicles"][0] |= {"steps": steps(7, 8), "max_travel_time": 1880, "time_window": [0, 2180]}
-    assert translate(read_problem(request)).instance.hints[0].stops == [1, 2]
+    assert [task.place for task in steps_as_trips(request)[0].tasks] == [1, 2]
     request["vehicles"][0] |= rule
     with pytest.raises(vroom._vroom.VroomInputException):
         solved_by_vroom(request)
     with pytest.raises(InputError, match=rf"vehicles\[0\].steps: the route of vehicle 1 {message}"):
-        translate(read_problem(request))
+        steps_as_trips(request)
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,13 @@ from itertools import pairwise
 import vroom
 
 from wellworn.formats.vroom.problem import read_problem
+from wellworn.formats.vroom.translation import translate
 from wellworn.policies.model import shipped_model
+from wellworn.search.search import Search
 from wellworn.solver.solve import solve
 from wellworn.solver.vroom import plan_vroom, vroom_answer
 from wellworn.solver.vroom_roads import VroomRoads
+from wellworn.solver.vroom_trips import given_trips
 
 TASK_TYPES = ("job", "pickup", "delivery")
 _EXACT_TOTALS = ("setup", "service", "priority", "distance", "delivery", "pickup", "amount")
@@ -25,6 +28,11 @@ def solved_by_wellworn(request, osrm_urls=None):
     roads = VroomRoads(osrm_urls or {})
     with_shipped_model = partial(solve, model=_model(), model_version=1, started=started)
     return vroom_answer(plan_vroom(read_problem(request), with_shipped_model, roads), roads)
+
+
+def steps_as_trips(request):
+    translation = translate(read_problem(request))
+    return given_trips(translation, Search(translation.instance))
 
 
 @cache

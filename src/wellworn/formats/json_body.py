@@ -13,6 +13,7 @@ from wellworn.problem.limits import Limits, default_limits
 
 _SMALL_BYTES = 2**20
 _FIRST_ROW = re.compile(rb'"(?:matrix|durations)"\s*+:\s*+\[\s*+\[([^\]]*+)')
+_FIELDS_WITH_A_ROW = (b'"start"', b'"end"', b'"depot"', b'"position"')
 # Averages at the most stops: every field, 15 windows and 25 notes, with room for such marks inside texts.
 _MARKS_PER_STOP = {"{": 6, "[": 24, '"': 200, ",": 120}
 _STOPS_FACTOR_OF_MANY = 10
@@ -56,7 +57,7 @@ def _matrix_columns(body: bytes, limits: Limits) -> int:
     row = _FIRST_ROW.search(body)
     columns = 1 + body.count(b",", *row.span(1)) if row else 0
     excess = columns - 1 - limits.max_matrix_stops
-    if excess > 0 and excess > body.count(b'"start"') + body.count(b'"end"'):
+    if excess > 0 and excess > sum(map(body.count, _FIELDS_WITH_A_ROW)):
         raise TooLargeError(f"the matrix has {columns:,} columns; the limit is {limits.max_matrix_stops:,} stops")
     return columns
 

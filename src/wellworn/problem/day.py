@@ -68,8 +68,9 @@ def day_of(instance: Instance) -> Day:
 
     Of an earlier plan, only the routes that must be kept, or whose stops cost something to move, count as a rule.
     """
-    binding = [hint for hint in instance.hints if hint.is_kept or instance.options.move_cost]
-    day = replace(instance, hints=binding if instance.now is None else [], now=None)
+    if instance.now is not None:
+        instance = select_stops(replace(instance, hints=[], now=None), instance.stops, drops_positions=True)
+    day = replace(instance, hints=[hint for hint in instance.hints if hint.is_kept or instance.options.move_cost])
     return day.plain() if day.is_plain else RuledDay(anonymous_day(day))
 
 

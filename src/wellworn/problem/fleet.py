@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from wellworn.problem.fields import ALWAYS, Skills, Span, VehicleRules
 from wellworn.problem.geometry import Floats, Geometry
 
-__all__ = ["ALWAYS", "Break", "Hint", "Profile", "Progress", "Skills", "Span", "Vehicle"]
+__all__ = ["ALWAYS", "Break", "Hint", "Profile", "Progress", "Skills", "Span", "Vehicle", "end_of_breaks"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,13 @@ class Break:
     windows: tuple[Span, ...]
     always: bool = False
     max_load: tuple[int, ...] | None = None
+
+
+def end_of_breaks(breaks: Iterable[Break], free: float) -> float:
+    """When they are over if each is taken as soon as it may be, or `inf` if one is missed."""
+    for rest in breaks:
+        free = next((max(free, opens) for opens, closes in rest.windows if free <= closes), math.inf) + rest.duration
+    return free
 
 
 @dataclass(frozen=True)

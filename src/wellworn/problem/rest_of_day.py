@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from wellworn.problem.carriers import carriers_of
-from wellworn.problem.fleet import Break, Hint, Progress, Vehicle
+from wellworn.problem.fleet import Break, Hint, Progress, Vehicle, end_of_breaks
 from wellworn.problem.instance import Instance
 from wellworn.problem.loads import Loads
 from wellworn.problem.own_stops import Numbering, OwnStop, without_own_stops
@@ -38,7 +38,7 @@ class RestOfDay:
         self._served = {stop for progress in self._progress.values() for stop in progress.served}
         carriers = carriers_of(whole, self._progress)
         self._load_of: defaultdict[int | None, list[int]] = defaultdict(list)
-        for stop, vehicle in carriers.items():
+        for stop, vehicle in sorted(carriers.items()):
             self._load_of[vehicle].append(stop)
         self._stranded = {stop: vehicle for stop, vehicle in carriers.items() if self._progress[vehicle].is_broken}
         self._on_board = carriers.keys() - self._stranded.keys()
@@ -89,7 +89,8 @@ class RestOfDay:
         new = self._new
         open_pairs = {delivery: pickup for delivery, pickup in whole.pickups.items() if pickup not in self._served}
         standing = [self._progress[vehicle].place for vehicle in (*new.outsets, *self._stranded.values())]
-        rest = select_stops(replace(whole, pickups=open_pairs, hints=[]), list(new.stops), standing)
+        unplanned = replace(whole, pickups=open_pairs, hints=[])
+        rest = select_stops(unplanned, list(new.stops), standing, drops_positions=True)
         for vehicle, outset in new.outsets.items():
             rest.windows[outset] = self._progress[vehicle].start
             rest.services[outset] = self._goes_on(vehicle) - self._progress[vehicle].start
@@ -180,11 +181,10 @@ class RestOfDay:
 
 def _still_possible(breaks: list[Break], free: float) -> tuple[Break, ...]:
     """A break whose window has closed is over, whether it was taken or not."""
-    possible = []
+    possible: list[Break] = []
     for rest in breaks:
-        if free <= rest.windows[-1][1]:
+        if end_of_breaks([*possible, rest], free) < math.inf:
             possible.append(rest)
-            free = max(free, rest.windows[0][0]) + rest.duration
     return tuple(possible)
 
 

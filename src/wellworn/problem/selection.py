@@ -17,13 +17,20 @@ from wellworn.problem.preferences import NO_PREFERENCES
 Value = TypeVar("Value")
 
 
-def select_stops(instance: Instance, stops: ArrayLike, bare_places: Sequence[int] = ()) -> Instance:
+def select_stops(
+    instance: Instance, stops: ArrayLike, bare_places: Sequence[int] = (), *, drops_positions: bool = False
+) -> Instance:
     """The given stops, then the missing halves of their pairs, with their new places as ids. The fleet stays.
 
-    After them comes a further stop, with no load and no rule, at each of the `bare_places`.
+    After them comes a further stop, with no load and no rule, at each of the `bare_places`. The last places of a day
+    under way are its vehicles' positions, which `drops_positions` leaves out.
     """
     chosen = with_partners(instance, stops)
-    places = _Places(chosen, bare_places, own_places=np.arange(instance.size + 1, len(instance.geometry)))
+    own_places = np.arange(instance.size + 1, len(instance.geometry))
+    if drops_positions:
+        in_use = [place or 0 for vehicle in instance.vehicles for place in (vehicle.start, vehicle.end, vehicle.depot)]
+        own_places = own_places[own_places <= max(in_use)]
+    places = _Places(chosen, bare_places, own_places)
     size = len(chosen) + len(bare_places)
     hints = [hint for hint in map(places.hint, instance.hints) if hint.stops]
     most_vehicles = max(1, size, *(hint.unit or 0 for hint in hints))

@@ -1,7 +1,7 @@
 """Holds a request to its limits and its schema, with errors that name the field and the stop."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
@@ -21,8 +21,9 @@ from wellworn.problem.schema import (
     Stop,
     VehicleEntry,
 )
+from wellworn.problem.schema_faults import fault_of, findings
 from wellworn.problem.solution import Route
-from wellworn.problem.values import MAX_FAULTS, Id
+from wellworn.problem.values import MAX_UNDER_WAY_WITH_A_MATRIX, Id
 
 _Schema = TypeVar("_Schema", bound=BaseModel)
 
@@ -36,13 +37,6 @@ _SCHEMA_OF_FIELD: dict[str, type[BaseModel]] = {
     "routes": InitialRoute,
     "options": Options,
     "fetches": FetchEntry,
-}
-_MESSAGES = {
-    "missing": "is required",
-    "model_type": "must be an object",
-    "list_type": "must be a list",
-    "too_short": "must not be empty",
-    "bool_type": "must be true or false",
 }
 
 
@@ -75,6 +69,10 @@ def validate(data: Any, limits: Limits) -> Request:
     request = validate_as(Request, data)
     if (request.options.time_limit or 0) > limits.max_time_limit:
         raise refusal("options.time_limit", f"must be at most {limits.max_time_limit:g} seconds")
+    under_way = sum(isinstance(route, InitialRoute) and route.is_under_way for route in request.initial_routes or ())
+    most = min(limits.max_vehicles, MAX_UNDER_WAY_WITH_A_MATRIX) if _has_table(data) else limits.max_vehicles
+    if under_way > most:
+        raise TooLargeError(faults=[Fault("initial_routes", f"has {under_way:,} under way; the limit is {most:,}")])
     return request
 
 
@@ -82,8 +80,7 @@ def validate_as(schema: type[_Schema], data: Mapping[str, Any]) -> _Schema:
     try:
         return schema.model_validate(data)
     except ValidationError as error:
-        found = error.errors(include_url=False, include_input=False)
-        raise InputError(faults=[_fault(data, details) for details in found[:MAX_FAULTS]]) from None
+        raise InputError(faults=[_fault(data, finding) for finding in findings(error)]) from None
 
 
 def without_figures(route: Any) -> Any:
@@ -101,8 +98,12 @@ def without_figures(route: Any) -> Any:
     return order
 
 
+def _has_table(data: Mapping[str, Any]) -> bool:
+    return data.get("matrix") is not None or data.get("durations") is not None or str(data.get("metric")) == "road"
+
+
 def _size_faults(data: Mapping[str, Any], limits: Limits) -> Iterator[Fault]:
-    has_table = data.get("matrix") is not None or data.get("durations") is not None or str(data.get("metric")) == "road"
+    has_table = _has_table(data)
     most_stops = min(limits.max_stops, limits.max_matrix_stops) if has_table else limits.max_stops
     most_entries = {"stops": most_stops, "vehicles": limits.max_vehicles, "initial_routes": limits.max_stops}
     for field, most in most_entries.items():
@@ -112,17 +113,10 @@ def _size_faults(data: Mapping[str, Any], limits: Limits) -> Iterator[Fault]:
             yield Fault(field, f"has {len(entries):,} entries; the limit{case} is {most:,}")
 
 
-def _fault(data: Mapping[str, Any], error: ErrorDetails) -> Fault:
-    path = [part for part in error["loc"] if part not in ROUTE_FORMS]
-    steps = [f"[{part}]" if isinstance(part, int) else f".{part[:100]}" for part in path]
-    field = "".join(steps).removeprefix(".")
-    if error["type"] == "extra_forbidden":
-        message = f"is not a known field{_suggestion(path)}"
-    elif error["type"] == "too_long":
-        message = f"must have at most {error['ctx']['max_length']:,} entries"
-    else:
-        message = _MESSAGES.get(error["type"], error["msg"].replace("Input should", "must"))
-    return Fault(field, message, _stop_at(data, path))
+def _fault(data: Mapping[str, Any], finding: ErrorDetails) -> Fault:
+    path = tuple(part for part in finding["loc"] if part not in ROUTE_FORMS)
+    fault = fault_of({**finding, "loc": path}, _stop_at(data, path))
+    return replace(fault, message=fault.message + _suggestion(path)) if finding["type"] == "extra_forbidden" else fault
 
 
 def _suggestion(path: Sequence[str | int]) -> str:

@@ -1,9 +1,10 @@
 """A request's `vehicles`, or its `capacity`, as a fleet."""
 
+import math
 from itertools import chain, permutations
 
 from wellworn.problem.fields import Kind, rules_in_use, vehicle_fields
-from wellworn.problem.fleet import ALWAYS, Break, Vehicle
+from wellworn.problem.fleet import ALWAYS, Break, Vehicle, end_of_breaks
 from wellworn.problem.places import Places
 from wellworn.problem.schema import InitialRoute, Request, VehicleEntry
 from wellworn.problem.stops import Amounts, Stops
@@ -96,13 +97,4 @@ def _in_order(breaks: list[Break], start: float) -> tuple[Break, ...]:
     by_opening = tuple(sorted(by_closing, key=lambda rest: rest.windows[0][0]))
     others = permutations(by_closing) if len(breaks) <= _MOST_PERMUTED_BREAKS else ()
     orders = chain((by_closing, by_latest_end, by_opening), others)
-    return next((order for order in orders if _can_take_all(order, start)), by_closing)
-
-
-def _can_take_all(breaks: tuple[Break, ...], start: float) -> bool:
-    free = start
-    for rest in breaks:
-        if free > rest.windows[-1][1]:
-            return False
-        free = max(free, rest.windows[0][0]) + rest.duration
-    return True
+    return next((order for order in orders if end_of_breaks(order, start) < math.inf), by_closing)

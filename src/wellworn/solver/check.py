@@ -4,6 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from wellworn.errors import WellwornError
 from wellworn.problem.instance import Instance
 from wellworn.problem.solution import Route, Solution
@@ -43,6 +45,9 @@ def _faults(instance: Instance, solution: Solution) -> Iterator[str]:
     yield from _permission_faults(instance, courses)
     yield from _route_faults(instance, courses, routes)
     yield from _kept_faults(instance, courses, routes)
+    is_dropped = any(place_of[stop.id] in instance.on_board for stop in solution.unassigned)
+    if is_dropped and np.isfinite(instance.geometry.values).all():
+        yield "it drops an order that is on board, though no road is closed"
 
     if not math.isclose(solution.distance, math.fsum(route.distance for route in routes)):
         yield "its distance is not the sum of its routes'"

@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wellworn.errors import WellwornError
 from wellworn.formats.base import Json
 from wellworn.formats.vroom.answer import write_answer
 from wellworn.formats.vroom.problem import VroomProblem
-from wellworn.formats.vroom.rules import faults_of
 from wellworn.formats.vroom.translation import Translation, translate
 from wellworn.formats.vroom.trip import Trip
 from wellworn.problem.instance import Instance
 from wellworn.problem.solution import Solution
+from wellworn.search.search import Search
 from wellworn.solver.vroom_roads import VroomRoads
+from wellworn.solver.vroom_trips import given_trips, solved_trips
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +28,16 @@ class VroomPlan:
 
 
 def plan_vroom(problem: VroomProblem, solve: Callable[[Instance], Solution], roads: VroomRoads) -> VroomPlan:
-    """The plan is checked a second time, against the request as VROOM reads it."""
+    """As in VROOM, `steps` that break a rule are an `InputError`."""
     started = time.monotonic()
     translation = translate(roads.fill(problem))
+    search = Search(translation.instance)
+    given_trips(translation, search)
     loading_ms = _milliseconds_since(started)
 
     started = time.monotonic()
     solution = solve(translation.instance)
-    trips = translation.trips(solution)
-    if any(next(faults_of(trip), None) for trip in trips):
-        message = "the plan failed its check, and is withheld: a route breaks a rule of the VROOM request"
-        raise WellwornError(message, code="invalid_plan")
+    trips = solved_trips(translation, search, solution)
     return VroomPlan(translation, solution, trips, loading_ms, _milliseconds_since(started))
 
 

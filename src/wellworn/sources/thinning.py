@@ -85,9 +85,10 @@ def _type_of(instance: Instance, position: int) -> Hashable:
     Each vehicle may have a row of its own for a shared yard, so places are compared by their distance to the depot.
     """
     vehicle = instance.vehicles[position]
-    ways = [None if end is None else float(instance.geometry.between(end, 0)) for end in (vehicle.start, vehicle.end)]
+    places = vehicle.start, vehicle.end, vehicle.depot
+    ways = [None if place is None else float(instance.geometry.between(place, 0)) for place in places]
     capacity = instance.loads.capacities[position].tolist()
-    return replace(vehicle, id=None, count=1, start=None, end=None), tuple(ways), tuple(capacity)
+    return replace(vehicle, id=None, count=1, start=None, end=None, depot=0), tuple(ways), tuple(capacity)
 
 
 def _share_of_work(whole: Instance, part: Instance, vehicle: int) -> float:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from wellworn.formats.base import Json
 from wellworn.formats.vroom.parts import TICKS, Load, Location, Rest, VroomStop, nearest
 from wellworn.formats.vroom.problem import VroomProblem
-from wellworn.formats.vroom.schedule import VroomSchedule, first_start, schedule
 from wellworn.formats.vroom.translation import HOUR, KILOMETRE
 from wellworn.formats.vroom.trip import Trip, total
 
@@ -29,9 +28,7 @@ def write_answer(problem: VroomProblem, trips: Sequence[Trip]) -> Json:
 
 def _route(trip: Trip, has_windows: bool, reports_distances: bool) -> Json:
     vehicle = trip.van.entry
-    times = schedule(trip)
-    assert times is not None
-    steps = list(_Journey(trip, times, reports_distances).steps())
+    steps = list(_Journey(trip, reports_distances).steps())
     setup, service, waiting_time = (sum(step[name] for step in steps) for name in ("setup", "service", "waiting_time"))
     duration = steps[-1]["duration"]
     task_cost = vehicle.costs.per_task_hour * (setup + service) // HOUR
@@ -68,17 +65,16 @@ def _travel_cost(trip: Trip, duration: int, has_windows: bool) -> int:
 
 
 class _Journey:
-    """Follows a trip from its departure, and does everything as soon as it can.
+    """Follows a trip through its times.
 
     The clock is in ticks. A step's times are whole seconds, and its `duration` is what they leave for travel.
     """
 
-    def __init__(self, trip: Trip, times: VroomSchedule, reports_distances: bool) -> None:
+    def __init__(self, trip: Trip, reports_distances: bool) -> None:
         self._trip = trip
-        self._rests = times.rests
         self._reports_distances = reports_distances
-        self._clock = times.departure
-        self._last_left = times.departure // TICKS
+        self._clock = trip.times.departure
+        self._last_left = trip.times.departure // TICKS
         self._seconds_driven = 0
         self._metres_driven = 0
         self._ticks_to_go = 0
@@ -89,8 +85,7 @@ class _Journey:
         yield {"type": "start"} | _located(van.start or trip.tasks[0].location) | self._stay(trip.loads[0])
         for leg, task in enumerate(trip.tasks):
             yield from self._drive(leg)
-            begins = int(first_start(task.windows, self._clock))
-            stay = self._stay(trip.loads[leg + 1], begins, trip.setups[leg], trip.services[leg])
+            stay = self._stay(trip.loads[leg + 1], trip.times.service_starts[leg], trip.setups[leg], trip.services[leg])
             yield _named(task) | {"job": task.entry.id} | stay
         yield from self._drive(len(trip.tasks))
         yield {"type": "end"} | _located(van.end or trip.tasks[-1].location) | self._stay(trip.loads[-1])
@@ -99,14 +94,13 @@ class _Journey:
         """Goes to the leg's end, and yields the breaks on the way."""
         metres_at_end = self._metres_driven + self._trip.distances[leg]
         self._ticks_to_go = self._trip.travel(leg)
-        for rest in self._rests[leg]:
-            yield self._rest(rest, leg)
+        for rest, begins in self._trip.times.rests[leg]:
+            yield self._rest(rest, begins, leg)
         self._clock += self._ticks_to_go
         self._metres_driven = metres_at_end
 
-    def _rest(self, rest: Rest, leg: int) -> Json:
+    def _rest(self, rest: Rest, begins: int, leg: int) -> Json:
         """The vehicle drives on until the break may begin, and waits only if it has arrived by then."""
-        begins = int(first_start(rest.windows, self._clock))
         ticks_driven = min(begins - self._clock, self._ticks_to_go)
         self._clock += ticks_driven
         self._ticks_to_go -= ticks_driven

@@ -1,11 +1,9 @@
-"""The `steps` of vehicles: routes to start the search from. As in VROOM, one that breaks a rule is an error."""
+"""The `steps` of vehicles: routes to start the search from."""
 
 from collections.abc import Iterator
 
 from wellworn.formats.vroom.parts import Van, VroomStop
 from wellworn.formats.vroom.problem import VroomProblem
-from wellworn.formats.vroom.rules import faults_of
-from wellworn.formats.vroom.trip import Trip
 from wellworn.problem.validation import refusal
 
 
@@ -23,10 +21,6 @@ def given_routes(problem: VroomProblem) -> dict[Van, list[VroomStop]]:
             if earlier != field:
                 raise refusal(f"{field}.id", f"{kind} {task_id} is also at {earlier}")
             routes.setdefault(van, []).append(task)
-    for van, route in routes.items():
-        trip = Trip.along(van, route, problem.matrices[van.profile])
-        if fault := next(faults_of(trip), None):
-            raise refusal(f"{van.field}.steps", f"the route of vehicle {van.entry.id} {fault}")
     return routes
 
 

@@ -57,9 +57,6 @@ class Rest:
     entry: VroomBreak
     windows: tuple[Window, ...]
 
-    def allows(self, load: Load) -> bool:
-        return self.entry.max_load is None or fits(load, self.entry.max_load)
-
 
 @dataclass(frozen=True, eq=False)
 class Van:
@@ -91,10 +88,6 @@ class Van:
     def pace(self) -> int:
         """The ticks that it needs for a second of its matrix."""
         return nearest(1 / self.entry.speed_factor * TICKS)
-
-
-def fits(load: Load, room: list[int]) -> bool:
-    return all(amount <= most for amount, most in zip(load, room, strict=True))
 
 
 def nearest(value: float) -> int:

@@ -8,10 +8,10 @@ from typing import Any
 
 from wellworn.formats.vroom.locations import Sites
 from wellworn.formats.vroom.matrices import Matrices, check_table_size, given_matrices, read_matrices
-from wellworn.formats.vroom.parts import ANY_TIME, TICKS, Kind, Load, Rest, Van, VroomStop, Window
-from wellworn.formats.vroom.schedule import end_of_rests
+from wellworn.formats.vroom.parts import ANY_TIME, Kind, Load, Rest, Van, VroomStop, Window
 from wellworn.formats.vroom.schema import VroomJob, VroomOptions, VroomRequest, VroomShipment, VroomTask, VroomVehicle
 from wellworn.formats.vroom.validation import validate
+from wellworn.problem.fleet import Break, end_of_breaks
 from wellworn.problem.limits import Limits, default_limits
 from wellworn.problem.schema import Options
 from wellworn.problem.validation import refusal
@@ -114,7 +114,7 @@ def _van(field: str, name: str | int, entry: VroomVehicle, sites: Sites, dimensi
         rests.append(Rest(rest, _windows(f"{field}.breaks[{position}].time_windows", rest.time_windows)))
     rests.sort(key=lambda rest: rest.windows[0])
     opens, closes = shift
-    if end_of_rests(rests, opens * TICKS) > closes * TICKS:
+    if end_of_breaks((Break(rest.entry.id, rest.entry.service, rest.windows) for rest in rests), opens) > closes:
         raise refusal(f"{field}.breaks", "cannot all be taken, in the order of their windows, within time_window")
     return Van(field, name, entry, start, end, shift, tuple(rests))
 

@@ -12,12 +12,11 @@ from wellworn.formats.vroom.matrices import Matrices, Table
 from wellworn.formats.vroom.parts import TICKS, Van, VroomStop, Window
 from wellworn.formats.vroom.problem import VroomProblem
 from wellworn.formats.vroom.schema import LARGEST
-from wellworn.formats.vroom.trip import Trip
 from wellworn.problem.fleet import ALWAYS, Break, Hint, Profile, Span, Vehicle
 from wellworn.problem.geometry import Floats, Geometry, Ints
 from wellworn.problem.instance import Instance
 from wellworn.problem.loads import Loads
-from wellworn.problem.solution import Route, Solution
+from wellworn.problem.solution import Route
 
 HOUR = 3600
 KILOMETRE = 1000
@@ -37,16 +36,9 @@ class Translation:
         assert route.vehicle is not None and route.unit is not None
         return self.fleets[route.vehicle][route.unit - 1]
 
-    def trips(self, solution: Solution) -> list[Trip]:
-        """The solution's routes, in the order of the request's vehicles."""
-        tasks = {task.name: task for task in self.problem.tasks}
-        routes = {self.van_of(route): [tasks[name] for name in route.stops] for route in solution.routes}
-        used = (van for van in self.problem.vans if van in routes)
-        return [Trip.along(van, routes[van], self.problem.matrices[van.profile]) for van in used]
-
 
 def translate(problem: VroomProblem) -> Translation:
-    """The problem must have its roads. Raises `InputError` if a vehicle's `steps` break a rule."""
+    """The problem must have its roads."""
     tasks = problem.tasks
     routes = given_routes(problem)
     places = _Places(problem)

@@ -1,11 +1,20 @@
-"""What one vehicle drives, does and carries along given tasks, whatever the time of day."""
+"""What one vehicle drives, does and carries along given tasks, and when."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from wellworn.formats.vroom.matrices import Matrices, Table
-from wellworn.formats.vroom.parts import Load, Van, VroomStop
+from wellworn.formats.vroom.parts import Load, Rest, Van, VroomStop
+
+
+class Times(NamedTuple):
+    """In ticks. `rests` has the breaks of each leg, with their starts."""
+
+    departure: int
+    service_starts: list[int]
+    rests: list[list[tuple[Rest, int]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +27,7 @@ class Trip:
 
     van: Van
     tasks: Sequence[VroomStop]
+    times: Times
     durations: list[int]
     distances: list[int]
     costs: list[int] | None
@@ -26,7 +36,7 @@ class Trip:
     services: list[int]
 
     @classmethod
-    def along(cls, van: Van, tasks: Sequence[VroomStop], matrices: Matrices) -> "Trip":
+    def along(cls, van: Van, tasks: Sequence[VroomStop], matrices: Matrices, times: Times) -> "Trip":
         locations = [van.start, *(task.location for task in tasks), van.end]
         legs = list(pairwise(None if location is None else location.site for location in locations))
 
@@ -37,6 +47,7 @@ class Trip:
         return cls(
             van=van,
             tasks=tasks,
+            times=times,
             durations=cells(matrices.durations),
             distances=cells(matrices.distances),
             costs=None if matrices.costs is None else cells(matrices.costs),
