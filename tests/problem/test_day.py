@@ -28,9 +28,7 @@ def content(value):
 
 @pytest.fixture
 def full():
-    request = request_with_every_rule() | {"traffic": [[0, 1.5]], "site": "north", "date": "2026-03-02"}
-    request["stops"][0] |= {"skip_cost": 7, "customer": "Bakery", "zone": "2000"}
-    request["vehicles"][0] |= {"min_paid": 9, "overtime_after": 5, "overtime_cost": 2}
+    request = request_with_every_rule() | {"site": "north", "date": "2026-03-02"}
     instance = parse_request(request)
     tolls = instance.geometry.dense() / 3
     profile = replace(instance.own_profile, durations=2 * tolls, tolls=tolls)
@@ -98,13 +96,14 @@ def test_a_matrix_of_seconds_takes_two_bytes_a_cell_and_is_in_memory_once():
 
 def test_taken_stops_keep_their_rules_their_pairs_and_their_vehicles(full):
     whole, part = full.instance, full.take([5, 4, 2, 6]).instance
-    old = [0, 5, 4, 2, 6, 3, 7]
+    old = [0, 5, 4, 2, 6, 3, 7, 8]
     assert part.ids == [1, 2, 3, 4, 5]
     assert (part.pickups, part.releases, part.setups, part.late_costs) == ({2: 5}, {2: 15}, {3: 20}, {3: 0.5})
     assert part.windows_of(3) == ((0, 100), (500, 900))
-    assert (part.vehicles[1].start, part.vehicles[1].end, part.vehicles[1].tied) == (6, None, (1,))
+    assert (part.vehicles[1].start, part.vehicles[1].end, part.vehicles[1].tied) == (7, None, (1,))
+    assert (part.vehicles[0].depot, part.skip_costs) == (6, {4: 700})
     assert part.allows(1).tolist() == whole.allows(1)[old].tolist()
-    assert part.hints == [Hint(0, [4, 3], reloads=(1,), keep_first=1)]
+    assert part.hints == [Hint(0, [4, 3], unit=1, reloads=(1,), keep_first=1)]
     assert np.array_equal(part.profiles[0].tolls, whole.profiles[0].tolls[np.ix_(old, old)])
     assert np.array_equal(part.loads.collects, whole.loads.collects[old])
 
@@ -112,3 +111,10 @@ def test_taken_stops_keep_their_rules_their_pairs_and_their_vehicles(full):
 def test_damaged_bytes_are_refused(full):
     with pytest.raises(CorruptError, match="the day is cut short"):
         day_from_bytes(full.to_bytes()[:-9])
+
+
+def test_a_day_under_way_is_stored_as_it_was_in_the_morning_without_its_positions():
+    request = slot_request(0, size=4, vans=9)
+    under_way = {"stops": [1, 2], "done": 1, "position": {"x": 1, "y": 2}, "keep_first": 2}
+    at_noon = request | {"now": 43_200, "initial_routes": [under_way]}
+    assert day_of(parse_request(at_noon)).key == day_of(parse_request(request)).key

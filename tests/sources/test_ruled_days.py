@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support.random_requests import random_request
-from tests.support.ruled_days import HOUR, slot_day, slot_request
+from tests.support.ruled_days import HOUR, priced_request, slot_day, slot_request
 from wellworn.problem.day import RuledDay, day_from_bytes, day_of
 from wellworn.problem.request import parse_request
 from wellworn.sources.days import ResampledDays
@@ -100,3 +100,13 @@ def test_samples_of_any_days_are_consistent(rng):
         assert len(instance.loads.capacities) == len(instance.vehicles)
         assert all(vehicle.count >= 1 for vehicle in instance.vehicles)
         assert {*instance.pickups, *instance.pickups.values(), *instance.skills} <= set(instance.ids)
+
+
+def test_resampled_days_keep_their_prices_their_depots_and_their_traffic(rng):
+    days = [day_from_bytes(day_of(parse_request(priced_request(seed))).to_bytes()) for seed in range(4)]
+    source = ResampledDays(days)
+    for sample in (source.sample(rng).instance for _ in range(10)):
+        (van,) = sample.vehicles
+        assert (van.min_paid, van.overtime_cost, sample.options.move_cost) == (2 * HOUR, 2, 500)
+        assert (sample.geometry.values[van.depot].tolist(), sample.traffic[0]) == ([4000, 4000], (8 * HOUR, 1.4))
+        assert set(sample.skip_costs.values()) == {1500}

@@ -65,10 +65,11 @@ class Day:
         return self._first_position + number
 
     def leg(self, vehicle, i, j):
-        """Length and seconds: infinite where the road is closed, and NaN from a position that the tables lack."""
+        """Length and seconds: infinite where the road is closed, and NaN where the request does not tell."""
         if i == j:
             return 0, 0
-        if any(max(i, j) >= len(self.request[name]) for name in ("matrix", "durations") if name in self.request):
+        lacks_row = any(max(i, j) >= len(self.request[name]) for name in self.request.keys() & {"matrix", "durations"})
+        if lacks_row or self.request.get("metric") == "road":
             return math.nan, math.nan
         cells = {name: self.request[name][i][j] for name in ("matrix", "durations") if name in self.request}
         if None in cells.values():

@@ -25,6 +25,16 @@ def slot_request(seed, size=40, window=2 * HOUR, service=300, vans=5, opening=8 
     }
 
 
+def priced_request(seed, size=20):
+    """As `slot_request`, with traffic, a depot of the vans' own, and every kind of price."""
+    request = slot_request(seed, size) | {"traffic": [[8 * HOUR, 1.4], [10 * HOUR, 1]], "options": {"move_cost": 500}}
+    request["vehicles"][0] |= {"depot": {"x": 4000, "y": 4000}, "max_trips": 2, "time_cost": 1, "min_paid": 2 * HOUR}
+    request["vehicles"][0] |= {"overtime_after": 4 * HOUR, "overtime_cost": 2}
+    for stop in request["stops"][::3]:
+        stop["skip_cost"] = 1500
+    return request | {"initial_routes": [[1, 2, 3]]}
+
+
 def slot_day(seed, **rules):
     return day_of(parse_request(slot_request(seed, **rules)))
 
@@ -37,7 +47,7 @@ def request_with_every_rule():
         {"skills": ["secret cold", 7]},
         {"demand": [2, 0], "pickup_at": "secret 3", "release": 15},
         {"collect": [1, 1], "vehicles": ["secret bike"]},
-        {"demand": [1, 3]},
+        {"demand": [1, 3], "skip_cost": 700, "customer": "secret bakery", "zone": "secret 2000"},
     ]
     van = {
         "id": "secret van",
@@ -49,6 +59,11 @@ def request_with_every_rule():
         "max_trips": 2,
         "reload_time": 10,
         "fixed_cost": 50,
+        "time_cost": 0.5,
+        "min_paid": 90,
+        "overtime_after": 120,
+        "overtime_cost": 2,
+        "depot": {"x": 1, "y": 2},
     }
     bike = {"id": "secret bike", "capacity": [2, 2], "start": {"x": 9, "y": 9}, "return_to_depot": False}
     kept = {"vehicle": "secret van", "stops": ["secret 1", "secret 6", "secret 2"], "reloads": [2], "keep_first": 2}
@@ -57,6 +72,7 @@ def request_with_every_rule():
         "stops": [{"id": f"secret {k}", "x": 10 * k, "y": k % 3} | rule for k, rule in enumerate(rules, 1)],
         "vehicles": [van, bike],
         "speed": 1.5,
+        "traffic": [[100, 1.5], [300, 1]],
         "initial_routes": [kept],
-        "options": {"time_limit": 2, "decode": "greedy"},
+        "options": {"time_limit": 2, "decode": "greedy", "move_cost": 3},
     }
