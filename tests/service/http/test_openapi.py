@@ -22,7 +22,7 @@ def test_the_example_request_is_solved(service):
 
 def test_every_rule_is_in_the_schemas_and_in_the_manual(service):
     schemas = service.http.get("/openapi.json").json()["components"]["schemas"]
-    manual = "".join((Path(__file__).parents[3] / "docs" / page).read_text() for page in ("requests.md", "rules.md"))
+    manual = (Path(__file__).parents[3] / "docs" / "requests.md").read_text()
     rules = {
         "Stop": "windows late_cost collect pickup_at skills setup release notes",
         "VehicleEntry": "fixed_cost distance_cost time_cost breaks max_trips reload_time skills max_stops speed_factor",
