@@ -57,6 +57,8 @@ class VersionRecord:
     live: bool
     pruned: bool
     created_at: datetime
+    passed: bool | None = None
+    """The gate's verdict, which outlives the task. Null where there was none."""
 
 
 @dataclass(frozen=True)

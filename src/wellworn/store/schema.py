@@ -13,7 +13,7 @@ from wellworn.store.database import Database, is_postgres
 
 log = logging.getLogger(__name__)
 
-REVISION = "0005"
+REVISION = "0006"
 """The newest migration. Knowing it saves importing Alembic at each start."""
 
 _POSTGRES_LOCK = text("SELECT pg_advisory_xact_lock(hashtext('wellworn migrate'))")

@@ -53,3 +53,10 @@ class SitePlanRow(SqlRow):
     number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     date: Mapped[datetime.date | None]
     outline: Mapped[bytes]
+
+
+class SiteSettingsRow(SqlRow):
+    __tablename__ = "site_settings"
+
+    site: Mapped[str] = mapped_column(ForeignKey("sites.name"), primary_key=True)
+    settings: Mapped[dict[str, Any]] = mapped_column(JSON)  # A `SiteSettings`.

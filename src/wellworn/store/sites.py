@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from wellworn.errors import ConflictError, NotFoundError, UnavailableError
@@ -22,7 +22,7 @@ from wellworn.store.instances import is_id
 from wellworn.store.records import State
 from wellworn.store.site_days import new_token
 from wellworn.store.site_histories import LATEST_FIRST, Histories, day_ids, read_days
-from wellworn.store.site_tables import DrivenDayRow, SitePlanRow, SiteRow
+from wellworn.store.site_tables import DrivenDayRow, SitePlanRow, SiteRow, SiteSettingsRow
 from wellworn.store.tables import TaskRow
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ class Sites:
         """The day's id, and whether it is new. A site begins with its first day."""
         day_id = digest_of(day)
         with self._database.write() as session:
-            row = session.get(SiteRow, site) or _begin(session, site)
+            row = session.get(SiteRow, site) or begin_site(session, site)
             if session.get(DrivenDayRow, (site, day_id)) is not None:
                 return day_id, False
             nearness = site_days.nearness_of_plans(session, site, day)
@@ -191,6 +191,7 @@ class Sites:
                 ids = session.scalars(select(DrivenDayRow.id).filter_by(site=site).limit(_DAYS_AT_ONCE)).all()
                 site_days.remove_days(session, site, ids)
                 if not ids:
+                    session.execute(delete(SiteSettingsRow).filter_by(site=site))
                     session.delete(row)
                     break
         self._histories.clear()
@@ -214,7 +215,7 @@ def _find(session: Session, site: str) -> SiteRow:
     return row
 
 
-def _begin(session: Session, site: str) -> SiteRow:
+def begin_site(session: Session, site: str) -> SiteRow:
     if session.scalars(select(func.count()).select_from(SiteRow)).one() >= MAX_SITES:
         raise ConflictError(f"there are {MAX_SITES:,} sites already, which is the limit", code="too_many_sites")
     row = SiteRow(name=site, revision=new_token(), erasures=new_token())

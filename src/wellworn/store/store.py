@@ -19,6 +19,7 @@ from wellworn.store.records import Forgetting, PatternRecord, ProblemFigures
 from wellworn.store.schema import migrate
 from wellworn.store.seeding import Base, seed, shipped_base
 from wellworn.store.settings import StoreSettings
+from wellworn.store.site_settings import SiteSettingsStore
 from wellworn.store.sites import Sites
 from wellworn.store.solves import Solves
 from wellworn.store.tasks import TaskStore, find_task
@@ -42,6 +43,7 @@ class Store:
         self.buffers = Buffers(settings.redis_url, self.database, self.files)
         self.instances = Instances(self.database)
         self.sites = Sites(self.database)
+        self.site_settings = SiteSettingsStore(self.database)
         self.tasks = TaskStore(self.database, self.files)
         self.versions = VersionStore(self.database, self.files)
         self.leases = Leases(self.database, self.files, settings.lease_seconds)

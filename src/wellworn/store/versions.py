@@ -110,6 +110,7 @@ def _records(session: Session) -> list[VersionRecord]:
             live=row.number == live[row.problem],
             pruned=row.model_file is None,
             created_at=row.created_at,
+            passed=row.passed,
         )
         for row, task in rows
     ]
