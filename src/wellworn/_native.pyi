@@ -25,6 +25,10 @@ def merge_observe(
 _Route = tuple[int, Sequence[int], Sequence[int]]
 _Check = Callable[[], None]
 
+def improve_tour(
+    roads: object, start: list[int], seconds: float, iterations: float, seed: int, threads: int, check: _Check, /
+) -> tuple[list[int], float]: ...
+
 START_FEATURES: tuple[str, ...]
 
 class Outcome:

@@ -16,6 +16,7 @@ from wellworn.problem.instance import PlanWarning
 from wellworn.problem.solution import SearchSummary, Solver
 from wellworn.search.search import Itinerary, Search, Start, itineraries
 from wellworn.search.settings import SearchBudget, usual_speed
+from wellworn.search.tour import improve_tour
 from wellworn.solver.earlier_plan import refuse_broken_promise, repair_earlier_plan
 from wellworn.solver.policy_start import MergeStart, likely_served
 from wellworn.sources.options import is_searched
@@ -78,8 +79,18 @@ class Planning:
         needs_search = not instance.is_plain or is_searched(self._options)
         if merged is not None and not needs_search and not merged.uses_closed_road:
             return Planned([route._replace(kind=0) for route in merged.routes], "policy")
+        if merged is not None and self._is_whole_tour(merged.routes) and not merged.uses_closed_road:
+            return self._improve_tour(merged.routes[0], is_learned=True)
         self._search.survey(None if merged is None else merged.nearby)
-        return self._improve(self._best_start(merged))
+        best = self._best_start(merged)
+        if self._is_whole_tour(routes := itineraries(best.start.outcome)):
+            return self._improve_tour(routes[0], is_learned=best.is_learned)
+        return self._improve(best)
+
+    def _is_whole_tour(self, routes: list[Itinerary]) -> bool:
+        instance = self._instance
+        is_plain_tour = instance.is_plain and instance.problem == "tsp"
+        return is_plain_tour and [len(route.stops) for route in routes] == [instance.size]
 
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -153,9 +164,7 @@ class Planning:
             stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
             result = search.improve(start, stages, budget, options.seed, threads)
         refuse_broken_promise(search, result.outcome)
-        if self._most_seconds < self._time_limit and self._seconds_left() <= 0:
-            message = f"the search was ended after {self._most_seconds:.3g} s, to keep within the longest time limit"
-            self._warnings.append(PlanWarning("search_cut_short", message))
+        self._warn_if_cut_short()
 
         solver: Solver = "policy" if candidate.is_learned else "search"
         if result.iterations and candidate.is_learned:
@@ -163,3 +172,20 @@ class Planning:
         summary = SearchSummary(math.ceil(result.iterations), search.day.distance(start)) if result.iterations else None
         ran_out_of_time = result.ran_out_of_time or candidate.start.is_cut_short
         return Planned(itineraries(result.outcome), solver, summary, ran_out_of_time, self._warnings)
+
+    def _improve_tour(self, start: Itinerary, *, is_learned: bool) -> Planned:
+        options = self._options
+        budget = SearchBudget.of(self._instance.size, effort=options.effort, seconds=options.time_limit)
+        tour = improve_tour(self._search, start.stops, replace(budget, seconds=self._seconds_left()), options.seed)
+        self._warn_if_cut_short()
+        first_length = math.fsum(self._instance.geometry.between([0, *start.stops], [*start.stops, 0]))
+        summary = SearchSummary(math.ceil(tour.iterations), first_length) if tour.iterations else None
+        solver: Solver = "search"
+        if is_learned:
+            solver = "policy+search" if summary else "policy"
+        return Planned([Itinerary(0, tour.stops)], solver, summary, warnings=self._warnings)
+
+    def _warn_if_cut_short(self) -> None:
+        if self._most_seconds < self._time_limit and self._seconds_left() <= 0:
+            message = f"the search was ended after {self._most_seconds:.3g} s, to keep within the longest time limit"
+            self._warnings.append(PlanWarning("search_cut_short", message))
