@@ -1,6 +1,6 @@
 """Days that are planned again as they go, and tiny ones against a search of all their plans.
 
-python -m benchmarks.under_way [again] [optimal] [--days 5] [--tiny-days 300]
+python -m benchmarks.under_way [--days 5] [--tiny-days 300]
 
 A wholesaler's day has 300 orders, of which 60 come in late. It is planned again every half hour, with each van up to
 20 minutes behind, and one breaks down at 10:00. A simulation that knows where all goods are judges every plan.
@@ -78,22 +78,13 @@ def optimal(args):
     print(f"| lateness of a late van | {sum(excess < 1e-3 for excess in excesses)} of {len(excesses)} |")
 
 
-PARTS = {part.__name__: part for part in (again, optimal)}
-
-
-def main():
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
     parser.add_argument("--days", type=int, default=5)
     parser.add_argument("--tiny-days", type=int, default=300)
-    args = parser.parse_args()
-    if unknown := set(args.parts) - PARTS.keys():
-        parser.error(f"there is no part {unknown.pop()!r}")
+    arguments = parser.parse_args()
     restart_on_one_core()
-    for name in args.parts or PARTS:
-        PARTS[name](args)
-        print()
-
-
-if __name__ == "__main__":
-    main()
+    if arguments.days:
+        again(arguments)
+    if arguments.tiny_days:
+        optimal(arguments)

@@ -143,6 +143,7 @@ class _Drivers:
         self._named_units = {(str(route.vehicle) if len(vehicles) > 1 else "", route.unit) for route in routes}
         self._position_of = {str(vehicle.id): k for k, vehicle in enumerate(vehicles) if vehicle.id is not None}
         self._field_of_unit: dict[tuple[int, int], str] = {}
+        self._untried_units = [count(1) for _ in vehicles]
         self._kept_routes: Counter[int] = Counter()
         self.missing: dict[str, None] = {}
         """A message for each vehicle or unit that is named, but not in the fleet."""
@@ -168,12 +169,11 @@ class _Drivers:
     def _free_unit(self, field: str, vehicle: int, route: InitialRoute) -> int | None:
         entry = self._vehicles[vehicle]
         name = str(entry.id) if len(self._vehicles) > 1 else ""
-        unnamed = (unit for unit in count(1) if entry.id is None or (name, unit) not in self._named_units)
-        unit = next(unit for unit in unnamed if (vehicle, unit) not in self._field_of_unit)
+        untried = self._untried_units[vehicle]
+        unit = next(unit for unit in untried if entry.id is None or (name, unit) not in self._named_units)
         if unit > entry.count:
             self._lacks(f"{field}.vehicle", f"a further unit of {entry.id!r}", is_kept=route.is_under_way)
             return None
-        self._field_of_unit[vehicle, unit] = field
         return unit
 
     def _vehicle(self, field: str, route: InitialRoute, *, is_kept: bool) -> int | None:

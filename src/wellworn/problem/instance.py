@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -144,10 +145,10 @@ class Instance(StopRules):
 
     def position_of(self, vehicle: str | int | None, unit: int | None) -> int | None:
         """The position in `vehicles` of this unit of the vehicle with this id, if the fleet has it."""
-        positions = self._positions_of.get(vehicle, ())
-        return next(
-            (position for position in positions if (1 if unit is None else unit) in self.vehicles[position].units), None
-        )
+        unit = 1 if unit is None else unit
+        positions = self._positions_of.get(vehicle, [])
+        begun = bisect_right(positions, unit, key=lambda position: self.vehicles[position].first_unit)
+        return positions[begun - 1] if begun and unit in self.vehicles[positions[begun - 1]].units else None
 
     def skip_cost_of(self, stops: Iterable[int]) -> float:
         return math.fsum(self.skip_costs.get(stop, 0) for stop in stops)
