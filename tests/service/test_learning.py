@@ -1,5 +1,6 @@
 """The whole loop through HTTP, with real training in the service's own child process."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -102,6 +103,7 @@ def test_an_update_improves_the_shipped_model_on_days_with_windows_under_the_def
         asked = {"name": "appointments", "instances": learned, "budget": {"seconds": 25}}
         task = service.finished(service.http.post("/tasks", json=asked).raise_for_status().json()["id"])
         assert task["state"] == "promoted", task["reason"]
-        assert "shorter on 32 held-out days with time windows" in task["reason"]
+        judged_days = int(re.search(r"shorter on (\d+) held-out days with time windows", task["reason"])[1])
+        assert 12 <= judged_days <= 32  # As many as there was time to make references for.
         assert [row["task"] for row in task["gate"]] == ["appointments", *shipped_gaps("cvrp")]
         assert total_distance() < 0.995 * before

@@ -17,6 +17,7 @@ LONG = (
     "tests/experiment/",
     "tests/service/test_backbones.py",
     "tests/service/test_learning.py::test_an_update_improves_the_shipped_model",
+    "tests/updates/test_sites.py::test_the_command_learns_a_site",
     # A browser, and a fuzzer.
     "tests/service/console/test_learning_page.py",
     "tests/service/console/test_planning_page.py",
