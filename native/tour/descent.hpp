@@ -29,10 +29,10 @@ public:
         changed.clear();
     }
 
-    // Kicks the tour at these nodes until the budget is spent. A kick that leaves it longer is undone.
-    void kick(Tour& tour, Span nodes) {
+    // Kicks the tour at these nodes until so much of the budget is used. A kick that leaves it longer is undone.
+    void kick(Tour& tour, Span nodes, double until) {
         Tour trial = tour;
-        while (!meter.is_spent()) {
+        while (meter.used() < until) {
             changed.clear();
             plan_kick(trial, nodes.first + random.below(nodes.count));
             const double gain = apply();

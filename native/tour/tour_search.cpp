@@ -28,7 +28,7 @@ public:
     void descend(Tour& tour) { descent.descend(tour); }
     void absorb(Tour& tour, const Tour& donor) { crossing.absorb(tour, donor); }
 
-    // Breeds populations for as long as the budget allows one. The rest goes to kicks at these nodes.
+    // Breeds populations for as long as the budget allows one. Between and after them, it kicks at these nodes.
     void improve(Tour& best, Span nodes) {
         while (can_breed()) {
             std::vector<Tour> population = populate(best);
@@ -36,12 +36,14 @@ public:
             Tour& bred = population.front();
             if (bred.length() < best.length()) std::swap(best, bred);
             crossing.absorb(best, bred);
+            descent.kick(best, nodes, after(KICKING_SHARE));
         }
-        descent.kick(best, nodes);
+        descent.kick(best, nodes, 1);
     }
 
 private:
     static constexpr double POPULATING_SHARE = 0.25;
+    static constexpr double KICKING_SHARE = 0.3;  // Kicks find legs between clusters that are no node's neighbours.
     static constexpr size_t MOST_TOURS = 150;
     static constexpr int MOST_IDLE_GENERATIONS = 3;
 
@@ -52,6 +54,9 @@ private:
     Descent descent;
     Crossing crossing;
 
+    // How much of the budget will be used after this share of the rest.
+    double after(double share) { return 1 - (1 - share) * (1 - meter.used()); }
+
     // With fewer iterations for each node, kicks do better.
     bool can_breed() {
         const double needed = (map.is_directed ? 2 : 1) * (15 + map.size() / 250.0);
@@ -59,8 +64,7 @@ private:
     }
 
     std::vector<Tour> populate(const Tour& best) {
-        const double began = meter.used();
-        const double until = began + POPULATING_SHARE * (1 - began);
+        const double until = after(POPULATING_SHARE);
         std::vector<Tour> population;
         do {
             descent.descend(population.emplace_back(map, wander(best)));
