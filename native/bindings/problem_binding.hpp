@@ -182,6 +182,8 @@ inline ProblemData read_problem(const py::handle& source) {
     data.limits_break_loads = value_of<bool>(rules, "limits_break_loads");
     data.has_changing_loads = value_of<bool>(rules, "has_changing_loads");
     data.needs_timetable = value_of<bool>(rules, "needs_timetable");
+    data.fits_a_clock = value_of<bool>(rules, "fits_a_clock");
+    data.has_alike_fleet = value_of<bool>(source, "has_alike_fleet");
     data.has_simple_fleet = value_of<bool>(source, "has_simple_fleet");
     return data;
 }

@@ -56,17 +56,19 @@ py::object construct(const Day& day, const std::vector<PlainRoute>& routes, uint
 }
 
 Result improve(const Day& day, const Outcome& start, const py::object& settings, const py::object& limits,
-               uint64_t seed, int parts, int threads, const py::object& check) {
+               uint64_t seed, int parts, int threads, bool are_copies, const py::object& check) {
     const Stages stages = read_stages(settings);
     const Budget budget = read_budget(limits);
     return watched(check, [&](Watch& watch) {
-        return engine_for(day.data).improve(day.surveyed(), start, stages, budget, seed, {parts, threads}, watch);
+        return engine_for(day.data).improve(day.surveyed(), start, stages, budget, seed, {parts, threads, are_copies},
+                                            watch);
     });
 }
 
 // Each route with its own prices.
 std::vector<Evaluation> evaluate(const Day& day, const std::vector<PlainRoute>& routes, const py::list& price_lists,
-                                 bool ends_early, const py::object& check) {
+                                 const std::vector<std::optional<double>>& departures, bool ends_early,
+                                 const py::object& check) {
     const Itineraries itineraries = day.read_routes(routes, 0);
     std::vector<Prices> prices;
     for (size_t number = 0; number < routes.size(); ++number) {
@@ -78,7 +80,8 @@ std::vector<Evaluation> evaluate(const Day& day, const std::vector<PlainRoute>& 
         std::vector<Evaluation> all;
         for (const Itinerary& route : itineraries) {
             watch.read();
-            all.push_back(inspector.evaluate(route, prices[all.size()], ends_early ? Wish::EARLY_END : Wish::SHORT));
+            all.push_back(inspector.evaluate(route, prices[all.size()], ends_early ? Wish::EARLY_END : Wish::SHORT,
+                                             departures.at(all.size())));
         }
         return all;
     });

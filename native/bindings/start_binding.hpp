@@ -27,8 +27,9 @@ inline std::optional<StartNetwork> read_network(const std::optional<Layers>& lay
 
 inline Sketch sketch_with(const Day& day, Chooser& chooser, const py::object& check, double seconds = ENDLESS) {
     if (day.data.has_changing_loads) throw py::value_error("loads change along this day's routes");
-    return watched(check,
-                   [&](Watch& watch) { return engine_for(day.data).sketch(day.surveyed(), chooser, seconds, watch); });
+    return watched(check, [&](Watch& watch) {
+        return engine_for_sketch(day.data).sketch(day.surveyed(), chooser, seconds, watch);
+    });
 }
 
 inline std::vector<PlainRoute> sketch(const Day& day, const std::optional<Layers>& layers, double seconds,

@@ -19,6 +19,7 @@ namespace search {
 enum class Aim {
     SHORTEN,
     SERVE,  // an order that has often been left out may push out easier ones
+    WEIGH,  // not all orders fit, and each that waits has a price by its weight
     MEND,   // on a `LenientDay`, waiting orders and closed roads only cost their penalties
 };
 
@@ -33,10 +34,12 @@ class Annealer {
 public:
     Workshop<Rules> shop;
     double iterations = 0;
+    double price_a_weight = 0;  // these two only for `Aim::WEIGH`
+    int highest_missing = 0;
     double last_served_more = 0;  // the iteration at which the best plan last did
 
     Annealer(const Survey& survey, const Part& part, double usual_leg, uint64_t seed)
-        : shop(survey, seed), waiting(data, part.outcome.waiting) {
+        : shop(survey, seed, survey.is_small() ? Care::EXACT : Care::CLOCK), waiting(data, part.outcome.waiting) {
         shop.usual_leg = usual_leg;
         for (size_t type = 0; type < part.vehicles.size(); ++type) plan.set_spare(int(type), part.vehicles[type]);
         for (const Itinerary& route : part.outcome.routes) {
@@ -74,6 +77,24 @@ public:
         return outcome;
     }
 
+    // A small day is searched more wildly, since its best plan may need several unlikely choices at once.
+    void set_stage(const Stage& given) {
+        Stage& stage = shop.stage;
+        stage = given;
+        if (!shop.survey.is_small()) return;
+        stage.blink = random.chance(0.5) ? 0.3 : 0.05;
+        stage.new_route_chance = 0.2;
+        stage.tail_swap_chance = 0.2;
+        stage.route_price = 0;
+        stage.sorting_weights = {1};
+    }
+
+    // For as long as the watch need not be read, and at most up to this iteration.
+    void iterate_a_while(Aim aim, double temperature, double most) {
+        const double until = std::min(iterations + BETWEEN_READINGS, most);
+        while (iterations < until && !(aim == Aim::SERVE && serves_all())) iterate(aim, temperature);
+    }
+
     void iterate(Aim aim, double temperature) {
         shop.begin_iteration();
         shop.may_use_closed_roads = data.has_closed_roads && (aim == Aim::MEND || random.chance(DETOUR_CHANCE));
@@ -82,7 +103,7 @@ public:
         unplaced.clear();
         placed = 0;
         const double allowed = temperature * random.exponential();
-        if (tear_down(aim) && rebuild(aim, allowed) && is_acceptable(aim, allowed)) {
+        if (tear_down(aim) && rebuild(aim, allowed) && is_acceptable(aim, allowed) && stays_acceptable(aim, allowed)) {
             accept();
         } else {
             plan.undo();
@@ -92,7 +113,8 @@ public:
     }
 
 private:
-    static constexpr double DETOUR_CHANCE = 0.3;  // a closed road may be used, in the hope that a later stop opens it
+    static constexpr double BETWEEN_READINGS = 8;  // iterations
+    static constexpr double DETOUR_CHANCE = 0.3;   // a closed road may be used, in the hope that a later stop opens it
     static constexpr double WAITING_CHANCE = 0.1;
     static constexpr double DEFECT_CHANCE = 0.5;
     static constexpr double VEHICLE_CHANCE = 0.1;
@@ -140,7 +162,7 @@ private:
             ruin.around(centre);
         }
         // A full fleet has its room wherever it happens to be.
-        if (aim == Aim::SERVE && random.chance(0.2)) ruin.around(random.pick(movable));
+        if ((aim == Aim::SERVE || aim == Aim::WEIGH) && random.chance(0.2)) ruin.around(random.pick(movable));
         if (!shop.settle()) return false;
 
         if (!Rules::SIMPLE_FLEET && data.vehicles.size() > 1 && random.chance(VEHICLE_CHANCE)) {
@@ -157,7 +179,8 @@ private:
             return is_at_road ? beside_closed_road() : random.pick(waiting.missing());
         }
         const int any = random.pick(movable);
-        const bool is_at_waiting = !serves_all() && random.chance(aim == Aim::SERVE ? 0.7 : WAITING_CHANCE);
+        const double waiting_chance = aim == Aim::SERVE ? 0.7 : aim == Aim::WEIGH ? 0.5 : WAITING_CHANCE;
+        const bool is_at_waiting = !serves_all() && random.chance(waiting_chance);
         return is_at_waiting ? random.pick(waiting.missing()) : any;
     }
 
@@ -171,13 +194,16 @@ private:
     }
 
     void invite(int centre, Aim aim) {
-        const size_t most = serves_at_any_price ? 1 + random.below(MOST_INVITED_AT_ANY_PRICE) : MOST_INVITED;
+        size_t most = aim == Aim::WEIGH ? 2 * MOST_INVITED : MOST_INVITED;
+        if (serves_at_any_price) most = 1 + random.below(MOST_INVITED_AT_ANY_PRICE);
         const auto add = [&](int order) {
             const bool is_new = std::find(invited.begin(), invited.end(), order) == invited.end();
             if (waiting.has(order) && is_new && invited.size() < most) invited.push_back(order);
         };
         add(centre);
-        if (invited.empty() && aim != Aim::SERVE && !random.chance(0.2)) return;
+        for (size_t k = 0; aim == Aim::WEIGH && !serves_all() && k < MOST_INVITED; ++k)
+            add(random.pick(waiting.missing()));
+        if (invited.empty() && aim != Aim::SERVE && aim != Aim::WEIGH && !random.chance(0.2)) return;
         for (int beside : shop.survey.neighbours.of(centre)) {
             if (waiting.has(beside) && random.chance(0.7)) add(beside);
         }
@@ -189,7 +215,7 @@ private:
         std::vector<int>& orders = shop.removed;
         const size_t removed = orders.size();
         orders.insert(orders.end(), invited.begin(), invited.end());
-        sort_orders(orders);
+        sort_orders(orders, aim);
         const bool may_give_up = invited.empty() && !shop.survey.is_small();
         if (aim == Aim::MEND && data.has_closed_roads) allowed += PENALTIES_TO_MAKE_UP * data.penalties[DEPOT];
         for (int order : orders) {
@@ -228,13 +254,21 @@ private:
         }
     }
 
-    void sort_orders(std::vector<int>& orders) {
+    void sort_orders(std::vector<int>& orders, Aim aim) {
         random.shuffle(orders);
         const Sorting sorting = draw_sorting();
         const std::vector<float>& keys = shop.survey.keys[sorting];
         if (sorting != SHUFFLED) sort_by(orders, [&](int order) { return keys[order]; });
         if (invited.empty()) return;
-        if (random.chance(0.6)) sort_by(orders, [&](int order) { return waiting.absence(order); });
+        if (aim == Aim::WEIGH) {
+            const double draw = random.uniform();
+            const auto weight = [&](int order) { return double(data.stops[order].weight); };
+            const auto density = [&](int order) { return weight(order) / (1e-3 + shop.survey.keys[LARGEST][order]); };
+            if (draw < 0.3) sort_by(orders, weight);
+            if (draw > 0.8) sort_by(orders, density);
+        } else if (random.chance(0.6)) {
+            sort_by(orders, [&](int order) { return waiting.absence(order); });
+        }
         if (random.chance(0.7)) sort_by(orders, [&](int order) { return data.stops[order].rank; });
     }
 
@@ -279,9 +313,20 @@ private:
         beyond_current.clear();
         beyond_current.add(waiting.dropped, +1);
         beyond_current.add(waiting.served, -1);
+        if (aim == Aim::WEIGH) return steered_change() + price_of_shortfall() <= allowed;
         if (beyond_current.is_less()) return true;
         if (aim != Aim::SERVE) return beyond_current.is_even() && is_affordable(aim, allowed);
         return waiting.would_ease() && waiting.missing_after() <= lowest_waiting + MOST_PUSHED_OUT;
+    }
+
+    bool stays_acceptable(Aim aim, double allowed) {
+        return Rules::SIMPLE_FLEET || !plan.has_clock() || (plan.measure_durations() && is_acceptable(aim, allowed));
+    }
+
+    // At the highest rank that it touches. None may be lost above the highest rank that is missing anyway.
+    double price_of_shortfall() const {
+        const auto [rank, weight] = beyond_current.foremost();
+        return weight > 0 && rank > highest_missing ? ENDLESS : price_a_weight * double(weight);
     }
 
     bool is_affordable(Aim aim, double allowed) const {
@@ -316,7 +361,8 @@ private:
     void measure_price() {
         price = {};
         for (int route : plan.used_routes()) {
-            const double cost = Rules::SIMPLE_FLEET ? plan.summed_legs(route) : plan.route(route).cost;
+            const double cost =
+                Rules::SIMPLE_FLEET ? data.vehicles[0].fixed_cost + plan.summed_legs(route) : plan.route(route).cost;
             price.add(cost, plan.route(route).surcharge, data);
         }
         const double skipped = skip_costs(data, waiting.skipped());

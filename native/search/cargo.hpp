@@ -104,7 +104,7 @@ private:
         Load load = 0;
         Load peak = 0;
         for (size_t position = 0; position < visits.size() && (peak <= capacity || runs_on); ++position) {
-            if (position == 0 || visits[position].reloads) load = at_departure(itinerary, position, dimension);
+            if (position == 0 || visits[position].reloads) load = at_departure(visits, position, dimension);
             arriving[position * data.dimensions + dimension] = load;
             const int stop = visits[position].stop;
             const int delivery = data.stops[stop].delivery;
@@ -118,17 +118,12 @@ private:
         return peak <= capacity;
     }
 
-    // The goods of the trip that begins at a position, and those of later trips that have been on board all along.
-    Load at_departure(const Itinerary& itinerary, size_t first, int dimension) const {
-        const std::vector<Visit>& visits = itinerary.visits;
-        const size_t trip_end = end_of_trip(visits, first);
-        const size_t end = data.vehicles[itinerary.vehicle].is_under_way() ? visits.size() : trip_end;
+    // The goods of the trip that begins at a position.
+    Load at_departure(const std::vector<Visit>& visits, size_t first, int dimension) const {
         Load load = 0;
-        for (size_t position = first; position < end; ++position) {
+        for (size_t position = first, end = end_of_trip(visits, first); position < end; ++position) {
             const int stop = visits[position].stop;
-            const Stop& rules = data.stops[stop];
-            const bool is_carried = position < trip_end ? rules.pickup == NONE : rules.goods == Goods::ON_BOARD;
-            if (is_carried) load = std::min(load + data.demand(stop)[dimension], HUGE_LOAD);
+            if (data.stops[stop].pickup == NONE) load = std::min(load + data.demand(stop)[dimension], HUGE_LOAD);
         }
         return load;
     }

@@ -22,7 +22,7 @@ public:
         shop.stage.neighbours = Neighbours::MOST / 2;
     }
 
-    // A given route's vehicle may be `NONE`. Throws `KeptFault`.
+    // A given route's vehicle may be `NONE`. The `seconds` are of the thread's own time. Throws `KeptFault`.
     Start build(const Itineraries& given, double seconds) {
         Start start;
         for (int position : in_order_of_claim(given)) {
@@ -132,7 +132,8 @@ private:
     void insert_all(std::vector<int> orders, double seconds, bool at_any_price, Start& start) {
         sort_for_insertion(orders);
         for (size_t done = 0; done < orders.size(); ++done) {
-            if (done % 4 == 0 && !start.is_cut_short) start.is_cut_short = watch.read() > seconds;
+            if (done % 4 == 0 && !start.is_cut_short)
+                start.is_cut_short = watch.read() > seconds && watch.read_core() > seconds;
             shop.begin_iteration();
             const double worth = at_any_price ? ENDLESS : data.stops[orders[done]].skip_cost;
             if (start.is_cut_short || !insertion.insert(orders[done], worth, true))

@@ -34,6 +34,7 @@ struct Sketch {
 struct Crew {
     int parts = 1;
     int threads = 1;
+    bool are_copies = false;  // each part is the whole plan, since it has too few routes to split
 };
 
 struct Result {
@@ -54,8 +55,14 @@ Engine engine_for_all_rules();
 
 // The one with the narrowest rules that cover the day.
 inline Engine engine_for(const ProblemData& data) {
-    if (!data.has_simple_fleet) return engine_for_all_rules();
-    return data.has_windows ? engine_for_window_rules() : engine_for_plain_rules();
+    if (!data.has_alike_fleet) return engine_for_all_rules();
+    const bool needs_seconds = data.has_windows || data.fits_a_clock || data.vehicles[0].driving_cost > 0;
+    return needs_seconds ? engine_for_window_rules() : engine_for_plain_rules();
+}
+
+// The start policy's features depend on its engine, and stored models on those.
+inline Engine engine_for_sketch(const ProblemData& data) {
+    return data.has_simple_fleet ? engine_for(data) : engine_for_all_rules();
 }
 
 }  // namespace search

@@ -145,14 +145,17 @@ private:
     void work_out(int after) {
         vehicle = &plan.vehicle_of(plan.node(after).route);
         if (vehicle->max_trips > 1) return try_with_reloads(after);
-        if (lacks_goods_after(after)) return;
         try_in_a_row(after, false, false);
         if (delivery != NONE) try_apart(after, false);
     }
 
-    // A vehicle that is under way has no goods from the depot before it has been there again.
-    bool lacks_goods_after(int after) const {
-        return data.needs_depot_first(*vehicle, order) && plan.first_of_trip(after) == vehicle->outset;
+    // Whether the order would be on the wrong trip of a vehicle that is under way, or would push a stop onto one.
+    bool mixes_trips(int after, bool reloads_before, bool reloads_after) const {
+        if (!vehicle->is_under_way()) return false;
+        const bool is_first_trip = !reloads_before && plan.first_of_trip(after) == vehicle->outset;
+        const int next = plan.node(after).next;
+        if (plan.is_stop(next) && data.is_on_wrong_trip(*vehicle, next, is_first_trip && !reloads_after)) return true;
+        return data.is_on_wrong_trip(*vehicle, order, is_first_trip);
     }
 
     void try_with_reloads(int after) {
@@ -160,12 +163,10 @@ private:
         const bool has_head = plan.is_stop(after);
         const bool has_tail = plan.is_stop(from.next);
         const bool is_within_trip = has_head && has_tail && !from.onward.reloads;
-        const bool must_reload = lacks_goods_after(after);
-        const bool may_split =
-            !is_within_trip || must_reload || shop.survey.is_small() || shop.random.chance(SPLIT_CHANCE);
+        const bool may_split = !is_within_trip || shop.survey.is_small() || shop.random.chance(SPLIT_CHANCE);
         const int trips_left = may_split ? vehicle->max_trips - plan.route(from.route).trips : 0;
         const int most_reloads = from.onward.reloads + trips_left;
-        for (int before = must_reload; before <= int(has_head) && before <= most_reloads; ++before) {
+        for (int before = 0; before <= int(has_head) && before <= most_reloads; ++before) {
             for (int behind = 0; behind <= int(has_tail) && before + behind <= most_reloads; ++behind) {
                 const bool joins_trips = from.onward.reloads && before + behind == 0;
                 if (!joins_trips || shop.survey.is_small() || shop.random.chance(SPLIT_CHANCE)) {
@@ -177,6 +178,7 @@ private:
     }
 
     void try_in_a_row(int after, bool reloads_before, bool reloads_after) {
+        if (mixes_trips(after, reloads_before, reloads_after)) return;
         if (!may_precede(last_stop, plan.node(after).next) || !might_carry(after, reloads_before, reloads_after))
             return;
         Head head;

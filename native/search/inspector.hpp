@@ -65,12 +65,14 @@ public:
     }
 
     // For people: it runs on after a fault, and finds the times that they would want. The route must have a stop.
-    Evaluation evaluate(const Itinerary& itinerary, const Prices& prices, Wish wish = Wish::SHORT) {
-        return evaluate(itinerary, prices, wish, own_legs(itinerary));
+    // With a `departure`, it leaves then, or as soon after as it may.
+    Evaluation evaluate(const Itinerary& itinerary, const Prices& prices, Wish wish, std::optional<double> departure) {
+        return evaluate(itinerary, prices, wish, departure, own_legs(itinerary));
     }
 
     template <class LegBetween>
-    Evaluation evaluate(const Itinerary& itinerary, const Prices& prices, Wish wish, LegBetween leg_between) {
+    Evaluation evaluate(const Itinerary& itinerary, const Prices& prices, Wish wish, std::optional<double> departure,
+                        LegBetween leg_between) {
         Evaluation result;
         cargo.follow(itinerary);
         finds_fault(itinerary, leg_between, [&](const Violation& found) {
@@ -81,7 +83,7 @@ public:
         weigh_trips(itinerary, result);
         result.distance = totals.length;
         double lateness_cost = 0;
-        if (schedule(wish, result)) lateness_cost = drive.times.lateness_cost / data.lateness_weight;
+        if (schedule(wish, departure, result)) lateness_cost = drive.times.lateness_cost / data.lateness_weight;
         const double for_roads = prices.distance_cost * totals.length + prices.driving_cost * totals.driving;
         const double for_time = prices.pay(result.schedule.duration) + prices.visit_cost * totals.visiting;
         result.cost = prices.fixed_cost + for_roads + tolls_of(itinerary) + for_time + lateness_cost;
@@ -117,7 +119,7 @@ private:
             const int stop = visits[position].stop;
             trips += visits[position].reloads;
             if (!data.may_serve(itinerary.vehicle, stop) && is_last({Fault::NOT_ALLOWED, position})) return true;
-            const bool lacks_goods = trips == 1 && data.needs_depot_first(vehicle, stop);
+            const bool lacks_goods = data.is_on_wrong_trip(vehicle, stop, trips == 1);
             if (lacks_goods && is_last({Fault::NOT_LOADED, position})) return true;
         }
         if (cargo.finds_broken_pair(visits, [&](int position) { return is_last({Fault::PAIR, position}); }))
@@ -186,9 +188,10 @@ private:
     }
 
     // False if the breaks fit nowhere, because the vehicle is never light enough for one.
-    bool schedule(Wish wish, Evaluation& result) {
+    bool schedule(Wish wish, std::optional<double> departure, Evaluation& result) {
         std::optional<Times> times;
-        if (data.traffic.is_steady()) times = timetable.find(course, wish);
+        if (departure) times = Times{std::max(*departure, course.ready)};
+        if (data.traffic.is_steady() && !times) times = timetable.find(course, wish);
         // Comparing durations takes more labels than there may be room for.
         if (data.traffic.is_steady() && !times) times = timetable.find(course, Wish::ANY);
         if (!times) times = sweep_departures(data, drive, course, wish, true, tolerance);

@@ -20,8 +20,8 @@ public:
         // Only a request with one table of roads can close some.
         const Roads& roads = strict.vehicles.front().roads;
         penalties.resize(roads.places);
-        if (strict.has_closed_roads) ways_round.resize(roads.places * roads.places);
-        for (int from = 0; from < int(roads.places) && strict.has_closed_roads; ++from) {
+        ways_round.resize(roads.places * roads.places);
+        for (int from = 0; from < int(roads.places); ++from) {
             watch.read();
             find_ways_round(roads, from);
         }

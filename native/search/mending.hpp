@@ -1,4 +1,5 @@
-// Looks for a plan that serves everyone by way of plans with defects: orders that wait, and roads that are closed.
+// On a day with closed roads, looks for a plan that serves everyone by way of plans with defects: orders that wait, and
+// roads that are closed.
 //
 // A defect has a penalty, which rises for as long as it stays at one stop. So it is driven from stop to stop, until it
 // reaches one where it can be mended. That also serves stops that can be reached only through one another.
@@ -22,10 +23,7 @@ public:
     double iterations = 0;
 
     Mending(const Survey& strict, uint64_t seed, Watch& watch)
-        : day(strict.data, watch),
-          survey(day.data, strict.prospects, strict.data.has_closed_roads ? Nearby{} : strict.neighbours.all(), watch),
-          random(seed),
-          watch(watch) {}
+        : day(strict.data, watch), survey(day.data, strict.prospects, Nearby{}, watch), random(seed), watch(watch) {}
 
     // The routes with the fewest defects that were found from this valid plan. They may use closed roads.
     Itineraries mend(Outcome outcome, const Stage& stage, const Budget& budget) {
@@ -33,10 +31,10 @@ public:
         usual_leg = usual_leg_of(survey, outcome);
         least_penalty = LEAST_PENALTY * (usual_leg > 0 ? usual_leg : 1);
         std::fill(day.penalties.begin(), day.penalties.end(), least_penalty);
-        outcome = Construction<Rules>(survey, random.bits(), watch).force_in(outcome, budget.seconds);
+        outcome = Construction<Rules>(survey, random.bits(), watch).force_in(outcome, budget.core_seconds);
         best = outcome.routes;
         while (fewest_defects > 0 && iterations < std::min(budget.iterations, last_progress + budget.patience)) {
-            if (watch.read() >= budget.seconds) break;
+            if (watch.is_past(budget)) break;
             outcome = search_a_round(outcome, stage, budget);
         }
         return best;
@@ -63,7 +61,7 @@ private:
         Annealer<Rules> annealer(survey, whole_plan(day.data, outcome), usual_leg, random.bits());
         annealer.shop.stage = for_mending(stage);
         const double length = std::min(std::max(SHORTEST_ROUND, day.data.size / 4.0), budget.iterations - iterations);
-        while (annealer.defects() > 0 && annealer.iterations < length && watch.read() < budget.seconds) {
+        while (annealer.defects() > 0 && annealer.iterations < length && !watch.is_past(budget)) {
             annealer.iterate(Aim::MEND, HEAT * least_penalty);
         }
         iterations += annealer.iterations;

@@ -54,9 +54,6 @@ public:
         }
     }
 
-    // The whole table, for a day with the same stops to choose its own neighbours from.
-    Nearby all() const { return {table.data(), width}; }
-
     // Nearest first.
     Row of(int stop) const {
         const int* first = table.data() + size_t(stop) * width;

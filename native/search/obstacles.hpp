@@ -35,7 +35,7 @@ public:
     std::vector<Prospect> prospects(double seconds) {
         std::vector<Prospect> found(data.size + 1);
         for (int stop = 1; stop <= data.size; ++stop) {
-            if (stop % 16 == 0) is_hurried = watch.read() > seconds;
+            if (stop % 16 == 0) is_hurried = watch.read() > seconds && watch.read_core() > seconds;
             if (data.order_of(stop) != stop) continue;
             found[stop] = prospect_of(stop);
             found[data.last_stop_of(stop)] = found[stop];
@@ -129,7 +129,7 @@ private:
         const Inspection inspection = inspector.inspect(alone, leg);
         if (inspection.is_drivable()) return 0;
         Rules broken = 1U << (inspection.fault == Fault::CAPACITY ? EXCEEDS_CAPACITY : ROUTE_LIMIT);
-        for (const Violation& violation : inspector.evaluate(alone, vehicle, Wish::ANY, leg).violations) {
+        for (const Violation& violation : inspector.evaluate(alone, vehicle, Wish::ANY, {}, leg).violations) {
             broken |= 1U << obstacle_of(violation.fault);
         }
         return broken;

@@ -26,6 +26,9 @@ public:
 
     void clear() { by_rank.clear(); }
     bool is_even() const { return by_rank.empty(); }
+    std::pair<int, int64_t> foremost() const {
+        return is_even() ? std::pair(0, int64_t(0)) : std::pair<int, int64_t>(*by_rank.begin());
+    }
     bool is_less() const { return !is_even() && by_rank.begin()->second < 0; }
 
 private:
@@ -101,6 +104,12 @@ struct Outcome {
             sum += vehicle.leg(from, vehicle.end).length;
         }
         return sum;
+    }
+
+    // It takes the other's place if that is better.
+    void take_if_better(Outcome other, const ProblemData& data) {
+        other.reprice(data);
+        if (other.is_better_than(*this, data)) *this = std::move(other);
     }
 
     bool is_better_than(const Outcome& other, const ProblemData& data) const {

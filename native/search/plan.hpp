@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "search/clock.hpp"
 #include "search/inspector.hpp"
 #include "search/journal.hpp"
 #include "search/problem_data.hpp"
@@ -40,6 +41,19 @@ struct NodeTimes {
     TimeSegment suffix;  // from this node to the end
 };
 
+// Where a plan has a clock.
+struct ClockTimes {
+    TwoTimes free;    // after this node
+    TwoTimes latest;  // arrival at it
+};
+
+// How a plan tells whether a route keeps the rules that need a timetable.
+enum class Care {
+    NONE,   // a sketch, which may have to be repaired
+    CLOCK,  // quickly, where the day fits a clock. Durations are estimates until `measure_durations` is called
+    EXACT,
+};
+
 struct Route {
     int vehicle = NONE;  // none if the slot is not in use
     int stops = 0;
@@ -52,6 +66,7 @@ struct Route {
     double largest_sum = 0;  // that the totals have held since then
     double estimate = 0;     // its cost as the totals and the segments give it
     double cost = 0;
+    double longer_by = 0;  // than its segments say, when its duration was last measured by the clock
     double surcharge = 0;  // in the cost; known only where routes are inspected
 };
 
@@ -69,9 +84,14 @@ public:
     Inspector inspector;
     long nodes_walked = 0;  // a measure of work, for the caller to read and reset
 
-    // A sketch minds no rule that needs a timetable, and so may have to be repaired.
-    explicit Plan(const ProblemData& data, bool is_sketch = false)
-        : data(data), inspector(data), inspects(data.needs_inspection() && !is_sketch) {
+    Plan(const ProblemData& data, Care care)
+        : data(data),
+          inspector(data),
+          is_clocked(data.fits_a_clock && (care == Care::CLOCK || (Rules::SIMPLE_FLEET && care != Care::NONE))),
+          inspects(data.needs_inspection() && care != Care::NONE && !is_clocked) {
+        for (const VehicleType& vehicle : data.vehicles) {
+            if (is_clocked) clocks.emplace_back(vehicle, data.traffic);
+        }
         grow_nodes(data.size + 1);
         for (int stop = 1; stop <= data.size; ++stop) nodes.edit(stop).place = stop;
         nodes.commit();
@@ -84,7 +104,10 @@ public:
 
     // Reading.
 
-    bool has_windows() const { return Rules::MAY_HAVE_WINDOWS && (Rules::SIMPLE_FLEET || data.has_windows); }
+    bool has_windows() const {
+        return Rules::MAY_HAVE_WINDOWS && (Rules::SIMPLE_FLEET || data.has_windows || is_clocked);
+    }
+    bool has_clock() const { return Rules::MAY_HAVE_WINDOWS && is_clocked; }
     bool is_inspected() const { return !Rules::SIMPLE_FLEET && inspects; }
 
     const Node& node(int number) const { return nodes[number]; }
@@ -111,7 +134,9 @@ public:
     int served_stops() const { return sums.stops; }
 
     // Since the last commit.
-    double cost_change() const { return sums.cost_change; }
+    double cost_change() const {
+        return sums.cost_change + (Rules::SIMPLE_FLEET ? data.vehicles[0].fixed_cost * sums.route_change : 0);
+    }
     int route_change() const { return sums.route_change; }
     const std::vector<Journal<Node>::Change>& changed_nodes() const { return nodes.changes(); }
     const std::vector<Journal<Route>::Change>& changed_routes() const { return routes.changes(); }
@@ -126,7 +151,18 @@ public:
     [[gnu::always_inline]] Leg leg(const VehicleType& vehicle, int from, int to) const {
         if constexpr (!Rules::SIMPLE_FLEET) return vehicle.leg(from, to);
         const double length = vehicle.roads.length(from, to);
-        return {length, Rules::MAY_HAVE_WINDOWS ? vehicle.roads.seconds(from, to, length) : 0, length};
+        if constexpr (!Rules::MAY_HAVE_WINDOWS) return {length, 0, vehicle.distance_cost * length};
+        const double seconds = vehicle.roads.seconds(from, to, length) * pace;
+        return {length, seconds, vehicle.distance_cost * length + vehicle.driving_cost * seconds};
+    }
+
+    // By the clock, with these legs to and from it.
+    bool is_in_time(int stop, int after, const Leg& in, const Leg& out) const {
+        const int route = nodes[after].route;
+        const Clock& clock = clock_of(route);
+        const TwoTimes free = clock.forward(clock_times[after].free, in.seconds, data.stops[stop].window,
+                                            vehicle_of(route).services[stop]);
+        return clock.is_in_time(free, out.seconds, clock_times[nodes[after].next].latest);
     }
 
     // Whether there is such a route, and its vehicle may serve the stop and has room for it as far as sums can tell.
@@ -191,6 +227,7 @@ public:
             pass_times_forward(stop, false);
             pass_times_backward(stop, false);
         }
+        if (has_clock()) wind_clock(after, before, stop);
         if constexpr (!Rules::SIMPLE_FLEET) reprice(route);
     }
 
@@ -209,13 +246,26 @@ public:
     bool close_gap(int after) {
         if (!has_windows() || is_inspected()) return true;
         pass_times_backward(nodes[after].next, false);
+        if (has_clock()) wind_clock(after, nodes[after].next, NONE);
         return pass_times_forward(after, false);
+    }
+
+    // Replaces the estimated durations of the changed routes. False if one is too long.
+    bool measure_durations() {
+        if (Rules::SIMPLE_FLEET || !has_clock()) return true;
+        const auto keeps_limits = [&](const auto& change) {
+            if (routes[change.first].stops > 0) measure_duration(change.first);
+            return reprice(change.first);
+        };
+        return std::all_of(routes.changes().begin(), routes.changes().end(), keeps_limits);
     }
 
     // Prices a route that has lost stops. False if it breaks a rule.
     bool settle(int number) {
-        if constexpr (Rules::SIMPLE_FLEET) return true;
         const Route& route = routes[number];
+        if (has_clock() && route.stops > 0 && clock_of(number).end_of(clock_times[end_of(number)].free) == ENDLESS)
+            return false;
+        if constexpr (Rules::SIMPLE_FLEET) return true;
         if (!is_inspected() && !has_drifted(route)) return reprice(number);
         copy_itinerary(number, scratch);
         const Inspection inspection = inspector.inspect(scratch);
@@ -271,6 +321,7 @@ public:
         opened.clear();
         nodes.commit();
         node_times.commit();
+        clock_times.commit();
         routes.commit();
         further_loads.commit();
         spare.commit();
@@ -288,6 +339,7 @@ public:
         opened.clear();
         nodes.undo();
         node_times.undo();
+        clock_times.undo();
         routes.undo();
         further_loads.undo();
         spare.undo();
@@ -320,7 +372,11 @@ private:
         int stops = 0;
     };
 
+    const bool is_clocked;
     const bool inspects;
+    const double pace = 1 / data.vehicles[0].speed_factor;
+    std::vector<Clock> clocks;  // by vehicle type
+    Journal<ClockTimes> clock_times;
     Journal<Node> nodes;
     Journal<NodeTimes> node_times;
     Journal<Route> routes;
@@ -356,6 +412,7 @@ private:
     void grow_nodes(size_t count) {
         nodes.grow(count);
         if (has_windows()) node_times.grow(count);
+        if (has_clock()) clock_times.grow(count);
         if (!is_inspected()) return;
         node_loads.resize(count * data.dimensions);
         node_visits.resize(count);
@@ -462,7 +519,9 @@ private:
         return route.edits > 64 * (route.stops + 1) || route.largest_sum > 1000 * magnitude(route.totals);
     }
 
-    double duration_of(int number) const {
+    double duration_of(int number) const { return duration_by_segments(number) + routes[number].longer_by; }
+
+    double duration_by_segments(int number) const {
         if (!has_windows() || !vehicle_of(number).minds_duration) return routes[number].totals.busy();
         return node_times[end_of(number)].prefix.shortest_duration();
     }
@@ -491,6 +550,7 @@ private:
         nodes_walked += itinerary.visits.size();
         if (is_inspected()) describe_trips(number, itinerary);
         if (has_windows()) time_afresh(number);
+        if (has_clock()) set_clock(number);
         if constexpr (Rules::SIMPLE_FLEET) return;
         const double estimate = estimate_of(number);
         set_cost(number, estimate, is_inspected() ? inspection.cost : estimate, inspection.surcharge);
@@ -508,6 +568,72 @@ private:
         node_times.edit(end_of(route)).suffix = visit_of(end_of(route));
         pass_times_forward(start_of(route), true);
         pass_times_backward(end_of(route), true);
+    }
+
+    const Clock& clock_of(int route) const { return clocks[Rules::SIMPLE_FLEET ? 0 : routes[route].vehicle]; }
+
+    TwoTimes step_forward(TwoTimes free, int from) const {
+        const int node = nodes[from].next;
+        const VehicleType& vehicle = vehicle_of(nodes[from].route);
+        const Window window = is_stop(node) ? data.stops[node].window : vehicle.shift;
+        return clock_of(nodes[from].route)
+            .forward(free, nodes[from].onward.seconds, window, is_stop(node) ? vehicle.services[node] : 0);
+    }
+
+    TwoTimes step_backward(TwoTimes latest, int node) const {
+        const VehicleType& vehicle = vehicle_of(nodes[node].route);
+        const Window window = is_stop(node) ? data.stops[node].window : vehicle.shift;
+        return clock_of(nodes[node].route)
+            .backward(latest, nodes[node].onward.seconds, window, is_stop(node) ? vehicle.services[node] : 0);
+    }
+
+    // Passes the clock's times on from one node and back from another, for as long as they change.
+    void wind_clock(int from, int to, int new_node, bool whole_route = false) {
+        for (int node = nodes[from].next; node != NONE; from = node, node = nodes[node].next) {
+            const TwoTimes free = step_forward(clock_times[from].free, from);
+            if (free == clock_times[node].free && node != new_node && !whole_route) break;
+            clock_times.edit(node).free = free;
+        }
+        for (int node = nodes[to].previous; node != NONE; to = node, node = nodes[node].previous) {
+            const TwoTimes latest = step_backward(clock_times[to].latest, node);
+            if (latest == clock_times[node].latest && node != new_node && !whole_route) break;
+            clock_times.edit(node).latest = latest;
+        }
+    }
+
+    void set_clock(int route) {
+        clock_times.edit(start_of(route)).free = clock_of(route).departures();
+        clock_times.edit(end_of(route)).latest = clock_of(route).endings();
+        wind_clock(start_of(route), end_of(route), NONE, true);
+        if (!Rules::SIMPLE_FLEET && routes[route].stops > 0) measure_duration(route);
+    }
+
+    // The best of a few departures: the last that ends no later than the first, the last of all, and in between those
+    // at which the traffic eases.
+    void measure_duration(int route) {
+        if (!vehicle_of(route).minds_duration) return;
+        const Clock& clock = clock_of(route);
+        const auto takes_from = [&](double departure) {
+            TwoTimes free = clock.leaving_from(departure);
+            for (int node = start_of(route); node != end_of(route); node = nodes[node].next)
+                free = step_forward(free, node);
+            return clock.end_of(free) - departure;
+        };
+        const double earliest_end = clock.end_of(clock_times[end_of(route)].free);
+        TwoTimes latest = clock.ending_by(earliest_end);
+        for (int node = nodes[end_of(route)].previous; node != NONE; node = nodes[node].previous)
+            latest = step_backward(latest, node);
+        const double first = std::max(clock.departure_of(latest), vehicle_of(route).shift.opens);
+        const double last = clock.departure_of(clock_times[start_of(route)].latest);
+        double duration = earliest_end - first;
+        if (first < last && last < ENDLESS) duration = std::min(duration, takes_from(last));
+        const Traffic& traffic = data.traffic;
+        for (size_t change = traffic.period_at(first);
+             change < traffic.changes.size() && traffic.changes[change] < last; ++change) {
+            if (traffic.factors[change + 1] < traffic.factors[change])
+                duration = std::min(duration, takes_from(traffic.changes[change]));
+        }
+        routes.edit(route).longer_by = duration < ENDLESS ? duration - duration_by_segments(route) : 0;
     }
 
     bool passes_all_times(int node) const {

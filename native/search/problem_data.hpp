@@ -254,7 +254,9 @@ struct ProblemData {
     bool limits_break_loads = false;
     bool has_changing_loads = false;  // a route's load is not simply the sum of its demands
     bool needs_timetable = false;     // time segments alone cannot tell whether a route is on time, or what it costs
-    bool has_simple_fleet = false;    // one type, from the depot and back, that minds only load, distance and windows
+    bool fits_a_clock = false;        // all that needs a timetable is traffic, or one break
+    bool has_alike_fleet = false;   // like `has_simple_fleet`, but it may have a clock and prices for a route and a leg
+    bool has_simple_fleet = false;  // one type, from the depot and back, that minds only load, distance and windows
 
     bool needs_inspection() const { return has_changing_loads || needs_timetable; }
 
@@ -270,6 +272,11 @@ struct ProblemData {
 
     bool needs_depot_first(const VehicleType& vehicle, int stop) const {
         return vehicle.is_under_way() && stops[stop].goods == Goods::AT_DEPOT;
+    }
+
+    // A vehicle that is under way finishes its present trip before it loads anything at the depot.
+    bool is_on_wrong_trip(const VehicleType& vehicle, int stop, bool is_first_trip) const {
+        return is_first_trip ? needs_depot_first(vehicle, stop) : stops[stop].goods == Goods::ON_BOARD;
     }
 
     // A pair is moved as one order, under the number of its pickup. If only the pickup is kept, each is an order.

@@ -40,6 +40,11 @@ public:
             is_open &= plan.times(after).prefix.earliest_end <= window.closes;
             is_open &= plan.times(plan.node(after).next).suffix.latest_start + data.time_tolerance >= window.opens;
         }
+        if (roads.lengths) {  // A matrix does not fit the cache, and its cells can be on their way meanwhile.
+            const Node& from = plan.node(after);
+            __builtin_prefetch(roads.lengths + roads.cell(is_open ? std::max(from.place, 0) : 0, stop));
+            __builtin_prefetch(roads.lengths + roads.cell(stop, is_open && plan.is_stop(from.next) ? from.next : 0));
+        }
         positions[gathered] = after;
         gathered += is_open;
     }
@@ -66,6 +71,7 @@ private:
     Workshop<Rules>& shop;
     const ProblemData& data;
     Plan<Rules>& plan;
+    const Roads& roads = data.vehicles.front().roads;
     int stop = NONE;
     Window window;  // it closes with the tolerance
     int position = NONE;
@@ -77,7 +83,7 @@ private:
     uint64_t attempt = 0;
 
     void weigh() {
-        const double route_price = shop.route_price();
+        const double route_price = shop.route_price() + (Rules::SIMPLE_FLEET ? data.vehicles[0].fixed_cost : 0);
         double lowest = least;
         int best = position;
         for (size_t k = weighed; k < gathered; ++k) {
@@ -102,6 +108,8 @@ private:
                 if (!is_on_time || added + for_route + least_cost_of_time(vehicle, from, in, out) >= lowest) continue;
                 added = with_vehicle_rules(after, in, out, added + is_new_route * vehicle.fixed_cost);
             }
+            if (plan.has_clock() && is_on_time && added + for_route < lowest)
+                is_on_time = plan.is_in_time(stop, after, in, out);
             const double weight = is_on_time ? added + for_route : ENDLESS;
             best = weight < lowest ? after : best;
             lowest = std::min(lowest, weight);
@@ -136,6 +144,7 @@ private:
             const TimeSegment head = plan.times(after).prefix.then(in.seconds, visit);
             duration = head.then(out.seconds, plan.times(from.next).suffix).shortest_duration();
         }
+        duration += route.longer_by;
         if (!totals.keep_limits(vehicle, duration)) return ENDLESS;
         if (vehicle.highest_time_cost == 0 && vehicle.visit_cost == 0 && !data.balances) return added;
         return plan.burden(totals.cost(vehicle, duration)) - plan.burden(route.cost);

@@ -6,9 +6,8 @@
 #include <vector>
 
 #include "search/annealer.hpp"
-#include "search/construction.hpp"
-#include "search/mending.hpp"
 #include "search/parts.hpp"
+#include "search/serving.hpp"
 #include "search/usual_leg.hpp"
 
 namespace search {
@@ -21,8 +20,9 @@ public:
 
     Result improve(const Outcome& start, Crew crew) {
         result.outcome = start;
-        usual_leg = usual_leg_of(survey, start);
-        if (!serves_all()) serve_most();
+        if (start.missing(data) > 0)
+            Serving<Rules>(survey, stages.stage_at(0), budget, random, watch, result).serve_most();
+        usual_leg = usual_leg_of(survey, result.outcome);
         // What serving has taken beyond the extra iterations is missing here.
         const double iterations = budget.iterations - std::max(0.0, result.iterations - budget.extra_iterations);
         const Stretch whole{0, 1, watch.read(), budget.seconds, iterations};
@@ -37,16 +37,8 @@ public:
     }
 
 private:
-    static constexpr double MOST_FOR_SERVING = 0.9;  // shares of the budget
-    static constexpr double MOST_FOR_MENDING_ROADS = 0.8;
-    static constexpr double MOST_FOR_MENDING = 0.7;
-    static constexpr double LEAST_PATIENCE = 0.35;
-    static constexpr double BETWEEN_READINGS = 8;  // of the watch, in iterations
-    static constexpr double SERVING_HEAT = 0.6;
-    static constexpr double PATIENCES_FOR_ROADS = 4;
-    static constexpr double PATIENCES_FOR_ROOM = 2;
-    static constexpr int FEW_WAITING = 5;  // orders, and one more in twenty
-    static constexpr int MOST_ROUNDS = 32;
+    static constexpr int MOST_ROUNDS = 100;
+    static constexpr int MOST_ROUNDS_OF_COPIES = 24;
 
     // A piece of the annealing: from one progress to another, within its own time and iterations.
     struct Stretch {
@@ -72,90 +64,7 @@ private:
     Result result;
     double usual_leg = 1;
 
-    void offer(Outcome outcome) {
-        outcome.reprice(data);
-        if (outcome.is_better_than(result.outcome, data)) result.outcome = std::move(outcome);
-    }
-
-    // A small day is searched more wildly, since its best plan may need several unlikely choices at once.
-    void set_stage(Annealer<Rules>& annealer, double progress) const {
-        Stage& stage = annealer.shop.stage;
-        stage = stages.stage_at(progress);
-        if (!survey.is_small()) return;
-        stage.blink = annealer.shop.random.chance(0.5) ? 0.3 : 0.05;
-        stage.new_route_chance = 0.2;
-        stage.tail_swap_chance = 0.2;
-        stage.route_price = 0;
-        stage.sorting_weights = {1};
-    }
-
-    static void iterate_a_while(Annealer<Rules>& annealer, Aim aim, double temperature, double most) {
-        const double until = std::min(annealer.iterations + BETWEEN_READINGS, most);
-        const bool seeks_everyone = aim == Aim::SERVE;
-        while (annealer.iterations < until) {
-            annealer.iterate(aim, temperature);
-            if (seeks_everyone && annealer.serves_all()) return;
-        }
-    }
-
-    double serving_iterations() const {
-        return std::max(budget.extra_iterations, MOST_FOR_SERVING * budget.iterations) - result.iterations;
-    }
-
-    // `serve` keeps to the priorities, and `mend` is better at finding room for everyone.
-    void serve_most() {
-        if (data.has_closed_roads) mend(MOST_FOR_MENDING_ROADS, PATIENCES_FOR_ROADS);
-        if (!serves_all()) serve();
-        if (serves_all() || data.has_closed_roads || survey.is_small()) return;
-        const bool is_nearly_served = result.outcome.missing(data) <= FEW_WAITING + data.size / 20;
-        if (is_nearly_served) mend(MOST_FOR_MENDING, PATIENCES_FOR_ROOM);
-    }
-
-    bool serves_all() const { return result.outcome.missing(data) == 0; }
-
-    // It ends at that share of the budget, or after so many times the patience.
-    void mend(double share, double patiences) {
-        const Budget own{share * budget.seconds, share * serving_iterations(), patiences * budget.patience};
-        if (own.iterations < 1 || watch.read() >= own.seconds) return;
-        Mending<Rules> mending(survey, random.bits(), watch);
-        const Itineraries mended = mending.mend(result.outcome, stages.stage_at(0), own);
-        result.iterations += mending.iterations;
-        try {
-            offer(Construction<Rules>(survey, random.bits(), watch).build(mended, budget.seconds).outcome);
-        } catch (const KeptFault&) {
-            // The stops that led round a closed road between two kept ones have gone, so the plan from before stands.
-        }
-        result.ran_out_of_time |= !serves_all() && watch.read() >= own.seconds;
-        usual_leg = usual_leg_of(survey, result.outcome);
-    }
-
-    void serve() {
-        Annealer<Rules> annealer(survey, whole_plan(data, result.outcome), usual_leg, random.bits());
-        const double most = serving_iterations();
-        double now = watch.read();
-        double progress_at = now;
-        double last_served_more = 0;
-        while (!annealer.serves_all() && annealer.iterations < most) {
-            const double fruitless = annealer.iterations - annealer.last_served_more;
-            const bool has_had_its_share =
-                now - progress_at > LEAST_PATIENCE * budget.seconds || fruitless > LEAST_PATIENCE * budget.iterations;
-            if (fruitless > budget.patience && has_had_its_share) break;
-            if (now > MOST_FOR_SERVING * budget.seconds) {
-                result.ran_out_of_time |= fruitless <= budget.patience;
-                break;
-            }
-            set_stage(annealer, 0);
-            annealer.shop.stage.route_price = 0;
-            // It begins gently, so that an order that is easily served leaves the rest of the plan alone.
-            const double heat = SERVING_HEAT * std::min(1.0, fruitless / 200);
-            iterate_a_while(annealer, Aim::SERVE, heat * usual_leg, most);
-            now = watch.read();
-            if (annealer.last_served_more > last_served_more) progress_at = now;
-            last_served_more = annealer.last_served_more;
-        }
-        result.iterations += annealer.iterations;
-        offer(annealer.best_outcome());
-    }
+    void offer(Outcome outcome) { result.outcome.take_if_better(std::move(outcome), data); }
 
     // `before_iterations` is told the annealer now and then. Unless the search ends here, the result is not the best
     // plan but the latest, so that the annealing can go on from it.
@@ -171,9 +80,9 @@ private:
             if (stretch.iterations < ENDLESS) time_share = 1.25 * time_share - 0.25;
             const double share = std::max(time_share, annealer.iterations / stretch.iterations);
             const double progress = stretch.first + share * (stretch.last - stretch.first);
-            set_stage(annealer, progress);
+            annealer.set_stage(stages.stage_at(progress));
             before_iterations(annealer);
-            iterate_a_while(annealer, Aim::SHORTEN, stages.heat_at(progress) * usual_leg, stretch.iterations);
+            annealer.iterate_a_while(Aim::SHORTEN, stages.heat_at(progress) * usual_leg, stretch.iterations);
         }
         iterations += annealer.iterations;
         return stretch.last == 1 || data.balances ? annealer.best_outcome() : annealer.current_outcome();
@@ -204,11 +113,13 @@ private:
     }
 
     // One annealing in rounds. Each round draws the parts anew, so that no border between them lasts.
+    // Copies of the whole plan go on from the best of them.
     void shorten_in_parts(const Stretch& whole, Crew crew) {
         constexpr double ITERATIONS_A_SECOND = 150'000;  // of a thread, roughly; it only sets the number of rounds
         const double by_clock = (whole.ends - whole.begins) * ITERATIONS_A_SECOND * crew.threads;
         const double effort = (whole.iterations < ENDLESS ? whole.iterations : by_clock) / data.size;
-        const int rounds = int(std::clamp(effort / 2, 1.0, double(MOST_ROUNDS)));
+        const int rounds =
+            int(std::clamp(effort / 2, 1.0, double(crew.are_copies ? MOST_ROUNDS_OF_COPIES : MOST_ROUNDS)));
         Outcome latest = result.outcome;
         for (int round = 0; round < rounds; ++round) {
             const Stretch stretch = whole.between(double(round) / rounds, double(round + 1) / rounds);
@@ -218,7 +129,8 @@ private:
     }
 
     Outcome shorten_parts_once(Outcome outcome, const Stretch& stretch, Crew crew) {
-        std::vector<Part> parts = Splitter(survey, random).split(std::move(outcome), crew.parts);
+        std::vector<Part> parts = crew.are_copies ? std::vector(crew.parts, whole_plan(data, outcome))
+                                                  : Splitter(survey, random).split(std::move(outcome), crew.parts);
         const int count = int(parts.size());
         const int turns = (count + crew.threads - 1) / crew.threads;
         const uint64_t seed = random.bits();
@@ -232,12 +144,16 @@ private:
             }
             parts[number].outcome = shorten(parts[number], own, seed + number, iterations[number]);
         });
+        for (double own : iterations) result.iterations += own;
+        const auto is_better = [&](const Part& one, const Part& other) {
+            return one.outcome.is_better_than(other.outcome, data);
+        };
+        if (crew.are_copies) return std::min_element(parts.begin(), parts.end(), is_better)->outcome;
         Outcome joined;
         for (int number = 0; number < count; ++number) {
             Outcome& part = parts[number].outcome;
             std::move(part.routes.begin(), part.routes.end(), std::back_inserter(joined.routes));
             joined.waiting.insert(joined.waiting.end(), part.waiting.begin(), part.waiting.end());
-            result.iterations += iterations[number];
         }
         return joined;
     }

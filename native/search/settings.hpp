@@ -51,6 +51,10 @@ struct Budget {
     double iterations = ENDLESS;
     double patience = 0;          // iterations without serving one more order, after which the rest are given up
     double extra_iterations = 0;  // that may be spent beside `iterations`, while orders are left out
+
+    // Looking for room for orders ends by these two, and not by `seconds`, so that a busy machine loses no order.
+    double core_seconds = ENDLESS;  // of the thread's own time
+    double most_seconds = ENDLESS;
 };
 
 }  // namespace search

@@ -45,7 +45,8 @@ struct Traffic {
     bool is_steady() const { return changes.empty(); }
 
     size_t period_at(double time) const {
-        return std::upper_bound(changes.begin(), changes.end(), time) - changes.begin();
+        if (changes.size() > 12) return std::upper_bound(changes.begin(), changes.end(), time) - changes.begin();
+        return std::count_if(changes.begin(), changes.end(), [&](double change) { return change <= time; });
     }
 
     // Drives from `clock` until nothing is `left`, in seconds of the best hour, or until `until`. Returns the time
@@ -67,8 +68,31 @@ struct Traffic {
         }
     }
 
-    // When a drive of so many seconds of the best hour must begin, to end at this time.
+    // When a drive of so many seconds of the best hour ends.
+    double arrival(double start, double seconds) const {
+        if (is_steady()) return start + seconds;
+        size_t period = period_at(start);
+        for (; period < changes.size() && start + seconds * factors[period] > changes[period]; ++period) {
+            seconds -= (changes[period] - start) / factors[period];
+            start = changes[period];
+        }
+        return start + seconds * factors[period];
+    }
+
+    // The seconds of the best hour that are driven between two times.
+    double driven_between(double start, double end) const {
+        double seconds = 0;
+        size_t period = period_at(start);
+        for (; period < changes.size() && changes[period] < end; ++period) {
+            seconds += (changes[period] - start) / factors[period];
+            start = changes[period];
+        }
+        return seconds + (end - start) / factors[period];
+    }
+
+    // When a drive must begin, to end at this time.
     double latest_start(double arrival, double seconds) const {
+        if (is_steady()) return arrival - seconds;
         size_t period = period_at(arrival);
         for (; period > 0 && arrival - seconds * factors[period] < changes[period - 1]; --period) {
             seconds -= (arrival - changes[period - 1]) / factors[period];

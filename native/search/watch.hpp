@@ -3,9 +3,12 @@
 
 #include <atomic>
 #include <chrono>
+#include <ctime>
 #include <functional>
 #include <thread>
 #include <utility>
+
+#include "search/settings.hpp"
 
 namespace search {
 
@@ -27,12 +30,31 @@ public:
         return elapsed;
     }
 
+    // The same in the time that its thread has had a core. Only that thread may ask.
+    double read_core() {
+        read();
+        return core_time() - core_began;
+    }
+
+    // Whether looking for room for orders must end.
+    bool is_past(const Budget& budget) {
+        const double elapsed = read();
+        return elapsed > budget.most_seconds || (elapsed > budget.core_seconds && read_core() > budget.core_seconds);
+    }
+
 private:
+    static double core_time() {
+        timespec time;
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
+    }
+
     using Clock = std::chrono::steady_clock;
     static constexpr double BETWEEN_QUESTIONS = 0.05;
 
     const std::function<bool()> is_cancelled;
     const Clock::time_point began = Clock::now();
+    const double core_began = core_time();
     const std::thread::id owner = std::this_thread::get_id();
     double next_question = BETWEEN_QUESTIONS;
     std::atomic<bool> cancelled = false;

@@ -28,8 +28,8 @@ struct Workshop {
     std::vector<int> cuts;      // nodes after which something was removed; some may have been removed since
     double shortcuts_lost = 0;  // what removals added to the cost, and insertions may win back
 
-    Workshop(const Survey& survey, uint64_t seed, bool is_sketch = false)
-        : survey(survey), data(survey.data), plan(data, is_sketch), random(seed) {}
+    Workshop(const Survey& survey, uint64_t seed, Care care = Care::EXACT)
+        : survey(survey), data(survey.data), plan(data, care), random(seed) {}
 
     double route_price() const { return stage.route_price * usual_leg; }
     bool is_served(int stop) const { return plan.node(stop).route != NONE; }

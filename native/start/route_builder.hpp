@@ -20,7 +20,7 @@ template <class Rules>
 class RouteBuilder {
 public:
     RouteBuilder(const Survey& survey, Chooser& chooser, Watch& watch)
-        : shop(survey, 0, true), chooser(chooser), watch(watch), is_given_up(survey.data.size + 1) {
+        : shop(survey, 0, Care::NONE), chooser(chooser), watch(watch), is_given_up(survey.data.size + 1) {
         shop.stage.blink = 0;
         for (size_t k = 0; k < OPENINGS.size(); ++k) {
             const std::vector<float>& keys = survey.keys[OPENINGS[k]];
@@ -34,7 +34,7 @@ public:
     Sketch build(double seconds) {
         while (describer.spare_vehicles() > 0 && !chooser.is_done()) {
             const int first_stop = choose_opening();
-            if (first_stop == NONE || watch.read() > seconds) break;
+            if (first_stop == NONE || (watch.read() > seconds && watch.read_core() > seconds)) break;
             shop.begin_iteration();
             is_given_up[first_stop] = !insertion.open_thrifty_route(first_stop);
             if (!is_given_up[first_stop]) fill_route(first_stop);

@@ -99,11 +99,18 @@ class Day:
         seed: int,
         parts: int,
         threads: int,
+        are_copies: bool,
         check: _Check,
         /,
     ) -> Result: ...
     def evaluate(
-        self, routes: Sequence[_Route], prices: list[Any], ends_early: bool, check: _Check, /
+        self,
+        routes: Sequence[_Route],
+        prices: list[Any],
+        departures: Sequence[float | None],
+        ends_early: bool,
+        check: _Check,
+        /,
     ) -> list[Evaluation]: ...
     def costs(self, routes: Sequence[_Route], /) -> list[float]: ...
     def distance(self, outcome: Outcome, /) -> float: ...

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from wellworn.errors import CancelledError, TooLargeError, UnavailableError
@@ -19,7 +18,6 @@ from wellworn.solver.roads import with_roads
 from wellworn.solver.solve import solve
 from wellworn_service.context import Service
 from wellworn_service.drift.sampling import sample_of
-from wellworn_service.execution.crowding import solve_in_a_crowd
 
 _QUICK_STOPS = 1_000
 _SECONDS_TO_ANSWER = 10
@@ -81,15 +79,15 @@ class RequestSolver:
         started = self._started if started is None else started
         models = choose_models(instance, self._model)
         instance = self.with_roads(instance)
-        solve_with_model = partial(
-            solve,
+        solution = solve(
+            instance,
             **models,
             history=self._history(instance),
             device=self.settings.device,
+            started=started,
+            most_seconds=self.settings.max_time_limit - (started - self._started),
             is_cancelled=self.is_cancelled,
         )
-        most_seconds = self.settings.max_time_limit - (started - self._started)
-        solution = solve_in_a_crowd(solve_with_model, instance, started, most_seconds)
         if instance.site is not None:
             self._service.store.sites.note_plan(instance, solution)
         summary = SolveSummary.of(solution, instance.size)

@@ -133,7 +133,7 @@ class Instance(StopRules):
         has_dimensions = self.problem == "cvrp" and len(self.loads.scales) > 1
         has_stop_rules = any(getattr(self, rule.attribute) for rule in stop_fields(Kind.BINDING))
         has_rules = self.has_fleet or self.has_windows or has_dimensions or has_stop_rules
-        has_wishes = bool(self.hints) or self.preferences is not NO_PREFERENCES or self.options.objective != "distance"
+        has_wishes = bool(self.hints or self.preferences) or self.options.objective != "distance"
         return not has_rules and not has_wishes and self.loads.collects is None
 
     @cached_property

@@ -34,5 +34,8 @@ class Preferences:
     legs: SparsePrices | None = None
     visits: SparsePrices | None = None
 
+    def __bool__(self) -> bool:
+        return self.legs is not None or self.visits is not None
+
 
 NO_PREFERENCES = Preferences()

@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.problem.fleet import Span
 from wellworn.problem.geometry import Floats, Ints
 from wellworn.problem.instance import Instance
-from wellworn.problem.preferences import NO_PREFERENCES, Preferences, SparsePrices
+from wellworn.problem.preferences import Preferences, SparsePrices
 from wellworn.search.fleet import TOLERANCE, FleetData, Prices, fleet_of
 from wellworn.search.loads import whole_loads
 from wellworn.search.roads import Traffic
@@ -82,23 +82,32 @@ class ProblemData:
         )
 
     @property
-    def has_simple_fleet(self) -> bool:
-        """Whether one type of vehicle drives from the depot and back, and minds only load, distance and windows."""
+    def has_alike_fleet(self) -> bool:
+        """Whether one type of vehicle drives from the depot and back, and minds only its load and being in time."""
         rules = self.rules
         fleet = self.fleet
         kind = fleet.types[0]
         if len(fleet.types) > 1 or fleet.admitted or fleet.closed_road_cost or self.stops.kept:
             return False
-        if rules.needs_timetable or rules.has_changing_loads or rules.balances or len(kind.capacity) > 1:
+        needs_inspection = rules.has_changing_loads or (rules.needs_timetable and not rules.fits_a_clock)
+        if needs_inspection or rules.balances or len(kind.capacity) > 1:
             return False
-        limits_duration = kind.minds_duration if rules.has_windows else kind.max_duration < math.inf
+        limits_duration = (
+            kind.minds_duration if rules.has_windows or rules.fits_a_clock else kind.max_duration < math.inf
+        )
         limits_driving = min(kind.max_distance, kind.max_driving) < math.inf
         has_limits = limits_duration or limits_driving or kind.max_stops < self.size
-        pays_for_distance = (
-            kind.prices == Prices(distance=1) and kind.roads.tolls is None and self.preferences is NO_PREFERENCES
-        )
+        prices = kind.prices
+        has_other_prices = prices.time or prices.visit or prices.pay_rises or kind.roads.tolls is not None
         is_round_trip = kind.start == 0 and kind.end == 0
-        return is_round_trip and kind.speed_factor == 1 and pays_for_distance and not has_limits
+        return is_round_trip and not has_other_prices and not self.preferences and not has_limits
+
+    @property
+    def has_simple_fleet(self) -> bool:
+        """The same, with no break or traffic, at the roads' own speed, and paying for distance alone."""
+        kind = self.fleet.types[0]
+        is_steady = not self.rules.needs_timetable and kind.speed_factor == 1
+        return self.has_alike_fleet and is_steady and kind.prices == Prices(distance=1)
 
 
 def _stops(instance: Instance, accesses: Ints, origin: float, lateness_weight: float) -> StopData:

@@ -56,12 +56,16 @@ class RoadBook:
         if profile not in self._roads:
             geometry = profile.geometry
             is_matrix = geometry.kind == "matrix"
+            durations = profile.durations
+            if is_matrix and durations is not None and np.array_equal(durations[-1], geometry.values[-1]):
+                # One table in the cache is quicker than two equal ones.
+                durations = geometry.values if np.array_equal(durations, geometry.values) else durations
             self._roads[profile] = Roads(
                 kind=_KINDS.index(geometry.kind),
                 places=len(geometry),
                 points=None if is_matrix else self._table(geometry.points),
                 lengths=self._table(geometry.values) if is_matrix else None,
-                durations=None if profile.durations is None else self._table(profile.durations),
+                durations=None if durations is None else self._table(durations),
                 tolls=None if profile.tolls is None else self._table(profile.tolls),
                 speed=profile.speed or math.inf,
                 services=self._table(profile.services),

@@ -22,6 +22,7 @@ class Rules:
     limits_break_loads: bool
     has_changing_loads: bool
     needs_timetable: bool
+    fits_a_clock: bool
 
     @classmethod
     def of(cls, instance: Instance) -> "Rules":
@@ -35,15 +36,21 @@ class Rules:
             instance.several_windows or instance.late_costs or instance.releases or instance.deadlines
         )
         minds_traffic = bool(instance.traffic) and not instance.is_plain
+        has_changing_loads = takes_loads_on or has_trips or limits_break_loads or bool(instance.on_board)
+        has_odd_breaks = any(len(each.breaks) > 1 for each in vehicles) or any(len(rest.windows) > 1 for rest in breaks)
+        is_beyond_a_clock = has_timed_stops or has_setups or has_trips or has_odd_breaks
+        needs_clock = bool(breaks) or minds_traffic
+        balances = instance.options.objective == "longest"
         return cls(
-            balances=instance.options.objective == "longest",
+            balances=balances,
             has_windows=instance.has_windows or bool(instance.releases),
             has_pairs=bool(instance.pickups),
             has_setups=has_setups,
             has_releases=bool(instance.releases),
             limits_break_loads=limits_break_loads,
-            has_changing_loads=takes_loads_on or has_trips or limits_break_loads or bool(instance.on_board),
-            needs_timetable=has_timed_stops or has_setups or has_trips or bool(breaks) or minds_traffic,
+            has_changing_loads=has_changing_loads,
+            needs_timetable=is_beyond_a_clock or needs_clock,
+            fits_a_clock=needs_clock and not (is_beyond_a_clock or has_changing_loads or balances),
         )
 
 

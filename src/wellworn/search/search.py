@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn import _native, cores
+from wellworn import _native
 from wellworn.errors import CancelledError
 from wellworn.problem.geometry import Ints
 from wellworn.problem.instance import Bools, Instance
@@ -23,7 +23,10 @@ Result = _native.Result
 Evaluation = _native.Evaluation
 Start = _native.Start
 
-_ROUTES_A_PART = 8
+_STOPS_A_PART = 40
+_ROUTES_A_PART = 4
+_FEWEST_STOPS_TO_SPLIT = 200
+_ROUTES_A_REPEATABLE_PART = 8
 _STOPS_A_REPEATABLE_PART = 1000
 _MOST_PARTS = 8
 _CLOSED_IN_A_MAZE = 0.25
@@ -86,13 +89,20 @@ class Search:
         return Prospects(*self.day.prospects(seconds, self.check))
 
     def evaluate(
-        self, routes: Sequence[Itinerary], prices: Sequence[Prices], *, ends_early: bool = False
+        self,
+        routes: Sequence[Itinerary],
+        prices: Sequence[Prices],
+        *,
+        ends_early: bool = False,
+        departures: Sequence[float | None] = (),
     ) -> list[Evaluation]:
         """Each route's times, loads, cost at its `prices`, and every rule that it breaks. No route may be empty.
 
         Times count from `data.origin`. They are the cheapest and then the shortest, or those that end earliest.
+        A route with one of the `departures`, which are the request's times, leaves then.
         """
-        return self.day.evaluate(routes, list(prices), ends_early, self.check)
+        starts = [None if time is None else time - self.data.origin for time in departures] or [None] * len(routes)
+        return self.day.evaluate(routes, list(prices), starts, ends_early, self.check)
 
     def objectives(self, routes: Sequence[Itinerary]) -> list[float]:
         """What each route adds to the objective, without preferences."""
@@ -134,26 +144,31 @@ class Search:
         return fixed_stages(effort, has_windows=has_windows, has_mixed_fleet=has_mixed_fleet, warmth=warmth)
 
     def parts_wanted(self, start: Outcome, budget: SearchBudget) -> int:
-        """Into how many groups of routes, searched side by side, the plan may be split."""
-        stops_a_part = cores.STOPS_A_THREAD if budget.iterations == math.inf else _STOPS_A_REPEATABLE_PART
-        if self.movable < 2 * stops_a_part:
+        """How many threads the search can use. Under a budget of iterations, each has its own group of routes."""
+        if budget.iterations == math.inf:
+            return max(1, min(self.movable // _STOPS_A_PART, _MOST_PARTS))
+        by_stops = max(2 * (self.movable >= _FEWEST_STOPS_TO_SPLIT), self.movable // _STOPS_A_REPEATABLE_PART)
+        if by_stops < 2:
             return 1
-        return max(1, min(self.movable // stops_a_part, len(start.routes) // _ROUTES_A_PART, _MOST_PARTS))
+        return max(1, min(by_stops, len(start.routes) // _ROUTES_A_REPEATABLE_PART, _MOST_PARTS))
 
     def improve(
         self, start: Outcome, stages: Sequence[Stage], budget: SearchBudget, seed: int, threads: int = 1
     ) -> Result:
         """A plan that is no worse. Within a budget of iterations, it is the same on any number of threads."""
         parts = self.parts_wanted(start, budget)
+        are_copies = False
         if budget.iterations == math.inf:
-            parts = min(parts, threads)
+            groups = len(start.routes) // _ROUTES_A_PART
+            are_copies = groups < 2
+            parts = min(parts, threads) if are_copies else min(parts, threads, groups)
         if budget.extra_iterations and start.waiting and self._is_maze():
             budget = replace(
                 budget,
                 patience=_MAZE_PATIENCE * budget.patience,
                 extra_iterations=_MAZE_PATIENCE * budget.extra_iterations,
             )
-        return self.day.improve(start, stages, budget, seed % 2**64, parts, threads, self.check)
+        return self.day.improve(start, stages, budget, seed % 2**64, parts, threads, are_copies, self.check)
 
     def _is_maze(self) -> bool:
         """Whether so many roads are closed that a plan for everyone takes longer to find."""

@@ -20,7 +20,10 @@ _ITERATIONS_A_SECOND = 150_000  # Of one core, roughly, on a plain day.
 _SMALL_DAY_ITERATIONS = 3000  # A small day's optimum is within reach, and takes more than so many a stop.
 _PATIENCE_A_STOP = 30
 _LEAST_PATIENCE = 5000
-_PATIENCES = 8  # The most that is spent past the default effort.
+_PATIENT_SHARE = 0.03  # Of a long search.
+_PATIENCES = 50  # The most that is spent past the default effort.
+_EFFORT_UNDER_WAY = 10
+_PATIENCE_UNDER_WAY = 250
 
 
 @dataclass(frozen=True)
@@ -47,18 +50,29 @@ class SearchBudget:
     iterations: float
     patience: float
     extra_iterations: float
+    core_seconds: float = math.inf
+    most_seconds: float = math.inf
 
     @classmethod
     def of(cls, stops: int, *, effort: float | None, seconds: float | None, is_greedy: bool = False) -> "SearchBudget":
-        """For so many stops that may move. Only the default effort is stretched while orders are left out."""
-        patience = max(min(_LEAST_PATIENCE, 200 * stops**2), _PATIENCE_A_STOP * stops)
-        if effort is not None or seconds is not None:
-            iterations = math.inf if effort is None else effort * stops
-            return cls(math.inf if seconds is None else seconds, iterations, patience, 0)
-        iterations = max(DEFAULT_EFFORT * stops, min(_SMALL_DAY_ITERATIONS, 80 * stops**2))
-        if is_greedy:
-            iterations *= GREEDY_EFFORT / DEFAULT_EFFORT
-        return cls(math.inf, iterations, patience, _PATIENCES * patience)
+        """For so many stops that may move. From the default effort up, it is stretched while orders are left out."""
+        patience: float = max(min(_LEAST_PATIENCE, 200 * stops**2), _PATIENCE_A_STOP * stops)
+        extra_iterations = _PATIENCES * patience
+        if effort is None and seconds is None:
+            iterations = max(DEFAULT_EFFORT * stops, min(_SMALL_DAY_ITERATIONS, 80 * stops**2))
+            return cls(
+                math.inf, iterations * (GREEDY_EFFORT / DEFAULT_EFFORT if is_greedy else 1), patience, extra_iterations
+            )
+        iterations = math.inf if effort is None else effort * stops
+        seconds = math.inf if seconds is None else seconds
+        patience = max(patience, _PATIENT_SHARE * min(iterations, seconds * _ITERATIONS_A_SECOND))
+        return cls(seconds, iterations, patience, extra_iterations if iterations >= DEFAULT_EFFORT * stops else 0)
+
+    @classmethod
+    def under_way(cls, stops: int, on_board: int) -> "SearchBudget":
+        """The default for a day whose plan is good already, and whose stops `on_board` have few places to go."""
+        iterations = max(_EFFORT_UNDER_WAY * (stops - 0.7 * on_board), min(_SMALL_DAY_ITERATIONS / 2, 80 * stops**2))
+        return cls(math.inf, iterations, _PATIENCE_UNDER_WAY, _PATIENCES * _PATIENCE_UNDER_WAY)
 
     def effort(self, stops: int, speed: float = _ITERATIONS_A_SECOND) -> float:
         """About how many iterations each stop will get, at so many a second."""
@@ -70,11 +84,14 @@ class SearchBudget:
 def usual_speed(instance: Instance, rules: Rules) -> float:
     """About how many iterations one core makes in a second. Some rules need a pass along the route."""
     vehicles = instance.vehicles
-    if rules.needs_timetable or rules.has_changing_loads:
+    if (rules.needs_timetable and not rules.fits_a_clock) or rules.has_changing_loads:
         return _ITERATIONS_A_SECOND / (15 if rules.has_pairs else 6)
     limits_duration = any(vehicle.max_duration < math.inf for vehicle in vehicles)
-    weighs_vehicles = len(vehicles) > 1 or limits_duration or instance.options.objective != "distance"
-    speed = _ITERATIONS_A_SECOND / (1.4 if rules.has_windows else 1)
+    pays_for_time = instance.options.objective in ("duration", "longest") or any(
+        vehicle.time_cost for vehicle in vehicles
+    )
+    weighs_vehicles = len(vehicles) > 1 or limits_duration or pays_for_time
+    speed = _ITERATIONS_A_SECOND / (1.7 if rules.fits_a_clock else 1.4 if rules.has_windows else 1)
     return speed / 2 if weighs_vehicles else speed
 
 

@@ -23,7 +23,7 @@ from wellworn.sources.options import is_searched
 
 _ANSWER_S_A_STOP = 8e-6  # Kept back from `time_limit` for the schedules and the check.
 _DECODING_SHARE = 0.1
-_GRACE_S = 0.5  # A first plan may take this long past `time_limit`, rather than leave orders out.
+_GRACE_S = 1  # Of a core's time past `time_limit`, rather than leave orders out.
 _WARMTH_OF_AN_EARLIER_PLAN = 0.3  # By default it is improved, and not melted down.
 
 
@@ -64,8 +64,12 @@ class Planning:
         self._options = instance.options
         self._most_seconds = most_seconds
         self._time_limit = instance.options.time_limit or math.inf
+        self._core_deadline = math.inf
         self._deadline = math.inf
+        self._last_deadline = math.inf
         if started is not None:
+            self._core_deadline = time.thread_time() + min(self._time_limit, most_seconds) + _GRACE_S
+            self._last_deadline = started + most_seconds
             self._deadline = started + min(self._time_limit, most_seconds) - _ANSWER_S_A_STOP * instance.size
         self._warnings: list[PlanWarning] = []
 
@@ -74,7 +78,7 @@ class Planning:
         if instance.size == 0:
             return Planned([], "search" if self._model is None else "policy")
         if not instance.is_plain:
-            self._search.find_prospects((self._seconds_left() + _GRACE_S) / 2)
+            self._search.find_prospects(min(self._core_seconds_left(), self._time_limit + _GRACE_S) / 3)
         merged = self._merge_start()
         needs_search = not instance.is_plain or is_searched(self._options)
         if merged is not None and not needs_search and not merged.uses_closed_road:
@@ -94,6 +98,10 @@ class Planning:
 
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
+
+    def _core_seconds_left(self) -> float:
+        """For finding room for every order. A busy machine takes longer over them, and so loses no order."""
+        return self._core_deadline - time.thread_time()
 
     def _merge_start(self) -> MergeStart | None:
         """The merge policy knows nothing of time, pairs or kept stops, so it begins only days without them."""
@@ -129,7 +137,7 @@ class Planning:
         search = self._search
         model = self._model
         if self._instance.hints:
-            earlier = repair_earlier_plan(search, self._options.seed, self._seconds_left() + _GRACE_S)
+            earlier = repair_earlier_plan(search, self._options.seed, self._core_seconds_left())
             self._warnings += earlier.warnings
             yield _Candidate(earlier.start, is_earlier_plan=True)
             if search.data.stops.kept:
@@ -140,13 +148,13 @@ class Planning:
             yield _Candidate(start, is_learned=True)
         wants_another = start is None or (self._seconds_left() > 0 and (start.repaired or not self._instance.is_plain))
         if wants_another and can_start(search):
-            start = self._construct(sketch(model, search, self._seconds_left() + _GRACE_S))
+            start = self._construct(sketch(model, search, self._core_seconds_left() / 2))
             yield _Candidate(start, is_learned=has_learned_start(model))
-        if start is None or (self._seconds_left() > 0 and (start.repaired or start.outcome.waiting)):
+        if start is None or start.outcome.waiting or (self._seconds_left() > 0 and start.repaired):
             yield _Candidate(self._construct([]))
 
     def _construct(self, routes: list[Itinerary]) -> Start:
-        return self._search.construct(routes, self._options.seed, self._seconds_left() + _GRACE_S)
+        return self._search.construct(routes, self._options.seed, self._core_seconds_left())
 
     def _improve(self, candidate: _Candidate) -> Planned:
         search = self._search
@@ -156,7 +164,16 @@ class Planning:
         budget = SearchBudget.of(
             search.movable, effort=options.effort, seconds=seconds, is_greedy=options.decode == "greedy"
         )
-        budget = replace(budget, seconds=self._seconds_left())
+        if self._instance.on_board and options.effort is None and options.time_limit is None:
+            budget = SearchBudget.under_way(
+                search.movable, len(self._instance.on_board.keys() - search.data.stops.kept)
+            )
+        budget = replace(
+            budget,
+            seconds=self._seconds_left(),
+            core_seconds=self._core_seconds_left(),
+            most_seconds=self._last_deadline - time.monotonic(),
+        )
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
         with cores.claim(search.parts_wanted(start, budget)) as threads:
             speed = threads * usual_speed(self._instance, search.data.rules)

@@ -46,8 +46,8 @@ def solve(
 ) -> Solution:
     """With no model, the search works alone. `time_limit` counts from `started`, a `time.monotonic()`.
 
-    So does `most_seconds`, which ends the search whatever the options ask for. By default it is the `time_limit`, or
-    without one the longest that a request may have.
+    So does `most_seconds`, which ends the search whatever the options ask for. By default it is the longest
+    `time_limit` that a request may have.
 
     `is_cancelled`, such as an event's `is_set`, is asked twenty times a second. Once it is true, the search ends
     with `CancelledError`.
@@ -62,7 +62,7 @@ def solve(
         message = f"is a {model.problem.upper()} model, but this request is a {instance.problem.upper()}"
         raise refusal("options.model_version", message)
     if most_seconds is None:
-        most_seconds = instance.options.time_limit or default_limits().max_time_limit
+        most_seconds = max(instance.options.time_limit or 0, default_limits().max_time_limit)
     timing = with_learned_times(instance, history)
     rest = RestOfDay(timing.instance)
     search = Search(with_allowances(rest.instance, is_cancelled), is_cancelled)
