@@ -1,15 +1,20 @@
 """The solver's check on one plan, worked out by hand, that uses every rule."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from wellworn.errors import WellwornError
-from wellworn.problem.fleet import Break, Profile
+from wellworn.problem.fleet import Break, Hint, Profile
 from wellworn.problem.request import parse_request
-from wellworn.problem.solution import Reload, Route, Solution, TakenBreak
+from wellworn.problem.rest_of_day import RestOfDay
+from wellworn.problem.solution import Reload, Route, Solution, TakenBreak, Unassigned
+from wellworn.search.search import Search
 from wellworn.solver.check import check
+from wellworn.solver.drivers import assignment_of
+from wellworn.solver.report import report_routes
 
 NOON = 1_790_000_000.1
 LUNCH = {"id": "lunch", "duration": 7, "window": [20, 30]}
@@ -38,10 +43,10 @@ ROUTE = Route(
 )
 
 
-def day(van=None, initial_routes=None, **changes):
+def day(van=None, initial_routes=None, traffic=None, **changes):
     stops = [{"id": name, "y": 0} | stop | changes.get(name, {}) for name, stop in STOPS.items()]
     request = {"depot": {"x": 0, "y": 0}, "stops": stops, "vehicles": [VAN | (van or {})], "speed": 1}
-    return parse_request(request | {"initial_routes": initial_routes})
+    return parse_request(request | {"initial_routes": initial_routes, "traffic": traffic})
 
 
 def plan(route):
@@ -73,6 +78,11 @@ def test_the_plan_passes():
         ({"van": {"max_trips": 1}}, "max_trips"),
         ({"van": {"reload_time": 8.001}}, "before it is loaded"),
         ({"van": {"speed_factor": 1.999}}, "its schedule"),
+        ({"van": {"min_paid": 54.01}}, "its cost"),
+        ({"van": {"overtime_after": 53.99, "overtime_cost": 1}}, "its cost"),
+        ({"van": {"depot": {"x": -1, "y": 0}, "start": {"x": 0, "y": 0}, "end": {"x": 0, "y": 0}}}, "its distance"),
+        ({"traffic": [[10, 1.01], [11, 1]]}, "its schedule"),
+        ({"traffic": [[51, 1.01], [52, 1]]}, "its schedule"),
         ({"van": {"breaks": []}}, "does not have"),
         ({"van": {"breaks": [LUNCH | {"window": [20.001, 30]}]}}, "outside its window"),
         ({"van": {"breaks": [LUNCH | {"duration": 7.001}]}}, "its schedule"),
@@ -107,6 +117,58 @@ def test_a_misstated_figure_fails(change, fault):
 
 def test_a_break_is_not_needed_by_a_route_that_has_ended():
     check(day(van={"breaks": [LUNCH, {"duration": 1, "window": [0, 54]}]}), plan(ROUTE))
+
+
+def test_nor_by_one_that_leaves_when_its_window_has_closed_unless_it_is_always_taken():
+    early = {"duration": 1, "window": [0, 0]}
+    check(day(van={"breaks": [early, LUNCH]}), plan(ROUTE))
+    with pytest.raises(WellwornError, match="skips a break"):
+        check(day(van={"breaks": [early | {"always": True}, LUNCH]}), plan(ROUTE))
+
+
+def test_the_cost_includes_what_is_skipped():
+    instance = parse_request({"depot": {"x": 0, "y": 0}, "stops": [{"x": 9, "y": 0, "skip_cost": 5}]})
+    skipping = replace(plan(ROUTE), routes=[], unassigned=[Unassigned(1, "not_worth_it", "")], distance=0)
+    check(instance, replace(skipping, cost=5))
+    with pytest.raises(WellwornError, match="leaves out"):
+        check(instance, replace(skipping, cost=0))
+
+
+@pytest.mark.parametrize(
+    ("routes", "fault"),
+    [
+        ({"van": ["outset", "b", "reload", "new"]}, None),
+        ({"van": ["outset", "b", "new"]}, "has not loaded"),
+        ({"van": ["outset", "reload", "b", "new"]}, "before its next reload"),
+        ({"van": ["outset"]}, "drops an order"),
+        ({"van": ["outset"], "spare": ["b"]}, "may not"),
+        ({"van": ["b", "outset"]}, "misses a window"),
+    ],
+)
+def test_a_day_under_way(routes, fault):
+    stops = [{"id": name, "x": 10 * k, "y": 0, "demand": 1} for k, name in enumerate(["a", "b", "new"], 1)]
+    request = {"depot": {"x": 0, "y": 0}, "stops": stops, "speed": 1, "now": 100}
+    request["vehicles"] = [{"id": "van", "max_trips": 2}, {"id": "spare"}]
+    request["initial_routes"] = [{"vehicle": "van", "stops": ["a", "b"], "done": 1, "start": 0}]
+    search = Search(RestOfDay(parse_request(request)).instance)
+    place_of = {"b": 1, "new": 2, "outset": 3}
+    hints = [
+        Hint(
+            vehicle,
+            [place_of[name] for name in calls if name != "reload"],
+            reloads=(calls.index("reload"),) if "reload" in calls else (),
+        )
+        for vehicle, calls in enumerate(routes.values())
+    ]
+    timed = report_routes(search, [assignment_of(search, hint) for hint in hints])
+    left_out = [
+        Unassigned(name, "fleet_full", "") for name in ("b", "new") if all(name not in route.stops for route in timed)
+    ]
+    solution = replace(
+        plan(ROUTE), routes=timed, unassigned=left_out, distance=sum(route.distance for route in timed), cost=None
+    )
+    with pytest.raises(WellwornError, match=fault) if fault else nullcontext():
+        check(search.instance, solution)
 
 
 def test_the_load_at_a_break_and_the_time_on_the_road_have_limits():

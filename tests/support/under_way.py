@@ -189,7 +189,7 @@ class World:
         overruns = {warning["code"].removesuffix("_overrun") for warning in answer["warnings"]}
         found = []
         for van in [*self.vans, *(Van(route, None) for route in self.waiting_routes)]:
-            walk = _Walk(self, day, van, overruns)
+            walk = _Walk(self, day, van, overruns, has_own_times=answer.get("history", {}).get("times") == "learned")
             found += [f"{van.route['vehicle']} #{van.route.get('unit')}: {fault}" for fault in walk.faults()]
         return found
 
@@ -206,7 +206,8 @@ class World:
 class _Walk:
     """Follows one route of an answer from where its van really is, with what it really has on board."""
 
-    def __init__(self, world, day, van, overruns):
+    def __init__(self, world, day, van, overruns, has_own_times):
+        self.has_own_times = has_own_times
         self.world, self.day, self.van, self.overruns = world, day, van, overruns
         self.route = van.route
         self.vehicle = day.fleet[van.route["vehicle"]]
@@ -229,7 +230,7 @@ class _Walk:
         if [name for name in as_planned if name in van.promised] != van.promised:
             yield f"breaks its {van.keeps}"
         yield from self._goods_faults()
-        yield from self._time_faults()
+        yield from () if self.has_own_times else self._time_faults()
 
     def _goods_faults(self):
         world, route = self.world, self.route

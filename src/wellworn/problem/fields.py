@@ -121,7 +121,7 @@ class StopRules:
     needs_no_goods: Mapping[int, bool] = _of_stop(kind=Kind.UNSTORED)
     """It has a `collect` and no `demand`."""
     on_board: Mapping[int, bool] = _of_stop(kind=Kind.UNSTORED)
-    """It is the rest of a present trip, and comes before any other stop."""
+    """It is the rest of a present trip: it is served whatever else is, and before its vehicle's next reload."""
     deadlines: Mapping[int, float] = _of_stop(kind=Kind.UNSTORED)
     """Service may start up to this time, after its last window, since it cannot be on time."""
 

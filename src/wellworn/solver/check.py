@@ -115,7 +115,9 @@ def _load_faults(instance: Instance, cargo: Cargo, course: Course, route: Route)
         needs_no_depot = {*instance.on_board, *instance.needs_no_goods, *instance.pickups, *instance.pickups.values()}
         if not needs_no_depot.issuperset(trips[0]):
             yield "a vehicle delivers what it has not loaded"
-    most = [max(loads) for loads in zip(*cargo.most_by_trip(trips), strict=True)]
+        if any(stop in instance.on_board for trip in trips[1:] for stop in trip):
+            yield "a vehicle does not serve what is on board before its next reload"
+    most = [max(loads) for loads in zip(*map(cargo.most, trips), strict=True)]
     rooms = instance.loads.capacities[course.kind].tolist()
     if any(load > room for load, room in zip(most, rooms, strict=True)):
         yield "a route is overloaded"

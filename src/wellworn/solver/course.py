@@ -4,7 +4,6 @@ The check of a plan reads these. The search and its report have their own arithm
 """
 
 import math
-import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -120,7 +119,6 @@ class Cargo:
 
     def __init__(self, instance: Instance) -> None:
         loads = instance.loads
-        self._on_board = instance.on_board
         self._pickup_of = instance.pickups
         self._delivery_of = {pickup: delivery for delivery, pickup in instance.pickups.items()}
         self._only_falls = loads.collects is None and not instance.pickups
@@ -146,16 +144,6 @@ class Cargo:
             list(accumulate(map(changes.__getitem__, trip), initial=load))
             for load, changes in zip(self.at_departure(trip), self._changes, strict=True)
         ]
-
-    def most_by_trip(self, trips: list[list[int]]) -> list[list[int]]:
-        """Goods that have been on board since before `now` take up room on earlier trips too."""
-        peaks = [self.most(trip) for trip in trips]
-        for number in range(len(trips) - 1) if self._on_board else ():
-            carried = self.at_departure(
-                [stop for trip in trips[number + 1 :] for stop in trip if stop in self._on_board]
-            )
-            peaks[number] = list(map(operator.add, peaks[number], carried))
-        return peaks
 
     def most(self, trip: list[int]) -> list[int]:
         """In each dimension, the most that is on board at once."""

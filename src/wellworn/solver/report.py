@@ -37,7 +37,7 @@ def peak_loads(search: Search, route: Itinerary, evaluation: Evaluation) -> list
     if search.instance.loads.demands.dtype != object:
         return evaluation.peaks
     trips = [list(route.stops[first:end]) for first, end in pairwise([0, *route.reloads, len(route.stops)])]
-    return _cargo_of(search.instance).most_by_trip(trips)
+    return list(map(_cargo_of(search.instance).most, trips))
 
 
 def _route(search: Search, assignment: Assignment, evaluation: Evaluation) -> Route:
