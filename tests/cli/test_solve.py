@@ -12,6 +12,7 @@ from tests.support.stores import learn, quick_settings, seed_small, spec
 from wellworn.cli.main import main
 from wellworn.formats.driven import read_driven
 from wellworn.sites.reading import parse_driven_day
+from wellworn.sites.settings import SiteSettings
 from wellworn.store.settings import StoreSettings
 from wellworn.store.store import Store
 
@@ -153,3 +154,13 @@ def test_bad_input_is_one_message_and_status_2(arguments, message, tmp_path):
     assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
     assert message in result.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_site_supplies_its_settings_and_says_so(tmp_path):
+    with Store.open(StoreSettings.load()) as store:
+        store.site_settings.put("north", SiteSettings(depot="52, 5", capacity="0,1 t"))
+    day = tmp_path / "day.csv"
+    day.write_text("id,lat,lon,weight (kg)\na,52.01,5,60\nb,52.02,5,60\n")
+    answer = plan(str(day), "--site", "north")
+    assert len(answer["routes"]) == 2
+    assert answer["warnings"][0]["message"].startswith("taken from the site's settings: ")

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from wellworn_service.console import downloads, examples, page, plans, uploads
+from wellworn_service.console import downloads, examples, page, plans, sites, uploads
 
 router = APIRouter(include_in_schema=False)
-for _part in page, examples, uploads, plans, downloads:
+for _part in page, examples, uploads, plans, sites, downloads:
     router.include_router(_part.router)

@@ -8,9 +8,15 @@ import orjson
 from wellworn.errors import InputError
 from wellworn.formats.base import Json
 from wellworn.formats.clock import clock, clock_spans, lasting
-from wellworn.formats.tours import Tour, arrival_range, by_id, left_out, map_axes, plain, tours, windows_of
+from wellworn.formats.tours import Tour, arrival_range, by_id, left_out, map_axes, plain, start_of, tours, windows_of
+from wellworn.problem.schema import Options
+from wellworn_service.console.calls import is_driven
+from wellworn_service.console.wording import worded
 
 _Axes = tuple[str, ...]
+
+_UNTOLD = ("no_driven_days", "unknown_initial_stop", "initial_route_repaired")
+"""The page shows these in its own ways: on the site's page, and in the list of what has changed."""
 
 
 def plan_view(request: Json, plan: Json) -> Json:
@@ -19,7 +25,8 @@ def plan_view(request: Json, plan: Json) -> Json:
     Without coordinates, `axes` and every position are empty, and there is no GeoJSON.
     """
     axes = _axes(request)
-    driven = tours(request, plan)
+    driven = [tour for tour in tours(request, plan) if tour.is_driven]
+    positions = {tour.number - 1: position for position, tour in enumerate(driven)}
     routes_without_lines = [_without_line(route) for route in plan["routes"]]
     formats = ["xlsx", "csv", "json", "sol"]
     if axes:
@@ -30,13 +37,19 @@ def plan_view(request: Json, plan: Json) -> Json:
         "routes": [_route(request, tour, axes) for tour in driven],
         "idle": list(_idle_vehicles(request, plan)),
         "unassigned": [_unassigned(stop, axes) for stop in left_out(request, plan)],
-        "violations": [_violation(violation) for violation in plan.get("violations", [])],
-        "warnings": [warning["message"] for warning in plan["warnings"]],
+        "violations": [_violation(violation, positions) for violation in plan.get("violations", [])],
+        "warnings": [worded(warning["message"]) for warning in plan["warnings"] if warning["code"] not in _UNTOLD],
+        "now": request.get("now"),
+        "date": request.get("date"),
+        "site": request.get("site"),
+        "habit_budget": (request.get("options") or {}).get("habit_budget", Options().habit_budget),
         "in_metres": plan["metric"] in ("haversine", "road"),
         "has_costs": _has_costs(request),
         "formats": formats,
         "plan": orjson.dumps(plan | {"routes": routes_without_lines}).decode(),
-        **{field: plan.get(field) for field in ("distance", "cost", "solver", "model_version", "elapsed_ms")},
+        **{
+            field: plan.get(field) for field in ("distance", "cost", "solver", "model_version", "elapsed_ms", "history")
+        },
     }
 
 
@@ -64,7 +77,7 @@ def _depots(request: Json, driven: list[Tour], axes: _Axes) -> list[tuple[float,
     """The depot, and then every other place at which a route starts or ends."""
     places = [request.get("depot") or {}]
     for tour in driven:
-        places += [place for place in (tour.start, tour.end, tour.depot) if place]
+        places += [place for place in (start_of(request, tour.vehicle), tour.end, tour.depot) if place]
     positions = [_position(place, axes) for place in places]
     return list(dict.fromkeys(positions))  # Each once, in order.
 
@@ -78,10 +91,13 @@ def _route(request: Json, tour: Tour, axes: _Axes) -> Json:
         end = start + route["duration"]
         hours = f"{clock(start)}–{clock(end)}"
     capacity = tour.vehicle.get("capacity", request.get("capacity"))
-    pauses = [*_breaks(tour), *_reloads(tour)]
+    pauses = [*_breaks(tour), *_reloads(tour), *_fetches(tour)]
     pauses.sort(key=lambda pause: (pause["after"], pause["start"]))
     return {
         "name": tour.name,
+        "number": tour.number,
+        "done": [str(name) for name in route.get("done") or ()],
+        "is_broken": bool(route.get("broken")),
         "vehicle": _text(route["vehicle"]),
         "unit": route.get("unit"),
         "load": _load(route["load"], capacity),
@@ -107,7 +123,7 @@ def _load(load: float | list[float], capacity: float | list[float] | None) -> st
 
 def _stop(stop: Json, axes: _Axes) -> Json:
     order = {
-        "Demand": stop.get("demand") and _amounts(stop["demand"]),
+        "Load": stop.get("demand") and _amounts(stop["demand"]),
         "Collect": stop.get("collect") and _amounts(stop["collect"]),
         "Picked up at": _text(stop.get("pickup_at")),
         "Ready from": stop.get("release") and clock(stop["release"]),
@@ -125,7 +141,7 @@ def _stop(stop: Json, axes: _Axes) -> Json:
 
 
 def _unassigned(stop: Json, axes: _Axes) -> Json:
-    return _stop(stop, axes) | {"reason": stop["reason"], "detail": stop["detail"]}
+    return _stop(stop, axes) | {"reason": stop["reason"], "detail": worded(stop["detail"])}
 
 
 def _visit(tour: Tour, position: int, axes: _Axes) -> Json:
@@ -170,21 +186,31 @@ def _reloads(tour: Tour) -> Iterator[Json]:
         yield {"kind": "reload", "after": reload["after"], **timing, **words}
 
 
+def _fetches(tour: Tour) -> Iterator[Json]:
+    for fetch in tour.route.get("fetches") or []:
+        text = f"Take over {', '.join(map(str, fetch['stops']))} from the broken vehicle"
+        timing = {"start": fetch["start"], "end": fetch["start"], "clock": clock(fetch["start"])}
+        yield {"kind": "fetch", "after": fetch["after"], "text": text, **timing}
+
+
 def _idle_vehicles(request: Json, plan: Json) -> Iterator[Json]:
     """Where a stop could start a route of its own: one free unit of each vehicle that has some."""
+    routes = [route for route in plan["routes"] if is_driven(route)]
     if not request.get("vehicles"):
-        if request.get("capacity") is not None or not plan["routes"]:
+        if request.get("capacity") is not None or not routes:
             yield {"name": "Another route", "vehicle": None}
         return
-    busy = {(str(route["vehicle"]), route["unit"]) for route in plan["routes"]}
+    busy = {(str(route["vehicle"]), route["unit"]) for route in routes}
     for name, vehicle in by_id(request["vehicles"]).items():
         unit = next(unit for unit in count(1) if (name, unit) not in busy)
         if unit <= vehicle.get("count", 1):
             yield {"name": f"Another vehicle: {name}", "vehicle": name, "unit": unit}
 
 
-def _violation(violation: Json) -> Json:
-    return {"route": violation["route"], "stop": _text(violation["stop"]), "message": violation["message"]}
+def _violation(violation: Json, positions: dict[int, int]) -> Json:
+    """Its `route` is a position among those that are shown."""
+    route = positions.get(violation["route"])
+    return {"route": route, "stop": _text(violation["stop"]), "message": worded(violation["message"])}
 
 
 def _amounts(load: float | list[float]) -> str:

@@ -8,7 +8,6 @@ import click
 
 from wellworn.cli.files import content, file_options, naming, read_request, site_option, to_instance
 from wellworn.cli.local_sites import local_sites
-from wellworn.formats.base import given
 from wellworn.formats.plan_files import read_routes
 from wellworn.formats.table import write_check
 from wellworn.solver.edited.plan import check_plan
@@ -30,8 +29,7 @@ def command(file: str, plan: str, output: str | None, site: str | None, **hints:
     """
     if file == plan == "-":
         raise click.UsageError("only one of FILE and PLAN can be standard input")
-    request, file_warnings = read_request(file, **hints)
-    request |= given({"site": site})
+    request, file_warnings = read_request(file, site, **hints)
     instance = to_instance(file, request, None, file_warnings)
     data = content(plan)
     with local_sites(instance) as sites:

@@ -9,10 +9,13 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from wellworn.cli.local_sites import local_settings
 from wellworn.errors import InputError, WellwornError
-from wellworn.formats.base import DECIMAL_MARKS, HIDDEN_ROWS, Json, typed_capacity
+from wellworn.formats.at_site import inspect_at_site
+from wellworn.formats.base import DECIMAL_MARKS, HIDDEN_ROWS, Json, given
 from wellworn.formats.legs import TRUNCATED
-from wellworn.formats.reading import inspect
+from wellworn.formats.reading import Reading, inspect
+from wellworn.formats.spreadsheet.typed import typed_speed
 from wellworn.formats.table import printable
 from wellworn.problem.instance import Instance, PlanWarning
 from wellworn.problem.limits import default_limits
@@ -20,22 +23,6 @@ from wellworn.problem.request import parse_request
 from wellworn.problem.values import Metric
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-
-_METRES_A_SECOND = {"km/h": 1000 / 3600, "kmh": 1000 / 3600, "kph": 1000 / 3600, "mph": 1609.344 / 3600, "m/s": 1}
-
-
-def _speed(text: str) -> float:
-    number = text.strip().lower()
-    factor: float = 1
-    for unit, metres_a_second in _METRES_A_SECOND.items():
-        if number.endswith(unit):
-            number = number.removesuffix(unit)
-            factor = metres_a_second
-            break
-    try:
-        return float(number) * factor
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not a speed like 30km/h, 20mph or 8.33") from None
 
 
 def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str] | None:
@@ -71,16 +58,15 @@ _TABLE_OPTIONS = (
 _PLANNING_OPTIONS = (
     click.option(
         "--capacity",
-        type=typed_capacity,
         metavar="C",
-        help="What one vehicle carries; there are as many as needed. For several loads, like 1200/8.5.",
+        help="What one vehicle carries; there are as many as needed. Like 1200, 1.2t, or for several loads 1200/8.5.",
     ),
     click.option(
         "--metric", type=click.Choice([*get_args(Metric), TRUNCATED]), help="How to measure a leg, over the file's way."
     ),
     click.option(
         "--speed",
-        type=_speed,
+        callback=lambda context, option, text: None if text is None else typed_speed(text),
         metavar="V",
         help="Like 30km/h, or distance per second (m/s with lat and lon). Time rules need it.",
     ),
@@ -94,7 +80,7 @@ _PLANNING_OPTIONS = (
     click.option("--vehicles", callback=_vehicles, metavar="FILE", help="A CSV file or a workbook of vehicles."),
     click.option("--vehicles-sheet", metavar="NAME", help="The workbook's sheet of vehicles, if it has several."),
 )
-site_option = click.option("--site", metavar="NAME", help="Use what this site's driven days have taught.")
+site_option = click.option("--site", metavar="NAME", help="Use this site's settings, and what its days have taught.")
 
 
 def file_options(command: Command) -> Command:
@@ -124,15 +110,27 @@ def load(path: str | Path, options: Json | None = None, **hints: Any) -> tuple[J
     return request, to_instance(path, request, options, file_warnings)
 
 
-def read_request(path: str | Path, **hints: Any) -> tuple[Json, list[PlanWarning]]:
+def read_request(path: str | Path, site: str | None = None, **hints: Any) -> tuple[Json, list[PlanWarning]]:
     """The request in a file, not yet validated, and the warnings about the file."""
     data = content(path)
     with naming(path):
-        reading = inspect(data, _name(path), **hints)
+        reading = _inspect(data, _name(path), site, hints)
         if reading.error is not None:
             raise reading.error
     assert reading.request is not None
-    return reading.request, reading.warnings
+    return reading.request | given({"site": site}), reading.warnings
+
+
+def _inspect(data: bytes, name: str, site: str | None, hints: Json) -> Reading:
+    """With the site's settings, of which a warning tells."""
+    stored = local_settings(site)
+    if stored is None:
+        return inspect(data, name, **hints)
+    read = inspect_at_site(data, name, *stored, **hints)
+    if not read.supplied:
+        return read.reading
+    remark = PlanWarning("site_settings", f"taken from the site's settings: {', '.join(read.supplied)}")
+    return replace(read.reading, warnings=[remark, *read.reading.warnings])
 
 
 def to_instance(path: str | Path, request: Json, options: Json | None, file_warnings: list[PlanWarning]) -> Instance:

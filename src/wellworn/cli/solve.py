@@ -1,6 +1,7 @@
 """`wellworn solve`: from a file to a plan, with no server."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from wellworn.cli.files import file_options, osrm_url, read_request, site_option
 from wellworn.cli.local_sites import local_sites
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, given
+from wellworn.formats.sheets.itinerary import Printing
 from wellworn.formats.table import remarks
 from wellworn.formats.tours import counted, map_axes
 from wellworn.formats.vroom import is_vroom_request
@@ -79,7 +81,7 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
         echo_answer(file, options, arguments, _solve)
         return
 
-    request, file_warnings = read_request(file, **arguments)
+    request, file_warnings = read_request(file, **site, **arguments)
     needs_map = plot is not None or output == "geojson"
     if is_vroom_request(request):
         from wellworn.cli.vroom import plan_to_show
@@ -88,7 +90,7 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
         _check_outputs(plot, sheets, file)
         request, plan = plan_to_show(file, request, options, arguments, _solve, needs_map)
     else:
-        request |= site | again.planning_again(file, request, **earlier)
+        request |= again.planning_again(file, request, **earlier)
         instance = to_instance(file, request, options, file_warnings)
         if needs_map:
             map_axes(request)
@@ -99,11 +101,14 @@ def command(file: str, output: str | None, plot: Path | None, sheets: tuple[Path
         from wellworn.solver.roads import along_roads
 
         plan = along_roads(request, plan, osrm_url())
-    click.echo(write_bytes(request, plan, output), nl=False)
+    printing = Printing(
+        "" if file == "-" else click.format_filename(file, shorten=True), time.strftime("%Y-%m-%d %H:%M")
+    )
+    click.echo(write_bytes(request, plan, output, printing), nl=False)
     _echo_remarks(plan, output, file_warnings)
     for path in sheets:
         sheet_format = path.suffix.lower().removeprefix(".")
-        _save("--sheets", path, write_bytes(request, plan, sheet_format))
+        _save("--sheets", path, write_bytes(request, plan, sheet_format, printing))
     if plot:
         from wellworn.formats.picture import draw
 

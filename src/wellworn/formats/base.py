@@ -34,7 +34,8 @@ class FileWarning(UserWarning):
 class Hints:
     """What the caller says about a file. `reading.read` has the meaning of each."""
 
-    capacity: float | list[float] | None = None
+    capacity: Any = None
+    """A number, a list of them, or text as a person types it. Readers get it as numbers."""
     metric: str | None = None
     speed: float | None = None
     depot: str | None = None
@@ -47,20 +48,13 @@ class Hints:
     date: str | None = None
     timezone: str | None = None
     traffic: str | None = None
+    places: Mapping[str, Json] | None = None
+    """By customer, for the rows that have no coordinates."""
 
     def __post_init__(self) -> None:
         for name, choices in ("hidden_rows", HIDDEN_ROWS), ("decimal", DECIMAL_MARKS):
             if getattr(self, name) not in (None, *choices):
                 raise InputError(f"{name} must be {' or '.join(map(repr, choices))}")
-
-
-def typed_capacity(text: str) -> float | list[float]:
-    """A capacity as a person types it: one number, or one for each dimension, as in 1200/8.5. Or a `ValueError`."""
-    try:
-        amounts = [float(part) for part in text.split("/")]
-    except ValueError:
-        raise ValueError(f"{quoted(text)} is neither a number, nor several like 1200/8.5") from None
-    return amounts if len(amounts) > 1 else amounts[0]
 
 
 @dataclass(frozen=True, slots=True)

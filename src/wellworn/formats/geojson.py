@@ -18,7 +18,7 @@ def write(request: Json, plan: Json) -> str:
 
     lines = []
     points = [point(request["depot"], kind="depot")]
-    for tour in tours(request, plan):
+    for tour in (tour for tour in tours(request, plan) if tour.is_driven):
         properties = {"kind": "route", "route": tour.number, **tour.route}
         line = properties.pop("line", None) or list(map(position, tour.path))
         lines.append(_feature("LineString", line, properties))

@@ -18,13 +18,13 @@ def read_routes(data: bytes, request: Json, *, with_times: bool = False) -> Any:
             raise InputError("it has no routes")
         routes = plan["routes"] if isinstance(plan, dict) else plan
         is_whole_day = not with_times and request.get("now") is None and isinstance(routes, list)
-        return list(map(_from_its_start, routes)) if is_whole_day else routes
+        return list(map(from_its_start, routes)) if is_whole_day else routes
     if sol.SIGNATURE.search(text):
         return sol.read_routes(text, request)
     return plan_table.read_routes(text, request, with_times=with_times)
 
 
-def _from_its_start(route: Any) -> Any:
+def from_its_start(route: Any) -> Any:
     """An answer's route that is under way, with its served stops before the others."""
     match route:
         case {"done": list(done), "stops": list(stops), "duration": _}:

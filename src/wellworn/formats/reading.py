@@ -15,6 +15,7 @@ from wellworn.formats.spreadsheet.assembly import with_capacity
 from wellworn.formats.spreadsheet.preview import Preview
 from wellworn.formats.spreadsheet.rows import typed_date
 from wellworn.formats.spreadsheet.traffic import read_traffic
+from wellworn.formats.spreadsheet.typed import with_read_capacities
 from wellworn.formats.spreadsheet.workbook import is_workbook
 from wellworn.problem.instance import PlanWarning
 
@@ -52,7 +53,7 @@ def read(
     data: bytes,
     name: str,
     *,
-    capacity: float | list[float] | None = None,
+    capacity: float | list[float] | str | None = None,
     metric: str | None = None,
     speed: float | None = None,
     depot: str | None = None,
@@ -112,7 +113,7 @@ def _read(data: bytes, name: str, hints: Hints, preview: Preview) -> Json:
     if not is_workbook(data) and suffix not in _TABLE_SUFFIXES:
         text = text_of(data)
         if reader := _reader_for(suffix, text):
-            return _read_with(reader, text, hints) | speed
+            return _read_with(reader, text, with_read_capacities(hints)) | speed
     return day.read(data, hints, preview) | speed
 
 

@@ -28,6 +28,11 @@ class Tour:
     done: list[Json]
 
     @property
+    def is_driven(self) -> bool:
+        """An edited plan may hold a route that has lost all its stops."""
+        return bool(self.stops) or self.route.get("done") is not None
+
+    @property
     def path(self) -> list[Json]:
         """It passes the depot at each reload, and has two places even if the vehicle goes nowhere."""
         places = list(self.stops)

@@ -115,7 +115,9 @@ class _Journey:
         is_broken = news.is_broken or bool(route.get("broken"))
         if not (has_left or is_broken or news.position or route.get("position") or any(marks.values())):
             if news.delay:
-                raise InputError(f"{self._name} has not left by {clock(now)}: start its shift later in place of --late")
+                raise InputError(
+                    f"{self._name} has not left by {clock(now)}, so it cannot be late yet: start its shift later"
+                )
             return route
 
         on_time = [start is not None and start <= time for start in self._starts]

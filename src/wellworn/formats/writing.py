@@ -6,6 +6,7 @@ from collections.abc import Callable
 from wellworn.formats import csv_visits, geojson, sol, table
 from wellworn.formats.base import Json
 from wellworn.formats.sheets import page, workbook
+from wellworn.formats.sheets.itinerary import Printing
 
 WRITERS: dict[str, Callable[[Json, Json], str]] = {
     "table": table.write,
@@ -24,6 +25,9 @@ def write(request: Json, plan: Json, format: str) -> str:
     return WRITERS[format](request, plan)
 
 
-def write_bytes(request: Json, plan: Json, format: str) -> bytes:
-    """The content of a file in one of `FORMATS`."""
-    return workbook.write(request, plan) if format == "xlsx" else write(request, plan, format).encode()
+def write_bytes(request: Json, plan: Json, format: str, printing: Printing | None = None) -> bytes:
+    """The content of a file in one of `FORMATS`. `printing` is for the drivers' sheets."""
+    if format == "xlsx":
+        return workbook.write(request, plan, printing)
+    text = page.write(request, plan, printing) if format == "html" else write(request, plan, format)
+    return text.encode()

@@ -225,7 +225,8 @@ def test_the_list_of_bad_cells_has_an_end():
 def test_the_preview_shows_how_far_a_refused_file_was_understood():
     reading = reading_of(orders(("Slot", "Stay (min)", "Phone"), ("2-4pm", "5", "007"), ("x", "", "")), speed=None)
     columns = {column.pop("heading"): column for column in reading.preview["columns"]}
-    assert {column.pop("is_asked_about") for column in columns.values()} == {False}
+    assert {column.pop("question") for column in columns.values()} == {None}
+    assert sum(sum(column.pop("refused")) for column in columns.values()) == 1
     assert columns["Slot"] == {"field": "window", "unit": "hh:mm", "cells": ["2-4pm", "x"], "read": ["14:00–16:00", ""]}
     assert columns["Stay (min)"] == {"field": "service", "unit": "min", "cells": ["5"], "read": ["5 min"]}
     assert columns["Phone"]["field"] == "notes"

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from PIL import Image
 
-from tests.service.console.pages import DESKTOP, PATIENCE_MS
+from tests.service.console.pages import DESKTOP, watched_page
 from tests.support.browser import chromium
 from tests.support.service import running_service
 from tests.support.stores import learn, quick_settings, seed_small, spec
@@ -60,16 +60,7 @@ def screen():
 
 @pytest.fixture
 def page(browser, service, tile_server, screen):
-    """Fails its test on a script's error, a breach of the security policy, or a request to anywhere else."""
-    faults, urls = [], []
-    with browser.new_context(**screen) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("weberror", lambda error: faults.append(error.error.message))
-        context.on("console", lambda line: line.text.startswith("Failed to load resource") or faults.append(line.text))
-        context.on("request", lambda request: urls.append(request.url))
-        page = context.new_page()
-        page.goto(service.url)
+    with watched_page(browser, service.url, screen, tile_server) as page:
         yield page
-        assert page.locator("main img:not(.leaflet-tile), dialog img, b, i").count() == 0
-    assert faults == []
-    assert [url for url in urls if not url.removeprefix("blob:").startswith((service.url, tile_server))] == []
+    for site in service.http.get("/sites").json()["sites"]:  # Or its settings would reach the next test's files.
+        service.http.delete(f"/sites/{site['site']}").raise_for_status()

@@ -23,14 +23,17 @@ def test_an_update_from_files_runs_to_the_gates_table(page, service):
     form.get_by_label("Name").fill(HTML)
     form.get_by_label("Training time").fill("0.2")
     form.get_by_label("Go live").uncheck()
-    form.get_by_label("Days").set_input_files([files[0], file_of("empty.csv", "")])
+    form.get_by_label("Days (12").set_input_files([*files[:2], file_of("empty.csv", "")])
     button(page, "Start").click()
-    expect(page.locator("#update-error")).to_contain_text(re.compile("day-0.csv: .*capacity.*empty.csv: ", re.DOTALL))
+    expect(page.locator("#update-error")).to_contain_text(
+        re.compile("day-0.csv, day-1.csv: .*capacity.*empty.csv: ", re.DOTALL)
+    )
     form.get_by_label("Capacity").fill("30")
-    form.get_by_label("Days").set_input_files(files[:2])
+    form.get_by_label("Days (12").set_input_files([*files[:2], files[0] | {"name": "copy.csv"}])
     button(page, "Start").click()
     expect(page.locator("#update-error")).to_contain_text("Days: a task needs at least 12")
-    form.get_by_label("Days").set_input_files(files)
+    expect(page.locator("#update-error")).to_contain_text("copy.csv: not counted: the same day as day-0.csv")
+    form.get_by_label("Days (12").set_input_files(files)
     button(page, "Start").click()
 
     shown = page.locator("#tasks > li", has_text=HTML)
@@ -49,7 +52,7 @@ def test_an_update_from_files_runs_to_the_gates_table(page, service):
 def test_an_update_from_a_generator_is_cancelled_and_its_name_used_again(page):
     def start():
         button(page, "Start an update").click()
-        page.get_by_label("Name").fill(name)
+        page.locator("#update").get_by_label("Name").fill(name)
         page.get_by_label("Learn from").select_option("generator")
         button(page, "Start").click()
 
@@ -89,7 +92,12 @@ def test_one_button_learns_the_new_pattern_in_recent_traffic(page, service):
     task = service.http.get(f"/tasks/{registered.value.json()['task_id']}").json()
     button(page, f"Cancel {task['name']}").click()
     expect(page.locator("#drift-verdict")).to_have_text("Seen, not learned")
-    expect(button(page, "Learn this pattern")).to_be_hidden()
+    button(page, "Learn it again").click()
+    with page.expect_response(lambda response: response.request.method == "POST") as registered:
+        button(page, "Delete it").click()
+    again = service.http.get(f"/tasks/{registered.value.json()['task_id']}").json()
+    assert again["id"] != task["id"]
+    button(page, f"Cancel {again['name']}").click()
 
 
 def test_only_the_admin_key_rolls_back_and_the_keyboard_is_enough(page, service):

@@ -17,12 +17,14 @@ from tests.service.console.pages import (
     button,
     choose,
     downloaded,
+    drop,
     expect_plan,
     figure,
     file_of,
     find,
     fits_the_screen,
     hold,
+    plan_routes,
     sign_in,
 )
 from tests.support.tables import as_workbook, orders
@@ -32,22 +34,9 @@ ODD_COLUMNS = "id,lat,lon,zz1,window,zz2\na,52.01,5,3,2-4pm,10\nb,52.02,5,4,8-11
 HOUR = 3600
 
 
-def plan_routes(page, name):
-    button(page, "Plan routes").click()
-    expect(page.locator("#reading-dialog")).to_be_hidden()
-    expect_plan(page, name)
-
-
 def open_request(page, name, request):
     choose(page, file_of(name, json.dumps(request)))
     expect_plan(page, name)
-
-
-def drop(page, name, text):
-    script = (
-        "([name, text]) => { const data = new DataTransfer(); data.items.add(new File([text], name)); return data }"
-    )
-    page.dispatch_event("#result", "drop", {"dataTransfer": page.evaluate_handle(script, [name, text])})
 
 
 def centre(locator):
@@ -87,7 +76,7 @@ def test_from_a_workbook_to_printed_sheets(page):
     expect(sheets.locator("tr", has_text="A-106")).to_contain_text(time)
     assert sheets.evaluate("window.wasPrinted")
     assert len(re.findall(rb"/Type /Page\b", sheets.pdf())) == len(names)
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(downloaded(page, "Download workbook")))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(downloaded(page, "Workbook")))
     assert set(names) <= set(workbook.sheet_names)
 
 
@@ -125,10 +114,17 @@ def test_columns_depot_and_fleet_are_corrected_and_offered_for_the_next_file(pag
     expect(page.locator("#reading-reused")).to_contain_text("depot")
     plan_routes(page, "tuesday.csv")
     expect(figure(page, "Routes")).to_have_text("2")
+    button(page, "File settings").click()
+    button(page, "Change the fleet").click()
+    expect(form.get_by_label("Back by")).to_have_value("18:00")
+    form.get_by_label("How many").fill("1")
+    plan_routes(page, "tuesday.csv")
+    expect(figure(page, "Unassigned")).to_have_text("1")
 
     choose(page, file_of("own-depot.csv", "id,lat,lon,window\ndepot,40,5,8:00-18:00\na,40.01,5,9:00-10:00\n"))
     expect(page.locator("#reading-summary")).to_contain_text("depot at 40, 5, from the file")
     expect(form.get_by_label("Depot", exact=True)).to_have_value("")
+    form.get_by_label("Site", exact=True).fill("")
     form.get_by_label("Distances").select_option("road")
     button(page, "Plan routes").click()
     expect(page.locator("#solve-error")).to_contain_text(re.compile("own-depot.csv was not planned: .*OSRM"))
@@ -167,7 +163,7 @@ def test_each_question_about_a_workbook_is_answered_in_the_dialog(page):
     form.get_by_label("Sheet of vehicles").fill("Own")
     expect(error).to_contain_text("row 4 is hidden")
     form.get_by_label("Hidden rows").select_option("skip")
-    page.get_by_label("Paino is right").click()
+    page.get_by_label("Question about Paino").get_by_role("button", name="Notes").click()
     expect(error).not_to_contain_text("Paino")
     page.get_by_label("Unit of window").select_option("12h")
     expect(error).not_to_contain_text("4-7")
@@ -209,9 +205,15 @@ def test_a_dropped_files_text_stays_text_and_a_mended_file_is_asked_for_again(pa
     on_disk.write_text(STOPS)
     button(page, "Plan routes").click()
     expect(page.locator("#reading-error")).to_contain_text("tuesday.csv has changed or moved")
-    choose(page, on_disk, with_button="Choose a file…")
-    plan_routes(page, "tuesday.csv")
+    choose(page, file_of("mended.csv", STOPS), with_button="Choose a file…")
+    plan_routes(page, "mended.csv")
     expect(figure(page, "Stops served")).to_have_text("3")
+
+    choose(page, file_of("mended.csv", STOPS + "late,52,5.01,1,1\n"))
+    button(page, "Plan routes").click()
+    button(page, "Update the plan").click()
+    button(page, "Plan the rest").click()
+    expect(page.locator("#changes")).to_contain_text("New: late on Route 1.")
 
 
 def test_a_move_says_what_it_costs_and_breaks_and_is_in_the_download(page):
@@ -232,7 +234,7 @@ def test_a_move_says_what_it_costs_and_breaks_and_is_in_the_download(page):
     expect(page.locator("#edit-summary")).to_contain_text("+0. The plan breaks 1 rule.")
     expect(page.locator("#violations")).to_contain_text("capacity")
     expect(page.locator(".unassigned .group")).to_contain_text("1 too large")
-    (route,) = json.loads(downloaded(page, "JSON"))["routes"]
+    (route,) = (route for route in json.loads(downloaded(page, "JSON"))["routes"] if route["stops"])
     assert set(route["stops"]) == set(places)
 
     button(page, "Undo").click()
@@ -240,18 +242,27 @@ def test_a_move_says_what_it_costs_and_breaks_and_is_in_the_download(page):
     find(page, "upstairs")
     page.locator(".stop[aria-current]").drag_to(page.locator("li:not(.unassigned) > .group[aria-expanded=false]"))
     expect(page.locator("#edit-summary")).to_contain_text("+20. The plan keeps every rule.")
+    page.once("dialog", lambda dialog: dialog.accept())
     page.reload()
     expect(figure(page, "Distance")).to_have_text("60")
 
-    held = hold(page, "**/console/solve?*")
-    button(page, "Solve again").click()
-    with page.expect_request("**/console/solve?*"):
-        button(page, "Replace it").click()
-    for name in "Print sheets", "Download workbook", "CSV":
+    held = hold(page, "**/console/again?*")
+    with page.expect_request("**/console/again?*"):
+        button(page, "Solve again").click()
+    for name in "Print sheets", "Workbook", "CSV":
         expect(button(page, name)).to_be_disabled()
     button(page, "Cancel").click()
     assert json.loads(downloaded(page, "JSON"))["distance"] == 60
     assert len(held) == 1
+
+    page.unroute_all()
+    find(page, "upstairs")
+    button(page, "Release").click()
+    button(page, "Solve again").click()
+    expect(page.locator("#changes")).to_contain_text("Moved: ")
+    expect(figure(page, "Distance")).to_have_text("40")
+    button(page, "Undo").click()
+    expect(figure(page, "Distance")).to_have_text("60")
 
 
 def test_3000_stops_with_hundreds_unassigned_stay_in_reach_and_survive_a_reload(page):

@@ -14,7 +14,6 @@ from wellworn_service.console.page import security_policy
 from wellworn_service.settings import ServiceSettings
 
 CSV = b"id,x,y,demand,colour\ndepot,0,0,,\na,0,3,2,red\nb,4,0,2,blue\n"
-HOUR = 3600
 
 
 def read(service, content, **fields):
@@ -63,7 +62,10 @@ def test_only_its_own_files_are_served(service, path):
 @pytest.mark.parametrize(
     ("method", "path", "key", "status"),
     [
-        *(("POST", path, "wrong", 401) for path in ("read", "solve", "check", "download", "instances")),
+        *(
+            ("POST", path, "wrong", 401)
+            for path in ("read", "solve", "move", "update", "download", "instances", "sites/a/file")
+        ),
         ("GET", "tiles", "wrong", 401),
         ("POST", "instances", "reader", 403),
     ],
@@ -97,32 +99,13 @@ def test_a_matrix_has_no_map_and_a_long_id_keeps_its_digits(service):
     assert "geojson" not in view["formats"]
 
 
-def test_an_edited_route_shows_its_reload_its_break_and_its_lateness(service):
-    lunch = {"id": "lunch", "duration": 1800, "window": [12 * HOUR, 12 * HOUR]}
-    van = {"id": "van", "count": 2, "capacity": 1, "max_trips": 2, "reload_time": 600, "breaks": [lunch]}
-    stops = [
-        {"id": "a", "x": HOUR, "y": 0, "demand": 1, "window": [9 * HOUR, 9 * HOUR], "service": HOUR},
-        {"id": "b", "x": 0, "y": HOUR, "demand": 1, "window": [10 * HOUR, 12 * HOUR]},
-    ]
-    request = {"depot": {"x": 0, "y": 0}, "stops": stops, "vehicles": [van], "speed": 1}
-    routes = [{"vehicle": "van", "unit": 1, "stops": ["a", "b"], "reloads": [1]}]
-    view = service.http.post("/console/check", json={"request": request, "routes": routes}).json()
-    (route,) = view["routes"]
-    assert route["path"] == [[0, 0], [HOUR, 0], [0, 0], [0, HOUR], [0, 0]]
-    pauses = [(pause["kind"], pause["clock"]) for pause in route["pauses"]]
-    assert pauses == [("reload", "11:10"), ("break", "12:00")]
-    assert [(stop["clock"], stop["late"]) for stop in route["stops"]] == [("09:00", 0), ("12:40", 2400)]
-    assert [(violation["route"], violation["stop"]) for violation in view["violations"]] == [(0, "b")]
-    assert [(vehicle["vehicle"], vehicle["unit"]) for vehicle in view["idle"]] == [("van", 2)]
-
-
 @pytest.mark.parametrize(
     ("content", "fields", "cause"),
     [
         (b"", {}, "the file is empty"),
         (b"id,x,y\na,1,2\n", {}, "“Depot”"),
-        (CSV, {"capacity": -1}, "capacity"),
-        (CSV, {"capacity": 9, "metric": "crow"}, "metric"),
+        (CSV, {"capacity": -1}, "Capacity"),
+        (CSV, {"capacity": 9, "metric": "crow"}, "Distances"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(service, content, fields, cause):
@@ -132,8 +115,8 @@ def test_a_bad_file_is_refused_with_its_cause(service, content, fields, cause):
 @pytest.mark.parametrize(
     ("body", "time_limit", "cause"),
     [
-        ({"depot": {"x": 0, "y": 0}, "stops": []}, 1e9, "time_limit"),
-        ({"depot": {"x": 0, "y": 0}, "stops": []}, "nan", "time_limit"),
+        ({"depot": {"x": 0, "y": 0}, "stops": []}, 1e9, "Time limit"),
+        ({"depot": {"x": 0, "y": 0}, "stops": []}, "nan", "Time limit"),
         ({"stops": [], "options": 1}, 1, "options"),
         ([], 1, "object"),
     ],

@@ -3,16 +3,17 @@
 import { announce, events, get } from "./api.js";
 import { byId, say } from "./dom.js";
 import { setUpKey } from "./key.js";
-import { setUpDrift, showDrift, showDriftUnknown } from "./learning/drift.js";
+import { refreshDrift, setUpDrift, showDriftUnknown } from "./learning/drift.js";
 import { showGaps } from "./learning/gaps.js";
 import { showTasks } from "./learning/tasks.js";
 import { setUpUpdates } from "./learning/update.js";
 import { showVersions } from "./learning/versions.js";
 import { setUpPlanning, welcome } from "./plan/planning.js";
+import { refreshSite } from "./site/report.js";
 import { PROBLEMS, joined } from "./words.js";
 
 const LEARNING = { everyMs: 2000, patienceMs: 6000 };
-const DRIFT = { everyMs: 5000, patienceMs: 30000 };
+const SLOWLY = { everyMs: 5000, patienceMs: 30000 };
 
 let isConnected = true;
 
@@ -21,8 +22,8 @@ async function refreshLearning(signal) {
   const [{ tasks }, { models }, { problems }] = answers;
   const problem = byId("problem").value;
   const versions = models.filter((model) => model.problem === problem);
-  showTasks(tasks);
-  showVersions(versions, tasks);
+  showTasks(tasks, models);
+  showVersions(versions);
   showGaps(problems.find((each) => each.problem === problem), versions);
   showConnected(models);
   await welcome(); // Only now is it known that the key, if any, works.
@@ -72,7 +73,7 @@ for (const slot of document.querySelectorAll("[data-file-fields]")) {
   const { elements } = slot.closest("form");
   slot.replaceWith(byId("file-fields").content.cloneNode(true));
   elements.metric.addEventListener("change", () => {
-    if (elements.metric.value === "road") elements.speed_kmh.value = ""; // Roads bring their own travel times.
+    if (elements.metric.value === "road") elements.speed.value = ""; // Roads bring their own travel times.
   });
 }
 for (const button of document.querySelectorAll("[data-close]")) {
@@ -86,4 +87,5 @@ setUpPlanning();
 setUpUpdates();
 setUpDrift();
 keepFresh(refreshLearning, LEARNING, showDisconnected);
-keepFresh(async (signal) => showDrift(await get("drift", signal)), DRIFT, showDriftUnknown);
+keepFresh(refreshDrift, SLOWLY, showDriftUnknown);
+keepFresh(refreshSite, SLOWLY, (error) => error.isPassing || say("site-error", error.message));

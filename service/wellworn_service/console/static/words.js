@@ -1,5 +1,6 @@
 // Figures for people.
 
+const DAY = 24 * 3600;
 const MOMENT = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
 
 export const PROBLEMS = { cvrp: "fleet", tsp: "one tour" };
@@ -10,6 +11,8 @@ export const count = (number, decimals = 0) =>
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 export const percent = (fraction) => (fraction === null ? "–" : `${(100 * fraction).toFixed(2)}%`);
+
+export const share = (fraction) => `${Math.round(100 * fraction)}%`;
 
 /** A difference of two gaps in percentage points, with its sign. */
 export function points(change) {
@@ -40,6 +43,21 @@ export const kilometres = (metres) => `${count(metres / 1000, 1)} km`;
 export const signed = (difference, format) => `${difference < 0 ? "−" : "+"}${format(Math.abs(difference))}`;
 
 export const moment = (iso) => new Date(iso).toLocaleString(undefined, MOMENT).replaceAll(" ", "\u00a0");
+
+export function timeOfDay(seconds) {
+  const minutes = Math.floor((seconds % DAY) / 60);
+  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
+}
+
+/** Now, like "2026-03-09 07:45". */
+export const localTime = () => new Date().toLocaleString("sv").slice(0, 16);
+
+/** A small number with either decimal mark, or null for no text. An input for numbers would drop a comma unseen. */
+export function typedNumber(text, what) {
+  if (text.trim() === "") return null;
+  if (!/^\s*(\d+[.,]?\d*|[.,]\d+)\s*$/.test(text)) throw new Error(`${what} is not a number.`);
+  return Number(text.replace(",", "."));
+}
 
 /** The parts that are there, on one line. */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");

@@ -34,10 +34,21 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Printing:
+    """The name of the file that was planned, the time of printing, and the numbers of the `routes`, if not all."""
+
+    source: str = ""
+    time: str = ""
+    routes: frozenset[int] | None = None
+
+
+@dataclass(frozen=True)
 class DriverSheet:
     name: str
     summary: str
     steps: list[Step]
+    origin: str
+    """By which a driver tells it from yesterday's, or from this morning's."""
     caution: str = ""
     """The rules that the route breaks, if it was edited, or that its vehicle is broken."""
 
@@ -48,23 +59,37 @@ class DriverSheet:
         return {name for name in names if any(getattr(step, name) not in (None, "", ()) for step in self.steps)}
 
 
-def driver_sheets(request: Json, plan: Json) -> list[DriverSheet]:
+def driver_sheets(request: Json, plan: Json, printing: Printing | None = None) -> list[DriverSheet]:
     """A sheet for each route, and a last one for the stops that are on none, if there are any."""
     driven = tours(request, plan)
     cargo = _Cargo(request, driven)
     now = request.get("now")
+    printing = printing or Printing()
+    origin = _origin(request, printing)
     sheets = [
-        DriverSheet(tour.name, _summary(tour, plan), list(_steps(tour, cargo, now)), _caution(tour, plan))
+        DriverSheet(tour.name, _summary(tour, plan), list(_steps(tour, cargo, now)), origin, _caution(tour, plan))
         for tour in driven
+        if tour.is_driven and (printing.routes is None or tour.number in printing.routes)
     ]
-    if stops := left_out(request, plan):
+    if printing.routes is None and (stops := left_out(request, plan)):
         steps = [Step("stop", remarks=(stop["detail"],), **_about(stop, cargo)) for stop in stops]
-        sheets.append(DriverSheet("Unassigned", f"{counted(len(stops), 'stop')} on no route", steps))
+        sheets.append(DriverSheet("Unassigned", f"{counted(len(stops), 'stop')} on no route", steps, origin))
     return sheets
 
 
 def amounts(load: tuple[float, ...]) -> str:
     return " / ".join(map(plain, load))
+
+
+def _origin(request: Json, printing: Printing) -> str:
+    parts = [
+        request.get("date") and f"For {request['date']}",
+        request.get("site"),
+        printing.source and f"from {printing.source}",
+        request.get("now") is not None and f"as of {clock(request['now'])}",
+        printing.time and f"printed {printing.time}",
+    ]
+    return " · ".join(str(part) for part in parts if part)
 
 
 class _Cargo:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from wellworn.formats.base import Json
 from wellworn.formats.clock import clock
-from wellworn.formats.sheets.itinerary import amounts, driver_sheets
+from wellworn.formats.sheets.itinerary import Printing, amounts, driver_sheets
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -15,8 +15,8 @@ STYLE = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
 """The text of the page's only `<style>`. It has no other style and no script, so a policy can allow it by hash."""
 
 
-def write(request: Json, plan: Json) -> str:
-    return _template().render(sheets=driver_sheets(request, plan), style=STYLE, clock=clock, amounts=amounts)
+def write(request: Json, plan: Json, printing: Printing | None = None) -> str:
+    return _template().render(sheets=driver_sheets(request, plan, printing), style=STYLE, clock=clock, amounts=amounts)
 
 
 @cache

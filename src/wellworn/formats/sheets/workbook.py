@@ -6,7 +6,7 @@ from typing import Any
 
 from wellworn.formats.base import Json
 from wellworn.formats.clock import DAY, MINUTE, clock
-from wellworn.formats.sheets.itinerary import DriverSheet, Step, amounts, driver_sheets
+from wellworn.formats.sheets.itinerary import DriverSheet, Printing, Step, amounts, driver_sheets
 
 _HEADINGS = {
     "number": "#",
@@ -27,13 +27,13 @@ _MAX_NOTE_COLUMNS = 16_000  # Excel has 16,384 columns.
 _NOT_IN_TAB_NAMES = re.compile(r"[\[\]:*?/\\'\x00-\x1f\ufffe\uffff]")
 
 
-def write(request: Json, plan: Json) -> bytes:
+def write(request: Json, plan: Json, printing: Printing | None = None) -> bytes:
     from xlsxwriter import Workbook  # Only now, so that a command that writes another format starts sooner.
 
     out = io.BytesIO()
     with Workbook(out, {"in_memory": True}) as book:
         taken = {"history"}  # Excel keeps this name for itself.
-        for sheet in driver_sheets(request, plan):
+        for sheet in driver_sheets(request, plan, printing):
             _fill(book, book.add_worksheet(_tab_name(sheet.name, taken)), sheet)
     return out.getvalue()
 
@@ -53,7 +53,7 @@ def _tab_name(name: str, taken: set[str]) -> str:
 
 def _fill(book: Any, tab: Any, sheet: DriverSheet) -> None:
     _write_text(tab, 0, 0, sheet.name, book.add_format({"bold": True, "font_size": 16}))
-    _write_text(tab, 1, 0, sheet.summary, None)
+    _write_text(tab, 1, 0, " · ".join(filter(None, (sheet.summary, sheet.origin))), None)
     _write_text(tab, 2, 0, sheet.caution, book.add_format({"bold": True}))
     ruled = {"valign": "top", "bottom": 1, "bottom_color": "#BBBBBB", "align": "left"}
     styles = {

@@ -6,7 +6,7 @@ from wellworn.errors import InputError
 from wellworn.formats.base import Hints, Json, given, listed, quoted, text_of, warn
 from wellworn.formats.spreadsheet.assembly import assemble, match_names
 from wellworn.formats.spreadsheet.cells import Grid
-from wellworn.formats.spreadsheet.choice import choose_columns
+from wellworn.formats.spreadsheet.choice import choose_columns, find_identities
 from wellworn.formats.spreadsheet.columns import Column, heading_key
 from wellworn.formats.spreadsheet.csv_rows import csv_grids
 from wellworn.formats.spreadsheet.depot import (
@@ -27,6 +27,7 @@ from wellworn.formats.spreadsheet.stops import StopColumns
 from wellworn.formats.spreadsheet.table import Table, refuse_faults
 from wellworn.formats.spreadsheet.time_columns import calendar_of, check_utc
 from wellworn.formats.spreadsheet.traffic import read_traffic
+from wellworn.formats.spreadsheet.typed import count_amounts, with_read_capacities
 from wellworn.formats.spreadsheet.unused import ask_about_stops, ask_about_vehicles
 from wellworn.formats.spreadsheet.vehicles import VehicleColumns, capacity_count, drop_unused_vehicles
 from wellworn.formats.spreadsheet.vocabulary import STOPS, VEHICLES, Certainty
@@ -61,6 +62,9 @@ def read(data: bytes, hints: Hints, preview: Preview) -> Json:
     calendar = calendar_of(times)
     preview.stops = stop_columns.read(dimensions, calendar, depot_row)
     stops = [stop for row, stop in enumerate(preview.stops) if row != depot_row]
+    preview.load_units = [column.unit for column in dimensions]
+    hints = with_read_capacities(hints, table.typed_marks, preview.load_units)
+    preview.capacity = hints.capacity
     vehicles = fleet_columns.read(dimensions, calendar) if fleet_columns else _typed_vehicles(hints)
     traffic = read_traffic(hints, layout.traffic)
 
@@ -161,7 +165,9 @@ def _typed_vehicles(hints: Hints) -> list[Json]:
 def _settle_stops(table: Table, has_fleet: bool) -> datetime.date | None:
     """Leaves the columns and the rows that are to be read. Returns their date."""
     choose_columns(table)
-    if {column.field for column in table.place_columns} not in ({"lat", "lon"}, {"x", "y"}, {"place"}):
+    if not table.place_columns and table.hints.places and "customer" in find_identities(table):
+        table.is_on_a_plane = "x" in next(reversed(list(table.hints.places.values())))
+    elif {column.field for column in table.place_columns} not in ({"lat", "lon"}, {"x", "y"}, {"place"}):
         raise InputError(_no_places(table), code="needs_columns")
     drop_totals(table)
     drop_those_off(table)
@@ -194,7 +200,7 @@ def _dimensions(table: Table, fleet: Table | None) -> list[Column]:
     capacities = fleet.columns_of("capacity") if fleet else []
     count = capacity_count(fleet) if fleet else None
     if count is None and capacity is not None:
-        count = len(capacity) if isinstance(capacity, list) else 1
+        count = count_amounts(capacity)
     dimensions = choose_dimensions(table, count, capacities)
     ask_about_stops(table, lacks_a_load=len(dimensions) < (count or 1) or not table.column("demand"))
     if not dimensions and table.hints.capacity is not None:

@@ -1,5 +1,7 @@
 """How a table was understood, for a person to check and to correct."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from wellworn.formats.base import Json
@@ -7,6 +9,7 @@ from wellworn.formats.clock import clock, clock_spans, lasting
 from wellworn.formats.spreadsheet.columns import Column
 from wellworn.formats.spreadsheet.fields import NOTES
 from wellworn.formats.spreadsheet.table import Table
+from wellworn.formats.spreadsheet.typed import capacity_text
 from wellworn.formats.tours import plain, windows_of
 
 _SAMPLES = 3
@@ -27,6 +30,9 @@ class Preview:
     depot: Json | None = None
     is_depot_given: bool = False
     needs_speed: bool = False
+    load_units: list[str | None] = field(default_factory=list)
+    capacity: float | list[float] | None = None
+    """The caller's, in those units."""
 
     def to_dict(self) -> Json | None:
         table = self.table
@@ -39,6 +45,8 @@ class Preview:
             "vehicles": len(self.fleet.rows) if self.fleet else 0,
             "in_degrees": bool(table and table.is_in_degrees),
             "needs_speed": self.needs_speed,
+            "load_units": self.load_units,
+            "capacity": None if self.capacity is None else capacity_text(self.capacity, self.load_units),
             "depot": self.depot
             and {"id": self.depot.get("id"), "place": _place(self.depot), "is_given": self.is_depot_given},
             **_columns(table, self.stops, self.depot_row),
@@ -52,14 +60,15 @@ def _columns(table: Table | None, stops: list[Json], depot_row: int | None) -> J
         return {"columns": [], "fields": []}
     columns = []
     for column in table.columns:
-        rows = [row for row in table.values(column) if row != depot_row][:_SAMPLES]
+        rows = _telling_rows(table, column, depot_row)
         understood = [_understood(table, column, stops[row]) if stops else "" for row in rows]
         columns.append(
             {
                 "heading": column.heading,
                 "field": column.field,
                 "unit": column.unit,
-                "is_asked_about": column in table.asked_about,
+                "question": _question(table, column),
+                "refused": [table.rows[row][0] in table.refused_cells.get(column, ()) for row in rows],
                 "cells": [str(table.cell(row, column)[:_LONGEST_SAMPLE]) for row in rows],
                 "read": [text[:_LONGEST_SAMPLE] for text in understood],
             }
@@ -69,6 +78,28 @@ def _columns(table: Table | None, stops: list[Json], depot_row: int | None) -> J
         "columns": columns,
         "fields": [{"field": key, "label": known.label, "units": known.units} for key, known in fields],
     }
+
+
+def _telling_rows(table: Table, column: Column, depot_row: int | None) -> list[int]:
+    """Those whose cells were refused, then one of the usual shape, then one of each other shape, the rarest first."""
+    shapes = {row: _shape(cell) for row, cell in table.values(column).items() if row != depot_row}
+    counts = Counter(shapes.values())
+    first_row = {shape: row for row, shape in reversed(shapes.items())}
+    by_count = [first_row[shape] for shape, _ in counts.most_common()]
+    numbers = set(table.refused_cells.get(column, ()))
+    refused = [row for row in shapes if table.rows[row][0] in numbers][: _SAMPLES - 1]
+    wanted = dict.fromkeys([*refused, *by_count[:1], *reversed(by_count), *shapes])
+    return sorted(list(wanted)[:_SAMPLES])
+
+
+def _shape(cell: str) -> str:
+    """`12 kg` and `7 t` have one shape, and `1,5` has another."""
+    return re.sub(r"[^\W\d]+( [^\W\d]+)*", "a", re.sub(r"\d+", "9", cell[:_LONGEST_SAMPLE]))
+
+
+def _question(table: Table, column: Column) -> Json | None:
+    question = table.asked_about.get(column)
+    return None if question is None else question._asdict()
 
 
 def _understood(table: Table, column: Column, stop: Json) -> str:

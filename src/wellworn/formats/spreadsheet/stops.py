@@ -66,12 +66,14 @@ class StopColumns:
         }
         ids = read_ids(table, depot_row)
         places = read_places(table)
+        known = self._known_places(by_field.get("customer", {}))
+        places |= known
         stops = [({"id": ids[row]} if row in ids else {}) | places.get(row, {}) for row in range(len(table.rows))]
         for field, values in by_field.items():
             for row, value in values.items():
                 stops[row][field] = value
         turn_into_pickups(table, stops)
-        self._check_places(ids)
+        self._check_places(ids, known)
         check_places(table, places)
         self._check_pickups(stops)
         return stops
@@ -110,12 +112,25 @@ class StopColumns:
                 notes.setdefault(row, {})[column.heading] = shortened
         return notes
 
-    def _check_places(self, ids: dict[int, str]) -> None:
+    def _known_places(self, customers: Mapping[int, object]) -> dict[int, Json]:
+        """Of the rows that have no coordinates, and whose customer the site knows."""
+        table = self._table
+        places = table.hints.places or {}
+        axis = "lat" if table.is_in_degrees else "x"
+        located = {row for column in table.place_columns for row in table.values(column)}
+        found = {row: places.get(str(customer), {}) for row, customer in customers.items() if row not in located}
+        return {row: dict(place) for row, place in found.items() if axis in place}
+
+    def _check_places(self, ids: dict[int, str], known: dict[int, Json]) -> None:
         table = self._table
         filled = {column: table.values(column) for column in table.place_columns}
         for row, (_, cells) in enumerate(table.rows):
+            if row in known:
+                continue
+            label = ids.get(row) or next(filter(None, cells))
+            if not filled:
+                table.fault(row, f"the site does not know where the customer of {quoted(label)} is: add coordinates")
             if empty := [quoted(column.heading) for column, values in filled.items() if row not in values]:
-                label = ids.get(row) or next(filter(None, cells))
                 table.fault(row, f"there is nothing under {' and '.join(empty)} in the row with {quoted(label)}")
 
     def _check_pickups(self, stops: list[Json]) -> None:

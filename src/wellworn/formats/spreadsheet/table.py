@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import zip_longest
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from wellworn.errors import Fault, InputError, TooLargeError
 from wellworn.formats.base import DECIMAL_MARKS, Hints, quoted
@@ -28,6 +28,13 @@ _UNIT_LABEL = re.compile(
 )
 
 
+class Question(NamedTuple):
+    """A doubt about a column, and the meanings that would settle it, like `service:min`."""
+
+    doubt: str
+    meanings: tuple[str, ...]
+
+
 class Table:
     """A row is known by its position in `rows`, and shown to the user by its number in the file."""
 
@@ -38,7 +45,10 @@ class Table:
         self.header = header
         self.vocabulary = vocabulary
         self.hints = hints
-        self.asked_about: set[Column] = set()
+        self.asked_about: dict[Column, Question] = {}
+        """The first question about each column."""
+        self.refused_cells: dict[Column, list[int]] = {}
+        """By their rows' numbers in the file."""
         self.is_on_a_plane = False
         """For a table with no places of its own: whether the stops have `x` and `y`."""
         self._source = source
@@ -117,6 +127,11 @@ class Table:
             self._marks[column] = proven_marks(cells) or self._proven([*_AMOUNTS, *rules]) or unproven
         return self._marks[column]
 
+    @property
+    def typed_marks(self) -> Marks:
+        """What may be the decimal mark of a number that the caller typed: only one that the file's amounts prove."""
+        return frozenset(DECIMAL_MARKS[self.hints.decimal]) if self.hints.decimal else self._proven(_AMOUNTS)
+
     def shown(self, row: int, column: Column) -> str:
         return f"{quoted(self.cell(row, column))} under {quoted(column.heading)}"
 
@@ -132,11 +147,13 @@ class Table:
         if isinstance(error, UnclearError):
             self.ask(row, column, message, *(f"{column.field}:{unit}" for unit in error.units))
         else:
+            self.refused_cells.setdefault(column, []).append(self.rows[row][0])
             self.fault(row, message)
 
     def ask(self, row: int, column: Column, doubt: str, *meanings: str) -> None:
         """A fault that the caller settles, by giving the column one of these meanings."""
-        self.asked_about.add(column)
+        self.asked_about.setdefault(column, Question(doubt, meanings))
+        self.refused_cells.setdefault(column, []).append(self.rows[row][0])
         self.fault(row, f"{doubt}: settle it with {column.option(*meanings)}")
 
     @property

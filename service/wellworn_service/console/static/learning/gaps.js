@@ -8,7 +8,10 @@ const LEAST_FULL_SHADE = 0.03; // so that small gaps all look small
 
 export function showGaps({ tasks, versions, gaps, metrics }, models) {
   const learned = versions.map((version) => models.find((model) => model.version === version)?.task);
-  showEach(byId("gaps"), [{ tasks, versions, gaps, learned }], heatMap);
+  const frame = byId("gaps");
+  const shown = frame.firstChild;
+  showEach(frame, [{ tasks, versions, gaps, learned }], heatMap);
+  if (frame.firstChild !== shown) frame.scrollLeft = frame.scrollWidth; // The live version is the last.
   const figures = Object.entries(METRICS).map(([name, words]) => [`${words} (${name})`, percent(metrics[name])]);
   showEach(byId("lifelong"), figures, figure);
 }

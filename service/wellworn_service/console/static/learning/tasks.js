@@ -10,13 +10,20 @@ const TONES = { running: "busy", promoted: "good", passed: "good", rejected: "al
 const STAGES = { references: "Making reference plans", training: "Training", gate: "Judging on every task" };
 const METHODS = { "llr-bc": "LLR-BC", offer: "new base model" };
 
-export function showTasks(tasks) {
+export function showTasks(tasks, models) {
   const newestFirst = tasks.toReversed();
   const lastJudged = newestFirst.find((task) => task.gate);
   // Progress changes in place: a new element would swallow a click on Cancel.
-  const steady = newestFirst.map(({ progress, stage, ...task }) => task);
+  const steady = newestFirst.map(({ progress, stage, ...task }) => ({ ...task, since: whatHappenedSince(task, models) }));
   showEach(byId("tasks"), steady, (task) => taskItem(task, task.id === lastJudged?.id));
   newestFirst.forEach((task, at) => showProgress(byId("tasks").children[at], task));
+}
+
+/** A verdict is of its time. This is null unless a later update or a rollback has outdated it. */
+function whatHappenedSince({ state, model_version, problem }, models) {
+  const live = models.find((model) => model.live && model.problem === problem).version;
+  if (!model_version || (state === "promoted") === (model_version === live)) return null;
+  return model_version === live ? "This version has since been made live by hand." : `Version ${live} is live now.`;
 }
 
 function taskItem(task, isLastJudged) {
@@ -26,10 +33,10 @@ function taskItem(task, isLastJudged) {
   return el(
     "li",
     {},
-    el("div", { class: "heading" }, el("strong", {}, task.name), badge(task.state, TONES[task.state] ?? "quiet")),
+    el("div", { class: "heading" }, el("strong", {}, task.name), task.since && task.state === "promoted" ? badge("was live", "quiet") : badge(task.state, TONES[task.state] ?? "quiet")),
     el("div", { class: "heading" }, el("p", { class: "note" }, facts), el("span", {}, isFinished && deleteButton(task))),
     !isFinished && progressBar(task),
-    task.reason && el("p", { class: "verdict" }, task.reason),
+    task.reason && el("p", { class: "verdict" }, task.since ? `${task.since} At the time: ${task.reason}` : task.reason),
     task.gate && gateTable(task.gate, isLastJudged),
   );
 }

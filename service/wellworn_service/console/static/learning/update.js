@@ -1,14 +1,15 @@
 // The dialog that starts an update.
 
-import { change, get, post } from "../api.js";
+import { change, get } from "../api.js";
 import { byId, say } from "../dom.js";
 import { clearError, reporting } from "../errors.js";
-import { ChangedFileError, bytesOf } from "../files.js";
-import { queryFor, typedIn } from "../reading/read.js";
-import { counted } from "../words.js";
+import { ChangedFileError } from "../files.js";
+import { postFile, typedColumns, typedIn } from "../reading/read.js";
+import { usualSite } from "../site/sites.js";
+import { counted, typedNumber } from "../words.js";
 import { deleteTask } from "./tasks.js";
 
-const LABELS = { name: "Name", instances: "Days", "budget.seconds": "Training time", "generator.size": "Stops" };
+const LABELS = { name: "Name", instances: "Days", "budget.seconds": "Training time", "generator.size": "Stops", "options.time_limit": "Time limit", site: "Site" };
 
 const dialog = byId("update-dialog");
 const form = byId("update");
@@ -16,12 +17,16 @@ const fields = form.elements;
 let uploading = new AbortController();
 
 export function setUpUpdates() {
-  byId("new-update").addEventListener("click", () => dialog.showModal());
+  byId("new-update").addEventListener("click", async () => {
+    dialog.showModal();
+    const site = await usualSite().catch(() => "");
+    for (const input of [fields.site, fields.habits_of]) input.value ||= site;
+  });
   dialog.addEventListener("close", () => {
     uploading.abort();
     forgetFailure();
   });
-  fields.name.addEventListener("input", forgetFailure);
+  form.addEventListener("input", forgetFailure);
   fields.source.addEventListener("change", showSource);
   showSource();
   fields.replace.addEventListener("click", () => reporting("update-error", replaceNamesake));
@@ -42,27 +47,30 @@ function forgetFailure() {
 }
 
 function showSource() {
-  for (const source of ["files", "generator"]) fields[source].disabled = fields.source.value !== source;
+  for (const source of ["files", "habits", "generator"]) fields[source].disabled = fields.source.value !== source;
 }
 
 async function start() {
   const name = fields.name.value.trim();
   const files = fields.source.value === "files" ? [...fields.days.files] : [];
+  const time_limit = files.length ? typedNumber(fields.time_limit.value, "The time limit") : null;
   const days = await stored(files);
   const generator = { problem: fields.problem.value, distribution: fields.distribution.value, size: fields.size.valueAsNumber };
+  const sources = { files: { instances: days.map((day) => day.id) }, habits: { site: fields.habits_of.value.trim() }, generator: { generator } };
   const task = {
     name,
-    budget: { seconds: fields.seconds.valueAsNumber },
+    budget: { seconds: typedNumber(fields.seconds.value, "The training time") },
     promote: fields.promote.checked,
-    ...(files.length ? { instances: days.map((day) => day.id) } : { generator }),
+    ...sources[fields.source.value],
+    ...(time_limit !== null && { options: { time_limit } }),
   };
   try {
     await change("POST", "tasks", task);
   } catch (error) {
     fields.replace.hidden = error.code !== "name_in_use";
-    throw inTheFormsWords(error, files);
+    throw inTheFormsWords(error, days);
   }
-  const remarks = remarksOn(days);
+  const remarks = [...linesAbout(notCounting(days), days), ...linesAbout(days.flatMap(({ name, warnings }) => warnings.map((text) => ({ name, text }))), days)];
   say("tasks-warnings", remarks.length ? [`In the files for ${name}:`, ...remarks].join("\n") : "");
   form.reset();
   showSource();
@@ -87,40 +95,42 @@ async function stored(files) {
       days.push(await storedDay(file));
     } catch (error) {
       if (error.name === "AbortError" || error.isPassing) throw error;
-      refusals.push(error instanceof ChangedFileError ? error.message : `${file.name}: ${error.message}`);
+      const lines = error instanceof ChangedFileError ? ["it has changed or moved: choose it again"] : error.message.split("\n");
+      refusals.push(...lines.map((text) => ({ name: file.name, text })));
     }
   }
   if (refusals.length) {
-    throw new Error([`${refusals.length} of ${counted(files.length, "file")} cannot be used.`, ...refusals].join("\n"));
+    throw new Error([`${files.length - days.length} of ${counted(files.length, "file")} cannot be used.`, ...linesAbout(refusals, files)].join("\n"));
   }
   return days;
 }
 
-/** The columns are typed like `Paino=demand; Hinta=notes`. */
-function fileSettings() {
-  const pairs = fields.columns.value.split(";").filter((pair) => pair.trim());
-  const columns = Object.fromEntries(pairs.map((pair) => pair.split(/=(?=[^=]*$)/)).map(([heading, field = ""]) => [heading, field]));
-  return { ...typedIn(form), sheet: fields.sheet.value.trim(), columns };
-}
-
 async function storedDay(file) {
-  const response = await post("console/instances", queryFor(file, fileSettings()), await bytesOf(file), uploading.signal);
-  return { name: file.name, ...(await response.json()) };
+  const settings = { ...typedIn(form), sheet: fields.sheet.value.trim(), columns: typedColumns(fields.columns.value), fleetFile: fields.fleet.files[0] };
+  return { name: file.name, ...(await postFile("console/instances", file, settings, uploading.signal)) };
 }
 
-/** A line for each warning, with the files that it is about. Two files that got one id hold the same day. */
-function remarksOn(days) {
-  const remarks = days.flatMap((day) => {
+/** The files that the update passes over, each with why. Two files that got one id hold the same day. */
+function notCounting(days) {
+  const remarks = days.map((day) => {
     const first = days.find((other) => other.id === day.id);
-    const texts = first === day ? day.warnings : [`the same day as ${first.name}`];
-    return texts.map((text) => ({ text, name: day.name }));
+    return { name: day.name, text: first === day ? day.left_out : `not counted: the same day as ${first.name}` };
   });
-  const names = (about) => (about.length === days.length ? "Every file" : about.map(({ name }) => name).join(", "));
-  return [...Map.groupBy(remarks, ({ text }) => text)].map(([text, about]) => `${names(about)}: ${text}`);
+  return remarks.filter(({ text }) => text);
 }
 
-function inTheFormsWords(error, files) {
-  const labels = { ...LABELS, ...Object.fromEntries(files.map((file, at) => [`instances[${at}]`, file.name])) };
-  const faults = error.faults?.map(({ field, message }) => `${labels[field] ?? field}: ${message}`);
-  return faults?.length ? new Error(faults.join("\n")) : error;
+/** A line for each text, with the files that it is about. One that differs only in a cell or a line is said once. */
+function linesAbout(remarks, files) {
+  const kindOf = ({ text }) => text.replace(/^(line|row) \d+: ('[^']*'|"[^"]*")?/, "");
+  return [...Map.groupBy(remarks, kindOf).values()].map((about) => {
+    const names = [...new Set(about.map(({ name }) => name))];
+    const which = names.length === files.length && files.length > 1 ? "Every file" : names.join(", ");
+    return `${which}: ${about[0].text}${about.some(({ text }) => text !== about[0].text) ? ` (first in ${names[0]})` : ""}`;
+  });
+}
+
+function inTheFormsWords(error, days) {
+  const labels = { ...LABELS, ...Object.fromEntries(days.map((day, at) => [`instances[${at}]`, day.name])) };
+  const faults = error.faults?.map(({ field, message }) => ({ name: labels[field] ?? field, text: message }));
+  return faults?.length ? new Error(linesAbout([...faults, ...notCounting(days)], days).join("\n")) : error;
 }

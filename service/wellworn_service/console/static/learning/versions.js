@@ -6,17 +6,16 @@ import { badge, byId, el, showEach } from "../dom.js";
 import { reporting } from "../errors.js";
 import { joined, moment } from "../words.js";
 
-export function showVersions(versions, tasks) {
+export function showVersions(versions) {
   const live = versions.find((version) => version.live);
   const parents = new Map(versions.map(({ version, parent }) => [version, parent]));
   const ancestors = new Set([live.parent]);
   for (const ancestor of ancestors) ancestors.add(parents.get(ancestor)); // ends past the base, on undefined
-  const rejected = new Set(tasks.filter((task) => task.state === "rejected").map((task) => task.model_version));
   const rows = versions.toReversed().map((each) => ({
     ...each,
     liveVersion: live.version,
     isAncestor: ancestors.has(each.version),
-    isRejected: rejected.has(each.version),
+    isRejected: each.passed === false,
   }));
   showEach(byId("versions"), rows, versionItem);
 }

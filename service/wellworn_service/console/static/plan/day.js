@@ -1,10 +1,14 @@
 // The day whose plan is on show, and whether the service is working on the next one.
 //
-// A day has its `file` and that file's `name`, the `settings` that it was read with, the `reading`, the service's `view`
-// of the plan, and the `edit` that led to that view, if any. The reading's request and the view's plan stay JSON text,
-// because JavaScript would round a long id.
+// A day has its `name`, its `request`, and the service's `view` of the plan. The request and the view's plan stay JSON
+// text, because JavaScript would round a long id. From its file it has `file`, `settings`, `warnings` and `load_units`.
+// `edited` has the ids of the stops that were moved by hand, and `typed` those of the orders that were typed in.
+// After a change it has the `step` that tells of it, the day `before` it, and perhaps `isUnsaved`.
+
+import { post } from "../api.js";
 
 const STORED = "wellworn-day";
+const NEW_DAY = { file: null, settings: null, warnings: [], load_units: [], edited: [], typed: [], step: null, before: null, isUnsaved: false };
 
 const followers = [];
 
@@ -13,10 +17,20 @@ export const state = { day: null, work: null };
 
 export const onState = (follow) => followers.push(follow);
 
+export const beginDay = (fields) => setDay({ ...NEW_DAY, ...fields });
+
+/** The day with these fields, as a step that can be undone. */
+export const changeDay = (fields) => setDay({ ...state.day, isUnsaved: true, ...fields, before: state.day });
+
 export function setDay(day) {
   state.day = day;
   remember(day);
   for (const follow of followers) follow();
+}
+
+export function markSaved(day) {
+  day.isUnsaved = false;
+  if (day === state.day) remember(day);
 }
 
 let running = new AbortController();
@@ -42,16 +56,22 @@ function setWork(work) {
   for (const follow of followers) follow();
 }
 
-/** The body for a route that takes a request and more: each of `parts` is JSON text. */
-export function bodyOf(parts) {
-  const fields = Object.entries(parts).map(([name, json]) => `"${name}":${json}`);
-  return `{${fields.join(",")}}`;
+/** A day's request and plan as a JSON object, with `fields`, and with `texts` that are JSON already. */
+export function bodyOf(day, fields = {}, texts = {}) {
+  const encoded = Object.entries(fields).map(([name, value]) => [name, JSON.stringify(value ?? null)]);
+  const parts = [...encoded, ...Object.entries({ ...texts, request: day.request, plan: day.view.plan })];
+  return new Blob(parts.flatMap(([name, json], at) => [`${at ? "," : "{"}"${name}":`, json]).concat("}"));
+}
+
+/** Posts the day on show to one of the console's routes, and resolves to the answer. */
+export async function ask(route, fields, signal, texts) {
+  const response = await post(`console/${route}`, {}, bodyOf(state.day, fields, texts), signal);
+  return response.json();
 }
 
 /** The tab keeps the day, but for its files and its earlier plans. Of one that is too large, it keeps the name. */
 function remember(day) {
-  const settings = { ...day.settings, fleetFile: null };
-  const kept = { ...day, file: null, settings, edit: day.edit && { ...day.edit, before: null } };
+  const kept = { ...day, file: null, settings: day.settings && { ...day.settings, fleetFile: null }, before: null };
   try {
     sessionStorage.setItem(STORED, JSON.stringify(kept));
   } catch {

@@ -1,52 +1,42 @@
-// Moving stops by hand. The service checks each move, and the page says what it costs and what it breaks.
+// Moving stops by hand. The service checks each move, and the page says what it costs.
 
-import { post } from "../api.js";
-import { byId, el, fill, say } from "../dom.js";
-import { clearError, reporting } from "../errors.js";
-import { amount, counted, joined, lasting, signed } from "../words.js";
-import { bodyOf, setDay, state, working } from "./day.js";
-import { routesAfterMove } from "./moves.js";
+import { reporting } from "../errors.js";
+import { ask, changeDay, state, working } from "./day.js";
 import { NO_ROUTE, Plan } from "./plan.js";
 
-/** `target` is as for `routesAfterMove`. */
-export function moveStop(plan, stop, target) {
-  if (state.work || (stop.route === NO_ROUTE && target.route === NO_ROUTE)) return;
-  const { day } = state;
-  const routes = routesAfterMove(plan, stop, target);
-  const reasons = plan.unassigned.map(({ id, reason, detail }) => ({ id, reason, detail }));
-  const check = async (signal) => {
-    const body = bodyOf({ request: day.reading.request, routes: JSON.stringify(routes), reasons: JSON.stringify(reasons) });
-    const response = await post("console/check", {}, body, signal);
-    const view = await response.json();
-    setDay({ ...day, view, edit: { stop: stop.id, summary: summary(plan, new Plan(view), stop.id), before: day } });
+/** A route's position may also be past the plan's routes: that of an idle vehicle. */
+function targetOf(plan, route) {
+  if (route === NO_ROUTE) return null;
+  const { number, vehicle, unit } = [...plan.routes, ...plan.idle][route];
+  return { number, vehicle, unit };
+}
+
+/** Resolves to the `positions` that the stop could have on this route, and which of them is `best`. */
+export const positionsOn = (plan, stop, route, signal) => ask("positions", { stop: stop.id, target: targetOf(plan, route) }, signal);
+
+/** `position` counts the route's other calls that come before the stop. Without one, the service takes the best. */
+export function moveStop(plan, stop, route, position) {
+  if (state.work || (stop.route === NO_ROUTE && route === NO_ROUTE)) return;
+  const move = async (signal) => {
+    const view = await ask("move", { stop: stop.id, target: targetOf(plan, route), position }, signal);
+    const after = new Plan(view);
+    const moved = after.stop(stop.id);
+    const place = moved.route === NO_ROUTE ? "left out" : `stop ${moved.number} of ${after.routes[moved.route].name}`;
+    const summary = `${stop.id} is now ${place}: ${after.differenceFrom(plan)}.`;
+    changeDay({ view, edited: [...new Set([...state.day.edited, stop.id])], step: { stop: stop.id, summary } });
   };
-  reporting("plan-error", () => working({ kind: "move", text: "Checking the move…" }, check));
+  reporting("plan-error", () => working({ kind: "move", text: "Checking the move…" }, move));
 }
 
-/** Like "A-17 is now van #2, stop 4: +1.2 km · +6 min". */
-function summary(before, after, id) {
-  const seconds = (plan) => plan.routes.reduce((sum, route) => sum + (route.end - route.start), 0);
-  const moved = after.stop(id);
-  const place = moved.route === NO_ROUTE ? "left out" : `stop ${moved.number} of ${after.routes[moved.route].name}`;
-  const changes = joined(
-    signed(after.distance - before.distance, (distance) => after.lengthText(distance)),
-    seconds(before) + seconds(after) > 0 && signed(seconds(after) - seconds(before), lasting),
-    after.has_costs && `cost ${signed(after.cost - before.cost, amount)}`,
-  );
-  return `${id} is now ${place}: ${changes}`;
+/** The position that puts `stop` right ahead of `next`. */
+export function positionBefore(plan, stop, next) {
+  const { stops, pauses } = plan.routes[next.route];
+  const earlier = stops.slice(0, next.number - 1).filter((other) => other !== stop);
+  return earlier.length + pauses.filter(({ kind, after }) => kind !== "break" && after < next.number).length;
 }
 
-export function showEdit({ edit, view }) {
-  clearError("plan-error");
-  byId("edit").hidden = !edit;
-  if (!edit) return;
-  const { violations, routes } = view;
-  const verdict = violations.length ? `The plan breaks ${counted(violations.length, "rule")}.` : "The plan keeps every rule.";
-  const item = ({ route, message }) => el("li", {}, route !== null && el("strong", {}, `${routes[route].name}: `), message);
-  byId("edit").className = violations.length ? "bad" : "good";
-  say("edit-summary", `${edit.summary}. ${verdict}`);
-  fill(byId("violations"), violations.map(item));
-  byId("undo").hidden = !edit.before;
+/** The stop stays where it is for now, but planning again may move it. */
+export function releaseStop(stop) {
+  const edited = state.day.edited.filter((id) => id !== stop.id);
+  changeDay({ edited, step: { stop: stop.id, summary: `${stop.id} may move when you plan again.` } });
 }
-
-byId("undo").addEventListener("click", () => setDay(state.day.edit.before));

@@ -2,8 +2,9 @@
 
 import { byId, el, fill } from "../dom.js";
 import { amount, count, counted, joined, lasting } from "../words.js";
-import { moveStop } from "./editing.js";
-import { NO_ROUTE, colour } from "./plan.js";
+import { state } from "./day.js";
+import { moveStop, positionBefore } from "./editing.js";
+import { NO_ROUTE } from "./plan.js";
 import { onSelection, selectRoute, selectStop, selection, toggleRoute } from "./selection.js";
 import { REASONS, stopCard } from "./stop-card.js";
 
@@ -51,12 +52,13 @@ function routeGroup(route, position) {
   const broken = plan.violations.filter((violation) => violation.route === position).length;
   const late = route.stops.filter((stop) => stop.late).length;
   const facts = joined(
+    route.done.length > 0 && `${count(route.done.length)} served`,
     counted(route.stops.length, "stop"),
     route.hours,
     route.load && `load ${route.load}`,
     plan.has_costs && `cost ${amount(route.cost)}`,
   );
-  const faults = joined(broken && `breaks ${counted(broken, "rule")}`, late && `${count(late)} late`);
+  const faults = joined(route.is_broken && "broken down", broken && `breaks ${counted(broken, "rule")}`, late && `${count(late)} late`);
   const heading = el(
     "button",
     { class: "group", click: () => toggleRoute(position, "list"), "aria-expanded": "false", ...takesDrops(position) },
@@ -65,7 +67,7 @@ function routeGroup(route, position) {
     el("small", {}, facts),
     faults && el("small", { class: "fault" }, faults),
   );
-  return el("li", { "--colour": colour(position) }, heading, el("ol", {}));
+  return el("li", { "--colour": route.colour }, heading, el("ol", {}));
 }
 
 /** Shows the stops of one group, or with null, of none. */
@@ -74,10 +76,11 @@ function openGroup(route) {
   showRows(opened.route, []);
   opened = { route, rows: new Map() };
   if (route === null) return;
-  const { stops, pauses } = route === NO_ROUTE ? { stops: plan.unassigned, pauses: [] } : plan.routes[route];
+  const { stops, pauses, done } = route === NO_ROUTE ? { stops: plan.unassigned, pauses: [], done: [] } : plan.routes[route];
   for (const stop of stops) opened.rows.set(stop, stopRow(stop));
   const pausesAfter = (served) => pauses.filter((pause) => pause.after === served).map(pauseRow);
-  showRows(route, [...pausesAfter(0), ...stops.flatMap((stop) => [opened.rows.get(stop), ...pausesAfter(stop.number)])]);
+  const served = done.length > 0 ? [pauseRow({ text: `Served: ${done.join(", ")}` })] : [];
+  showRows(route, [...served, ...pausesAfter(0), ...stops.flatMap((stop) => [opened.rows.get(stop), ...pausesAfter(stop.number)])]);
 }
 
 function showRows(route, rows) {
@@ -101,7 +104,7 @@ function stopRow(stop) {
     "button",
     { class: "stop", click, ...dragging },
     el("span", { class: "stop-number" }, isLeftOut ? "!" : String(stop.number)),
-    el("span", {}, stop.id, el("small", {}, stop.notes[0]?.[1]), lateness),
+    el("span", {}, stop.id, state.day.edited.includes(stop.id) && el("span", { class: "kept" }, "by hand"), el("small", {}, stop.notes[0]?.[1]), lateness),
     el("small", {}, aside),
     el("time", {}, stop.clock),
   );
@@ -123,7 +126,7 @@ function takesDrops(route, before = null) {
       event.currentTarget.classList.remove("target");
       if (!dragged) return;
       event.preventDefault();
-      moveStop(plan, dragged, { route, before: before ?? undefined });
+      moveStop(plan, dragged, route, before && route !== NO_ROUTE ? positionBefore(plan, dragged, before) : null);
     },
   };
 }
@@ -176,7 +179,7 @@ function matchRow(stop) {
     el("strong", {}, stop.id),
     el("small", {}, joined(plan.whereIs(stop), stop.notes[0]?.[1])),
   );
-  return el("li", stop.route === NO_ROUTE ? { class: "unassigned" } : { "--colour": colour(stop.route) }, button);
+  return el("li", stop.route === NO_ROUTE ? { class: "unassigned" } : { "--colour": stop.colour }, button);
 }
 
 function endSearch() {

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { L } from "./leaflet.js";
-import { NO_ROUTE, colour } from "./plan.js";
+import { NO_ROUTE } from "./plan.js";
 import { selection } from "./selection.js";
 
 const MARK_PIXELS = 20;
@@ -50,7 +50,7 @@ export function marksInView(map, { plan, project, sites, lines }) {
     if (!isWanted(position)) return;
     const points = lines[position][0].getLatLngs().map((place) => map.project(place));
     for (const { point, angle } of arrowsAlong(points, Boolean(route.line))) {
-      addIfRoom(map.unproject(point), () => el("span", { class: "arrow", "--colour": colour(position), "--angle": `${angle}rad` }));
+      addIfRoom(map.unproject(point), () => el("span", { class: "arrow", "--colour": route.colour, "--angle": `${angle}rad` }));
     }
   });
   return marks;
@@ -61,7 +61,7 @@ function stopNumber(stop) {
   const isLeftOut = stop.route === NO_ROUTE;
   const attributes = {
     class: stop === selection.stop ? "stop-number selected" : "stop-number",
-    "--colour": isLeftOut ? "var(--bad)" : colour(stop.route),
+    "--colour": isLeftOut ? "var(--bad)" : stop.colour,
     "data-orders": stop.site.length > 1 && `×${stop.site.length}`,
   };
   return el("span", attributes, isLeftOut ? "!" : String(stop.number));

@@ -4,7 +4,7 @@ import { byId, el, say } from "../dom.js";
 import { joined } from "../words.js";
 import { L } from "./leaflet.js";
 import { isCrowded, marksInView, pin } from "./map-marks.js";
-import { NO_ROUTE, colour } from "./plan.js";
+import { NO_ROUTE } from "./plan.js";
 import { projectionFor } from "./projection.js";
 import { onSelection, selectRoute, selectStop, selection } from "./selection.js";
 
@@ -20,6 +20,7 @@ const map = L.map("map", { zoomControl: false, attributionControl: false, zoomSn
 const dotRenderer = L.canvas({ pane: map.createPane("dots") });
 const drawing = L.layerGroup().addTo(map);
 const marks = L.layerGroup().addTo(map);
+let tileServer = null;
 let streets = null;
 
 /** What is drawn: the plan, its `project` function, each route's lines, and each site's place and dot. */
@@ -28,14 +29,19 @@ let scene = null;
 /** `tiles` has the `url` of the operator's tile server, or null, and its `attribution`. */
 export function useTiles(tiles) {
   if (!tiles.url) return;
-  streets = L.tileLayer(tiles.url, { maxNativeZoom: 19, maxZoom: 20 });
+  tileServer = tiles;
+  streets = streetsLayer();
   let hasFailed = false;
   streets.on("loading", () => (hasFailed = false));
   streets.on("tileerror", () => (hasFailed = true));
   streets.on("load", () => say("map-credit", joined(hasFailed && "Some streets could not be loaded", tiles.attribution)));
   say("map-credit", tiles.attribution);
+  say("territories-credit", tiles.attribution);
   showStreets();
 }
+
+/** A new layer of the operator's tiles, or null. */
+export const streetsLayer = () => tileServer && L.tileLayer(tileServer.url, { maxNativeZoom: 19, maxZoom: 20 });
 
 /** With `keepView`, as after an edit, the user stays where they were looking. */
 export function drawMap(plan, { keepView }) {
@@ -79,7 +85,7 @@ function drawRoute(route, position, project) {
   const between = route.path.slice(1, route.returns ? -1 : undefined);
   const parts = route.line ? { route: route.line } : { legs: route.path, route: between };
   return Object.entries(parts).map(([className, positions]) => {
-    const line = L.polyline(positions.map(project), { className, color: colour(position) });
+    const line = L.polyline(positions.map(project), { className, color: route.colour });
     drawing.addLayer(line);
     line.getElement().dataset.route = position;
     return line;
@@ -89,7 +95,7 @@ function drawRoute(route, position, project) {
 function drawDot({ stops, place }, radius) {
   const isLeftOut = stops.some((stop) => stop.route === NO_ROUTE);
   const ring = { color: UNASSIGNED_COLOUR, weight: 2, fill: false, radius: radius + 2 };
-  const disc = { stroke: false, fillColor: colour(stops[0].route), radius };
+  const disc = { stroke: false, fillColor: stops[0].colour, radius };
   const dot = L.circleMarker(place, { renderer: dotRenderer, interactive: false, ...(isLeftOut ? ring : disc) });
   drawing.addLayer(dot);
   return dot;

@@ -1,6 +1,6 @@
 // A plan from the service, with the look-ups that the map, the list and the timeline share.
 
-import { amount, joined, kilometres } from "../words.js";
+import { amount, joined, kilometres, lasting, signed } from "../words.js";
 
 /** None is red, which means late or unassigned. */
 const HUES = [175, 65, 262, 140, 335, 100, 230, 305, 120, 200];
@@ -9,10 +9,11 @@ const LIGHTNESS = [0.6, 0.7, 0.55];
 /** In place of a route's position: no route. */
 export const NO_ROUTE = -1;
 
-export const colour = (route) => `oklch(${LIGHTNESS[route % LIGHTNESS.length]} 0.15 ${HUES[route % HUES.length]})`;
+export const colour = (number) => `oklch(${LIGHTNESS[number % LIGHTNESS.length]} 0.15 ${HUES[number % HUES.length]})`;
 
 /**
- * Has every field of the service's `view`. Each stop gains `route`, its route's position or `NO_ROUTE`; `number`,
+ * Has every field of the service's `view`. Routes and their stops gain a `colour`, which a route keeps through every change.
+ * Each stop gains `route`, its route's position or `NO_ROUTE`; `number`,
  * from 1, within that route; and `site`, the list of all the stops at its coordinates.
  */
 export class Plan {
@@ -22,7 +23,8 @@ export class Plan {
     Object.assign(this, view);
     this.routes = view.routes.map((route, position) => ({
       ...route,
-      stops: route.stops.map((stop, at) => ({ ...stop, route: position, number: at + 1 })),
+      colour: colour(route.number - 1),
+      stops: route.stops.map((stop, at) => ({ ...stop, route: position, number: at + 1, colour: colour(route.number - 1) })),
     }));
     this.unassigned = view.unassigned.map((stop) => ({ ...stop, route: NO_ROUTE }));
     this.stops = [...this.routes.flatMap((route) => route.stops), ...this.unassigned];
@@ -56,10 +58,26 @@ export class Plan {
     return joined(`${this.routes[stop.route].name}, stop ${stop.number}`, stop.clock);
   }
 
+  /** Like "+1.2 km · +6 min". */
+  differenceFrom(before) {
+    const seconds = (plan) => plan.routes.reduce((sum, route) => sum + (route.end - route.start), 0);
+    return joined(
+      signed(this.distance - before.distance, (distance) => this.lengthText(distance)),
+      seconds(before) + seconds(this) > 0 && signed(seconds(this) - seconds(before), lasting),
+      this.has_costs && `cost ${signed(this.cost - before.cost, amount)}`,
+    );
+  }
+
   lengthText(distance) {
     return this.in_metres ? kilometres(distance) : amount(distance);
   }
 }
 
-/** Without letter case and accents. */
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+/** Letters that are no other letter with an accent. */
+const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i" };
+
+/** Without letter case, accents and apostrophes. */
+function folded(text) {
+  const bare = text.toLowerCase().replace(/['‘’ʼ`´]/g, "").normalize("NFKD").replace(/\p{M}/gu, "");
+  return bare.replace(/[^\0-~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
+}

@@ -1,18 +1,22 @@
 // From a file or an example to a plan.
 
 import { get, getFile, post } from "../api.js";
-import { confirmed } from "../confirm.js";
-import { byId } from "../dom.js";
+import { chosen } from "../confirm.js";
+import { byId, say } from "../dom.js";
 import { reporting } from "../errors.js";
 import { chooseFile, saveFile } from "../files.js";
-import { review } from "../reading/dialog.js";
-import { NO_SETTINGS, readFile } from "../reading/read.js";
-import { cancelWork, rememberedDay, setDay, state, working } from "./day.js";
+import { review, unfinishedSettings } from "../reading/dialog.js";
+import { readFile, sourceOf } from "../reading/read.js";
+import { usualSite } from "../site/sites.js";
+import { typedNumber } from "../words.js";
+import { beginDay, cancelWork, onState, rememberedDay, setDay, state, working } from "./day.js";
 import { takeDrops } from "./drops.js";
 import { useTiles } from "./map.js";
 import { setUpResult, showNoPlan } from "./result.js";
+import { isSavedPlan, openSavedPlan } from "./saving.js";
+import { openUpdate } from "./updating.js";
 
-const form = byId("solve");
+const NO_TABLE = /\.(json|vrp|a?tsp)$/i;
 
 /** Whether the page has had something to show: after that, the example would only be in the way. */
 let hasBegun = false;
@@ -30,16 +34,13 @@ export function setUpPlanning() {
   setUpResult();
   byId("open-file").addEventListener("click", () => attempt(async () => openFile(await chooseFile())));
   byId("sample").addEventListener("click", () => attempt(saveSample));
-  byId("show-reading").addEventListener("click", () => attempt(() => reviewAndSolve(state.day)));
-  byId("review-failed").addEventListener("click", () => attempt(() => reviewAndSolve(failed)));
+  byId("show-reading").addEventListener("click", () => attempt(async () => solve(await review(state.day))));
+  byId("review-failed").addEventListener("click", () => attempt(async () => solve(await review(failed))));
   byId("cancel").addEventListener("click", cancelWork);
   for (const button of byId("examples").querySelectorAll("button")) {
     button.addEventListener("click", () => attempt(() => solveExample(button.value)));
   }
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    attempt(solveAgain);
-  });
+  onState(() => state.work && say("solve-error", ""));
   takeDrops((file) => attempt(() => openFile(file)));
   restoreDay();
 }
@@ -57,34 +58,18 @@ function restoreDay() {
   const day = rememberedDay();
   if (!day) return;
   hasBegun = true;
-  if (day.view) setDay(day);
-  else showNoPlan(`The plan for ${day.name} was too large to keep over a reload. Open the file again.`);
+  if (day.request) setDay(day);
+  else showNoPlan(`The plan for ${day.name} was too large to keep over a reload. Open its saved plan, or its file.`);
 }
 
 /** A table is shown as it was read before it is solved. Any other file is solved at once, if it can be. */
 async function openFile(file) {
   hasBegun = true;
-  const source = await read({ file, settings: NO_SETTINGS });
-  const { preview, error } = source.reading;
-  await solve(preview || error ? await review(source, { isNew: true }) : source);
-}
-
-async function reviewAndSolve(source) {
-  await solve(await review(source));
-}
-
-/** From the file as it is on disk now. After a reload the page has only what it read from it then. */
-async function solveAgain() {
-  const { day } = state;
-  if (!day.file) return solve(day);
-  const source = await read(day);
-  return solve(source.reading.error ? await review(source) : source);
-}
-
-function read({ file, settings }) {
-  return working({ kind: "solve", text: `Reading ${file.name}…` }, async (signal) => {
-    return { name: file.name, file, settings, reading: await readFile(file, settings, signal) };
-  });
+  if (await isSavedPlan(file)) return (await whatBecomesOfPlan(null)) && openSavedPlan(file);
+  const settings = NO_TABLE.test(file.name) ? {} : { site: await usualSite(), ...unfinishedSettings() };
+  const reading = await working({ kind: "solve", text: `Reading ${file.name}…` }, (signal) => readFile(file, settings, signal));
+  const isToBeSeen = reading.preview || reading.error;
+  await solve(isToBeSeen ? await review({ name: file.name, file, settings }, reading) : sourceOf(file, settings, reading));
 }
 
 async function solveExample(example) {
@@ -92,32 +77,42 @@ async function solveExample(example) {
   const name = `example-${example}.json`;
   const fetchExample = (signal) => get(`console/examples/${example}`, signal);
   const request = JSON.stringify(await working({ kind: "solve", text: `Reading ${name}…` }, fetchExample));
-  await solve({ name, file: new File([request], name), settings: NO_SETTINGS, reading: { request, warnings: [] } });
+  await solve({ name, file: new File([request], name), settings: {}, request, isExample: true });
 }
 
-/** `source` has a day's `name`, `file`, `settings` and `reading`. It is null if the user has thought better of it. */
+/** `source` is as `sourceOf` gives it, or null if the user has thought better of it. */
 async function solve(source) {
-  if (!source || !(await mayReplacePlan())) return;
-  const { name, file, settings, reading } = source;
+  const choice = source && (await whatBecomesOfPlan(source));
+  if (!choice) return;
+  if (choice === "update") return openUpdate(source);
   const plan = async (signal) => {
-    const response = await post("console/solve", { time_limit: form.elements.time_limit.value }, reading.request, signal);
-    setDay({ name, file, settings, reading, view: await response.json() });
+    const time_limit = typedNumber(byId("solve").elements.time_limit.value, "The time limit") ?? "";
+    const response = await post("console/solve", { time_limit }, source.request, signal);
+    beginDay({ ...source, view: await response.json() });
   };
   try {
-    await working({ kind: "solve", text: `Planning ${name}…` }, plan);
+    await working({ kind: "solve", text: `Planning ${source.name}…` }, plan);
   } catch (error) {
     if (error.name === "AbortError") return;
     failed = source;
     byId("review-failed").hidden = false;
-    error.message = `${name} was not planned: ${error.message}`;
+    error.message = `${source.name} was not planned: ${error.message}`;
     throw error;
   }
 }
 
-function mayReplacePlan() {
-  if (!state.day?.edit) return true;
-  const effect = `The stops that you moved by hand in ${state.day.name} will not stay where you put them.`;
-  return confirmed({ question: "Replace the edited plan?", effect, verb: "Replace it" });
+/** Resolves to "replace", "update" or null. The same file again may bring late orders for sheets that are out already. */
+function whatBecomesOfPlan(source) {
+  const { day } = state;
+  const mayUpdate = day && source && !source.isExample && !day.isExample;
+  const isWorkedOn = day && (day.isUnsaved || day.edited.length > 0 || day.view.now !== null);
+  if (!isWorkedOn && !(mayUpdate && source.name === day.name && source.file !== day.file)) return "replace";
+  const loss = day.isUnsaved ? `Your changes to ${day.name} are not saved, and a new plan loses them.` : "A new plan may move any order.";
+  return chosen({
+    question: `Replace the plan of ${day.name}?`,
+    effect: mayUpdate ? `${loss} If this is the same day, update its plan: edits stay, and few orders move.` : loss,
+    verbs: { replace: "Replace it", ...(mayUpdate && { update: "Update the plan" }) },
+  });
 }
 
 async function saveSample() {

@@ -1,31 +1,42 @@
 // Shows the day's plan in every part of the page.
 
 import { byId, el, figure, fill, say } from "../dom.js";
-import { amount, count, counted, elapsed, joined } from "../words.js";
+import { amount, count, counted, elapsed, joined, timeOfDay } from "../words.js";
+import { showFamiliarity } from "./again.js";
 import { onState, state } from "./day.js";
 import { showDownloads } from "./downloads.js";
-import { showEdit } from "./editing.js";
 import { showList } from "./list.js";
 import { clearMap, drawMap } from "./map.js";
 import { NO_ROUTE, Plan } from "./plan.js";
 import { selectRoute, selectStop, selection } from "./selection.js";
+import { showStep } from "./step.js";
 import { hideTimeline, showTimeline } from "./timeline.js";
 
 const SOLVERS = { policy: "Policy", "policy+search": "Policy and search", search: "Search" };
-const MOST_OPEN_WARNINGS = 2;
 
 let shownDay = null;
 let stopwatch = null;
+let lastFocused = null;
 
 export function setUpResult() {
   onState(() => {
     showWork();
     if (state.day === shownDay) return;
-    const isEdit = state.day.edit?.before === shownDay || shownDay?.edit?.before === state.day;
-    const keepsPlace = isEdit && shownDay !== null;
+    const isEdit = shownDay !== null && (state.day.before === shownDay || shownDay.before === state.day);
     shownDay = state.day;
-    showPlan(shownDay, keepsPlace);
+    showPlan(shownDay, isEdit);
   });
+  onState(() => state.work || keepFocus());
+  byId("result").addEventListener("focusin", ({ target }) => (lastFocused = target));
+  document.addEventListener("pointerdown", () => (lastFocused = null));
+}
+
+/** A control that was disabled, hidden or replaced has dropped the focus. It gets it back, or else the nearest one does. */
+function keepFocus() {
+  const isDropped = document.activeElement === document.body || !document.activeElement.checkVisibility();
+  if (!lastFocused || !isDropped) return;
+  const stop = byId("listing").querySelector("[aria-current]");
+  [lastFocused, stop, byId("undo"), byId("update-day")].find((control) => control?.checkVisibility())?.focus({ preventScroll: true });
 }
 
 /** While the service works on the next plan, this one can be neither edited nor saved. */
@@ -35,7 +46,7 @@ function showWork() {
   byId("result").dataset.work = state.work?.kind ?? "";
   byId("result").ariaBusy = state.work !== null;
   byId("downloads").disabled = state.work !== null;
-  byId("undo").disabled = state.work !== null;
+  for (const id of ["undo", "reprint"]) byId(id).disabled = state.work !== null;
   byId("listing").inert = state.work?.kind === "solve";
 }
 
@@ -55,12 +66,14 @@ export function showNoPlan(reason) {
 function showPlan(day, isEdit) {
   const plan = new Plan(day.view);
   const hadFocus = byId("listing").contains(document.activeElement);
-  const followed = isEdit ? plan.stop(day.edit?.stop ?? selection.stop?.id) : null;
+  const followed = isEdit ? plan.stop(day.step?.stop ?? selection.stop?.id) : null;
   Object.assign(selection, { route: NO_ROUTE, stop: null });
   for (const id of ["summary", "details"]) byId(id).hidden = false;
   showFigures(day, plan);
-  showWarnings([...day.reading.warnings, ...plan.warnings]);
-  showEdit(day);
+  showWarnings([...day.warnings, ...plan.warnings]);
+  showStep(day);
+  showFamiliarity(day);
+  byId("show-reading").hidden = !day.settings;
   showDownloads(plan);
   showList(plan, { keepView: isEdit });
   showTimeline(plan);
@@ -72,17 +85,20 @@ function showPlan(day, isEdit) {
 
 function showFigures(day, plan) {
   const late = plan.stops.filter((stop) => stop.late).length;
+  const served = plan.routes.reduce((sum, route) => sum + route.done.length, 0);
+  const isUnderWay = plan.now !== null;
   const figures = [
-    ["Distance", plan.lengthText(plan.distance)],
+    [isUnderWay ? "Distance left" : "Distance", plan.lengthText(plan.distance)],
     plan.has_costs && ["Cost", amount(plan.cost)],
     ["Routes", count(plan.routes.length)],
-    ["Stops served", count(plan.stops.length - plan.unassigned.length)],
+    isUnderWay && ["Served", count(served)],
+    [isUnderWay ? "To go" : "Stops served", count(plan.stops.length - plan.unassigned.length)],
     ["Unassigned", count(plan.unassigned.length), plan.unassigned.length > 0 && "fault"],
     late > 0 && ["Late", count(late), "fault"],
   ];
   fill(byId("figures"), figures.filter(Boolean).map(figure));
   say("day-name", day.name);
-  say("made-by", day.edit ? "Edited by hand" : madeBy(plan));
+  say("made-by", joined(plan.site, plan.date, isUnderWay && `as of ${timeOfDay(plan.now)}`, plan.solver ? madeBy(plan) : "Edited by hand"));
 }
 
 function madeBy({ solver, model_version, elapsed_ms }) {
@@ -91,7 +107,6 @@ function madeBy({ solver, model_version, elapsed_ms }) {
 
 function showWarnings(warnings) {
   byId("warnings").hidden = warnings.length === 0;
-  byId("warnings").open = warnings.length <= MOST_OPEN_WARNINGS;
-  say("warnings-count", counted(warnings.length, "warning"));
+  say("warnings-count", `${counted(warnings.length, "warning")}: ${warnings[0]}`);
   fill(byId("warnings-list"), warnings.map((message) => el("li", {}, message)));
 }

@@ -1,10 +1,10 @@
 // All about the selected stop: its order, the others at its address, what it breaks, and where it could go.
 
 import { el, fill } from "../dom.js";
-import { joined, lasting } from "../words.js";
-import { moveStop } from "./editing.js";
+import { counted, joined, lasting } from "../words.js";
+import { state } from "./day.js";
+import { moveStop, positionsOn, releaseStop } from "./editing.js";
 import { NO_ROUTE } from "./plan.js";
-import { othersOn, shortestDetour } from "./moves.js";
 import { selectStop } from "./selection.js";
 
 /** Each fits after a count, and alone. */
@@ -19,6 +19,9 @@ export const REASONS = {
   not_worth_it: "not worth their cost",
   not_in_plan: "on no route",
 };
+
+/** For the positions of the one card that is on show. */
+let asking = new AbortController();
 
 export function stopCard(plan, stop) {
   const facts = [
@@ -38,6 +41,7 @@ export function stopCard(plan, stop) {
     el("dl", {}, facts.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
     stop.site.length > 1 && neighbours(plan, stop),
     moveForm(plan, stop),
+    state.day.edited.includes(stop.id) && releasing(stop),
   );
 }
 
@@ -50,33 +54,41 @@ function neighbours(plan, stop) {
   return el("div", { class: "neighbours" }, el("small", {}, "Also at this address"), el("ul", {}, others.map(item)));
 }
 
+function releasing(stop) {
+  const what = stop.route === NO_ROUTE ? "It stays out" : "Its route keeps its stops and their order";
+  return el("small", {}, `${what} when you plan again. `, el("button", { class: "link", click: () => releaseStop(stop) }, "Release"));
+}
+
 /** A route's value is its position. Those past the plan's routes are the vehicles that stand idle. */
 function moveForm(plan, stop) {
-  const names = [...plan.routes.map((route) => route.name), ...plan.idle.map((vehicle) => vehicle.name)];
   const routes = el(
     "select",
     { change: showPositions, "aria-label": "Move to" },
-    names.map((name, route) => el("option", { value: route }, name)),
+    [...plan.routes, ...plan.idle].map(({ name, is_broken }, route) => !is_broken && el("option", { value: route }, name)),
     stop.route !== NO_ROUTE && el("option", { value: NO_ROUTE }, "Leave it out"),
   );
   const positions = el("select", { "aria-label": "Position" });
-  const others = () => othersOn(plan, Number(routes.value), stop);
 
-  function showPositions() {
-    const best = shortestDetour(plan, Number(routes.value), stop);
-    const labels = ["first", ...others().map((other) => `after ${other.id}`)];
-    const option = (label, at) => el("option", { value: at }, joined(label, plan.hasMap && at === best && "nearest"));
-    fill(positions, labels.map(option));
-    positions.value = best;
-    positions.disabled = labels.length === 1;
+  /** Until the service has answered, or if it fails to, a move goes to the best position all the same. */
+  async function showPositions() {
+    asking.abort();
+    const { signal } = (asking = new AbortController());
+    const route = Number(routes.value);
+    fill(positions, new Option(route === NO_ROUTE ? "" : "the best position", ""));
+    positions.disabled = route === NO_ROUTE;
+    const answer = route !== NO_ROUTE && (await positionsOn(plan, stop, route, signal).catch(() => null));
+    if (!answer || signal.aborted) return;
+    const verdict = (breaks, at) => (breaks ? `breaks ${counted(breaks, "rule")}` : at === answer.best && "best");
+    fill(positions, answer.positions.map(({ label, clock, breaks }, at) => new Option(joined(label, clock, verdict(breaks, at)), at)));
+    positions.value = answer.best;
   }
 
   function submit(event) {
     event.preventDefault();
-    moveStop(plan, stop, { route: Number(routes.value), before: others()[positions.value] ?? null });
+    moveStop(plan, stop, Number(routes.value), positions.value === "" ? null : Number(positions.value));
   }
 
-  routes.value = Math.max(0, stop.route);
+  routes.selectedIndex = Math.max(0, [...routes.options].findIndex(({ value }) => stop.route !== NO_ROUTE && Number(value) === stop.route));
   showPositions();
   return el("form", { class: "move", submit }, el("small", {}, "Move to"), routes, positions, el("button", {}, "Move"));
 }

@@ -1,8 +1,8 @@
 // Each vehicle's day along a clock: driving, visits, waits, breaks and reloads.
 
 import { byId, el, fill, svg } from "../dom.js";
-import { joined } from "../words.js";
-import { NO_ROUTE, colour } from "./plan.js";
+import { joined, timeOfDay } from "../words.js";
+import { NO_ROUTE } from "./plan.js";
 import { onSelection, selectStop, selection, toggleRoute } from "./selection.js";
 
 const HOUR = 3600;
@@ -18,13 +18,14 @@ const cursor = el("span", { class: "cursor" });
 /** The first and the last second on the axis, or null while no timeline is shown. */
 let span = null;
 
-const fractionAt = (time) => (time - span.start) / (span.end - span.start);
+const fractionAt = (time) => Math.max(0, time - span.start) / (span.end - span.start);
 
 export function showTimeline(plan) {
-  const isTimed = plan.routes.length > 0 && plan.routes.every((route) => route.start !== null);
+  const isTimed = plan.routes.length > 0 && plan.routes.some((route) => route.start !== null);
   if (!isTimed) return hideTimeline();
-  const start = Math.min(...plan.routes.map((route) => route.start));
-  span = { start, end: Math.max(start + 1, ...plan.routes.map((route) => route.end)) };
+  const timed = plan.routes.filter((route) => route.start !== null);
+  const start = Math.min(...timed.map((route) => Math.max(route.start, plan.now ?? 0)));
+  span = { start, end: Math.max(start + 1, ...timed.map((route) => route.end)) };
   byId("timeline").hidden = false;
   fill(rows, plan.routes.map((route, position) => row(plan, route, position)));
   const used = Object.entries(KINDS).filter(([kind]) => rows.querySelector(`path.${kind}`));
@@ -64,9 +65,9 @@ function row(plan, route, position) {
   };
   return el(
     "li",
-    { "--colour": colour(position) },
+    { "--colour": route.colour },
     el("button", { class: "link", click: () => toggleRoute(position, "timeline") }, route.name),
-    el("div", { class: "track", click, pointermove }, picture),
+    el("div", { class: "track", ...(route.stops.length > 0 && { click, pointermove }) }, picture),
   );
 }
 
@@ -86,11 +87,6 @@ function showAxis() {
   const ticks = Array.from({ length: Math.floor((span.end - first) / step) + 1 }, (_, at) => first + at * step);
   const labelled = ticks.filter((time) => (1 - fractionAt(time)) * axis.clientWidth >= LABEL_PIXELS);
   fill(axis, labelled.map((time) => el("span", { "--at": fractionAt(time) }, timeOfDay(time))));
-}
-
-function timeOfDay(time) {
-  const minutes = Math.floor((time % DAY) / 60);
-  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
 }
 
 function showSelection() {

@@ -2,7 +2,7 @@
 
 import { byId, fill, say } from "../dom.js";
 import { chooseFile } from "../files.js";
-import { slipsIn } from "./vehicles.js";
+import { rowsOf, slipsIn } from "./vehicles.js";
 
 const BREAK_PARTS = ["breakMinutes", "breakFrom", "breakBy"];
 
@@ -13,6 +13,13 @@ const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.va
 const rowOf = (item) => Object.fromEntries(inputsOf(item).map((input) => [input.dataset.part, valueOf(input)]));
 
 let fleetFile = null;
+/** The vehicles that the site supplies, or null. Typing begins from them, so that one more does not replace them all. */
+let sitesFleet = null;
+
+export function offerFleet(vehicles) {
+  sitesFleet = vehicles ?? null;
+  say("add-vehicle", sitesFleet ? "Change the fleet" : "Add vehicles");
+}
 
 export function givenFleet() {
   return { fleet: [...list.children].map(rowOf), fleetFile };
@@ -58,7 +65,9 @@ const tellForm = () => list.dispatchEvent(new Event("input", { bubbles: true }))
 byId("add-vehicle").addEventListener("click", () => {
   showFleetFile(null);
   const kinds = list.children.length;
-  list.append(vehicleItem(kinds ? { id: `kind ${kinds + 1}` } : {}));
+  const rows = sitesFleet && !kinds ? rowsOf(sitesFleet) : [kinds ? { id: `kind ${kinds + 1}` } : {}];
+  list.append(...rows.map(vehicleItem));
+  offerFleet(null);
   list.lastElementChild.querySelector("input").select();
   tellForm();
 });

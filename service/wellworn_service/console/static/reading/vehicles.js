@@ -1,15 +1,26 @@
-// From the rows of a typed fleet to a request's vehicles.
+// Between the rows of a typed fleet and a request's vehicles.
+
+import { timeOfDay } from "../words.js";
 
 const DAY = 24 * 3600;
 
 export function vehiclesOf(rows) {
   return rows.map((row) => {
-    const vehicle = { id: row.id, count: Number(row.count) };
-    if (row.capacity) vehicle.capacity = capacityOf(row.capacity);
+    const vehicle = { ...JSON.parse(row.otherRules || "{}"), id: row.id, count: Number(row.count) };
+    if (row.capacity) vehicle.capacity = row.capacity;
     const leaves = secondsOf(row.shiftStart || "00:00");
     if (row.shiftStart || row.shiftEnd) vehicle.shift = [leaves, row.shiftEnd ? nextAfter(leaves, row.shiftEnd) : leaves + DAY];
     if (row.breakMinutes) vehicle.breaks = [breakOf(row, vehicle.shift ?? [0, DAY])];
     return vehicle;
+  });
+}
+
+/** What a row has no field for stays in its `otherRules`. */
+export function rowsOf(vehicles) {
+  return vehicles.map(({ id, count = 1, capacity = "", shift, ...others }, at) => {
+    const isTypable = shift && shift[0] < DAY && shift[1] - shift[0] < DAY;
+    const times = isTypable && { shiftStart: timeOfDay(shift[0]), shiftEnd: timeOfDay(shift[1]), isOvernight: shift[1] > DAY };
+    return { id: id ?? at + 1, count, capacity, ...times, otherRules: JSON.stringify(isTypable ? others : { ...others, shift }) };
   });
 }
 
@@ -22,11 +33,6 @@ export function slipsIn({ shiftStart, shiftEnd, isOvernight, breakFrom, breakBy 
     shiftEnd: endsFirst && !isOvernight && "This is not after the start. For the next day, tick Overnight.",
     breakBy: isBreakBackwards && !isOverMidnight && "This is before the break may start.",
   };
-}
-
-function capacityOf(text) {
-  const amounts = text.split("/").map(Number);
-  return amounts.length > 1 ? amounts : amounts[0];
 }
 
 /** On a night shift, a break at 02:00 is on the next day. */
