@@ -155,7 +155,7 @@ def _can_carry(day, vehicle, trips, state):
             needs_goods = not is_paired and ("collect" not in stop or any(exact(stop.get("demand"))))
             if needs_goods or stop.get("release", 0) > day.request["now"]:
                 return False
-        if not set(state.on_board) <= set(trips[0]):
+        if not set(state.on_board) <= {*trips[0], *day.pickup_of, *day.delivery_of}:
             return False
         trips = [(*state.done, *trips[0]), *trips[1:]]
     rooms = exact(vehicle["capacity"])

@@ -224,7 +224,7 @@ class _Walk:
             if route["stops"] or set(route["stranded"]) != self.held:
                 yield f"is broken with {self.held}"
             return
-        if dropped := (self.held | van.bound) - set(present_trip(calls(route))):
+        if dropped := (self.held - set(present_trip(calls(route)))) | (van.bound - set(route["stops"])):
             yield f"does not finish its present trip with {dropped}"
         as_planned = route["stops"][:1] if van.keeps == "keep_first" else route["stops"]
         if [name for name in as_planned if name in van.promised] != van.promised:

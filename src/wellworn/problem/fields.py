@@ -121,7 +121,7 @@ class StopRules:
     needs_no_goods: Mapping[int, bool] = _of_stop(kind=Kind.UNSTORED)
     """It has a `collect` and no `demand`."""
     on_board: Mapping[int, bool] = _of_stop(kind=Kind.UNSTORED)
-    """It is the rest of a present trip: it is served whatever else is, and before its vehicle's next reload."""
+    """It is the rest of a present trip, and is always served: before the next reload, unless it is in a pair."""
     deadlines: Mapping[int, float] = _of_stop(kind=Kind.UNSTORED)
     """Service may start up to this time, after its last window, since it cannot be on time."""
 

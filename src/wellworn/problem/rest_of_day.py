@@ -81,6 +81,7 @@ class RestOfDay:
             on_board=dict.fromkeys(on_board, True),
             skills={stop: skills for stop, skills in rest.skills.items() if stop not in on_board},
             skip_costs={stop: price for stop, price in rest.skip_costs.items() if stop not in on_board},
+            needs_no_goods=dict.fromkeys(rest.needs_no_goods.keys() - on_board, True),
             releases={stop: time for stop, time in releases.items() if stop not in has_left_the_depot},
         )
 

@@ -112,10 +112,10 @@ def _load_faults(instance: Instance, cargo: Cargo, course: Course, route: Route)
     if instance.pickups and any(any(cargo.broken_pairs(trip)) for trip in trips):
         yield "a pickup and its delivery are not on one trip, in that order"
     if course.vehicle.outset is not None:
-        needs_no_depot = {*instance.on_board, *instance.needs_no_goods, *instance.pickups, *instance.pickups.values()}
-        if not needs_no_depot.issuperset(trips[0]):
+        single = [[stop for stop in trip if not cargo.is_paired(stop)] for trip in trips]
+        if not all(stop in instance.on_board or stop in instance.needs_no_goods for stop in single[0]):
             yield "a vehicle delivers what it has not loaded"
-        if any(stop in instance.on_board for trip in trips[1:] for stop in trip):
+        if any(stop in instance.on_board for trip in single[1:] for stop in trip):
             yield "a vehicle does not serve what is on board before its next reload"
     most = [max(loads) for loads in zip(*map(cargo.most, trips), strict=True)]
     rooms = instance.loads.capacities[course.kind].tolist()

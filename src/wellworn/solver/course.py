@@ -135,6 +135,9 @@ class Cargo:
         self._from_depot: list[list[int]] = from_depot.T.tolist()
         self._changes: list[list[int]] = changes.T.tolist()
 
+    def is_paired(self, stop: int) -> bool:
+        return stop in self._pickup_of or stop in self._delivery_of
+
     def at_departure(self, trip: list[int]) -> list[int]:
         return [sum(map(dimension.__getitem__, trip)) for dimension in self._from_depot]
 
