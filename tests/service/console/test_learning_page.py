@@ -38,14 +38,17 @@ def test_an_update_from_files_runs_to_the_gates_table(page, service):
 
     shown = page.locator("#tasks > li", has_text=HTML)
     expect(shown.get_by_role("progressbar")).to_be_visible()
+    expect(shown).to_contain_text("min left")
     expect(shown.get_by_role("table")).to_be_visible()
     (task,) = (task for task in service.http.get("/tasks").json()["tasks"] if task["name"] == HTML)
     assert task["state"] in ("passed", "rejected")
     expect(shown.locator(".badge")).to_have_text(task["state"])
     expect(shown.locator(".verdict")).to_have_text(task["reason"])
-    expect(shown.get_by_role("rowheader")).to_have_text([row["task"] for row in task["gate"]])
+    new, *old = task["gate"]
+    rows = [new, *(check | {"task": f"with {check['task']}"} for check in new["checks"]), *old]
+    expect(shown.get_by_role("rowheader")).to_have_text([row["task"] for row in rows])
     after = [float(text.rstrip("%")) / 100 for text in shown.locator("td:nth-of-type(2)").all_inner_texts()]
-    assert after == pytest.approx([row["gap_after"] for row in task["gate"]], abs=1e-4)
+    assert after == pytest.approx([row["gap_after"] for row in rows], abs=1e-4)
 
 
 @pytest.mark.parametrize("screen", [PHONE], ids=["phone"])

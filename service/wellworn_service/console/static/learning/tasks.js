@@ -7,14 +7,17 @@ import { reporting } from "../errors.js";
 import { PROBLEMS, joined, moment, percent } from "../words.js";
 
 const TONES = { running: "busy", promoted: "good", passed: "good", rejected: "alert", failed: "bad" };
-const STAGES = { references: "Making reference plans", training: "Training", gate: "Judging on every task" };
+const STAGES = { references: "Preparing the days", training: "Training", gate: "Judging on every task" };
 const METHODS = { "llr-bc": "LLR-BC", offer: "new base model" };
 
 export function showTasks(tasks, models) {
   const newestFirst = tasks.toReversed();
   const lastJudged = newestFirst.find((task) => task.gate);
   // Progress changes in place: a new element would swallow a click on Cancel.
-  const steady = newestFirst.map(({ progress, stage, ...task }) => ({ ...task, since: whatHappenedSince(task, models) }));
+  const steady = newestFirst.map(({ progress, stage, seconds_left, ...task }) => ({
+    ...task,
+    since: whatHappenedSince(task, models),
+  }));
   showEach(byId("tasks"), steady, (task) => taskItem(task, task.id === lastJudged?.id));
   newestFirst.forEach((task, at) => showProgress(byId("tasks").children[at], task));
 }
@@ -64,12 +67,13 @@ function progressBar(task) {
   );
 }
 
-function showProgress(item, { state, stage, progress }) {
+function showProgress(item, { state, stage, progress, seconds_left }) {
   const bar = item.querySelector("progress");
   if (!bar) return;
   bar.value = progress;
   const doing = state === "queued" ? "Waiting its turn" : (STAGES[stage] ?? "Starting");
-  bar.previousSibling.textContent = joined(doing, `${Math.floor(100 * progress)}%`);
+  const left = seconds_left && `up to ${Math.ceil(seconds_left / 60)} min left`;
+  bar.previousSibling.textContent = joined(doing, `${Math.floor(100 * progress)}%`, left);
 }
 
 /** The newest table is open, and closes the one before it. */
@@ -79,7 +83,8 @@ function gateTable(gate, isOpen) {
     ...[gap_before, gap_after, limit].map((gap) => el("td", {}, percent(gap))),
     el("td", { class: passed ? "passed" : "failed" }, passed ? "pass" : "fail"),
   ];
-  const rows = table(["Task", "Before", "After", "Limit", "Gate"], gate.map(row));
+  const withChecks = (each) => [each, ...(each.checks ?? []).map((check) => ({ ...check, task: `with ${check.task}` }))];
+  const rows = table(["Task", "Before", "After", "Limit", "Gate"], gate.flatMap(withChecks).map(row));
   if (isOpen) for (const other of byId("tasks").querySelectorAll("details")) other.open = false;
   const summary = `The gate: ${gate.filter((each) => each.passed).length} of ${gate.length} tasks pass`;
   return el("details", { class: "gate", open: isOpen }, el("summary", {}, summary), el("div", { class: "scroll" }, rows));
