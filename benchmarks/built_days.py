@@ -1,6 +1,6 @@
 """Seeded days with rules: whether stops are lost, how often the plan is optimal, and how the work grows.
 
-python -m benchmarks.built_days [lost] [optimal] [growth] [replan] [--days 1000] [--sizes 300 3000] [--keep FOLDER]
+python -m benchmarks.built_days [lost full optimal growth replan] [--days 1000] [--sizes 300 3000] [--keep FOLDER]
 
 Every plan goes through the tests' own checker. `--keep` saves the request of each day that falls short.
 """
@@ -17,6 +17,7 @@ import wellworn
 from benchmarks.one_core import restart_on_one_core
 from benchmarks.scale import alone
 from tests.support.built_days import ALL_RULES, DISPATCH_RULES, day_around_a_plan
+from tests.support.full_days import full_day
 from tests.support.oracle import best_score, score, small_day
 from tests.support.plans import faults
 
@@ -57,6 +58,17 @@ def lost(args):
             print(
                 f"| {name} | {slack:.0%} | {losing} of {args.days:,} | {time.monotonic() - began:.0f} s |", flush=True
             )
+
+
+def full(args):
+    """With an hour's window at most stops, and vans whose shifts and trips are all full."""
+    print("| full days of 40 to 250 stops | days that lose a stop | stops lost | time |\n|---|--:|--:|--:|")
+    sizes = np.linspace(40, 250, args.days).round().astype(int).tolist()
+    for slack in 0.2, 0.1, 0.05:
+        began = time.process_time()
+        losses = [len(solved(full_day(1000 + seed, size, slack))["unassigned"]) for seed, size in enumerate(sizes)]
+        days = f"{np.count_nonzero(losses)} of {args.days}"
+        print(f"| {slack:.0%} to spare | {days} | {sum(losses)} | {time.process_time() - began:.0f} s |", flush=True)
 
 
 def optimal(args):
@@ -109,7 +121,7 @@ def replan(args):
     print(f"| median of {len(seeds)} | {whole:.0f} ms | {one_order:.0f} ms | {one_order / whole:.2f} | {served} |")
 
 
-PARTS = {part.__name__: part for part in (lost, optimal, growth, replan)}
+PARTS = {part.__name__: part for part in (lost, full, optimal, growth, replan)}
 
 
 def main():

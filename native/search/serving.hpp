@@ -29,11 +29,14 @@ public:
         // From the highest rank that is missing, for as long as all of each can be served.
         for (int rank = INT_MAX; !serves_all() && highest_missing() < rank;) {
             rank = highest_missing();
-            if (might_all_fit(rank)) squeeze_in(rank);
+            if (!survey.is_small() && might_all_fit(rank)) squeeze_in(rank);
         }
         push_out(1);
-        const double iterations =
-            std::min({iterations_left(), PATIENCES_FOR_WEIGHING * budget.patience, MOST_FOR_WEIGHING});
+        const auto is_weighty = [&](int order) { return data.stops[order].weight > 1; };
+        const bool has_weights = std::any_of(survey.orders.begin(), survey.orders.end(), is_weighty);
+        if (survey.is_small() && !has_weights) return;
+        const double patiences = has_weights ? PATIENCES_FOR_WEIGHTS : 1;
+        const double iterations = std::min({iterations_left(), patiences * budget.patience, MOST_FOR_WEIGHING});
         for (int round = 0; round < WEIGHINGS; ++round) weigh(iterations / WEIGHINGS);
     }
 
@@ -42,8 +45,9 @@ private:
     static constexpr double MOST_AT_ONCE = 0.8;      // of those that are left
     static constexpr double FIRST_PATIENCE = 0.1;
     static constexpr double PATIENCES_FOR_ROADS = 4;
-    static constexpr double MOST_PATIENCE_FOR_SQUEEZING = 10'000;
-    static constexpr double PATIENCES_FOR_WEIGHING = 4;
+    static constexpr double PATIENCE_A_STOP = 60;  // these two for squeezing
+    static constexpr double MOST_PATIENCE = 10'000;
+    static constexpr double PATIENCES_FOR_WEIGHTS = 4;
     static constexpr double MOST_FOR_WEIGHING = 50'000;
     static constexpr int WEIGHINGS = 3;
     static constexpr int FEW_MISSING = 5;  // orders, and one more in six
@@ -113,7 +117,7 @@ private:
     }
 
     void squeeze_in(int least_rank) {
-        const Budget own = part_of_budget(std::min(budget.patience, MOST_PATIENCE_FOR_SQUEEZING));
+        const Budget own = part_of_budget(std::min({budget.patience, PATIENCE_A_STOP * data.size, MOST_PATIENCE}));
         if (own.iterations < 1 || is_out_of_time()) return;
         const Squeezed squeezed = squeeze(survey, result.outcome, least_rank, own, random.bits(), watch);
         result.iterations += squeezed.iterations;

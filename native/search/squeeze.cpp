@@ -1,7 +1,7 @@
 #include "search/squeeze.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 #include <vector>
 
 #include "search/strained_plan.hpp"
@@ -51,6 +51,10 @@ public:
             const double most = std::min(budget.iterations, last_progress + patiences * budget.patience);
             if (strained.empty() || movable.empty() || result.iterations >= most || watch.is_past(budget))
                 return result;
+            // A search that is stuck is melted now and then.
+            const double periods = (result.iterations - last_progress) / (PATIENCES * budget.patience);
+            const double melting = periods < 1 ? 0 : std::max(0.0, 1 - 3 * std::fmod(periods, 1));
+            heat = HEAT * (1 + MELTING * melting);
             search_a_round();
         }
     }
@@ -68,6 +72,7 @@ private:
     static constexpr double RISE = 1.05;  // in a round
     static constexpr double FALL = 0.97;
     static constexpr double HEAT = 0.25;
+    static constexpr double MELTING = 12;
     static constexpr double HOPELESS_CHANGE = 8;  // more than the inspector could take back
 
     static constexpr double FOCUS = 0.25;  // the share of ruins that begin at a strained route
@@ -85,6 +90,7 @@ private:
     std::vector<int> strained;  // routes
     std::vector<int> removed;   // orders
     double exchange_work = 0;
+    double heat = HEAT;
 
     double iterations() const { return double(plan.gauge.visits_measured + plan.gaps_weighed) / WORK_AN_ITERATION; }
     bool can_move(int stop) const {
@@ -158,7 +164,7 @@ private:
 
     // Whether the change was kept.
     bool iterate() {
-        const double allowed = HEAT * random.exponential();
+        const double allowed = heat * random.exponential();
         ruin();
         const bool is_kept = rebuild() && plan.cost_change() <= allowed;
         if (is_kept) {
@@ -219,7 +225,7 @@ private:
             const int number = plan.changed_routes()[k];
             if (random.chance(plan.routes[number].strain.total() > 0 ? 0.6 : 0.1)) plan.move_reloads(number);
         }
-        if (plan.cost_change() > HOPELESS_CHANGE) return false;
+        if (plan.cost_change() > HOPELESS_CHANGE + 4 * heat) return false;
         plan.inspect_changes();
         return true;
     }

@@ -15,6 +15,7 @@ from wellworn.policies.model import shipped_model
 from wellworn.problem.request import parse_request
 from wellworn.search.search import Search
 from wellworn.search.settings import SearchBudget
+from wellworn.solver.reasons import explain
 from wellworn.solver.solve import solve
 
 KINDS_OF_DAY = pytest.mark.parametrize("day", [plain_day, windowed_day, mixed_fleet_day])
@@ -58,9 +59,9 @@ def test_an_effort_ends_the_search_before_a_long_time_limit():
     assert solved(windowed_day(50, 0), effort=4, time_limit=300)["search"]["iterations"] <= 210
 
 
-def test_the_search_tries_longer_while_stops_are_left_out_unless_it_is_given_an_effort():
+def test_the_search_tries_longer_while_stops_are_left_out_unless_it_is_given_a_small_effort():
     request = one_van_too_few(200)
-    by_default, by_effort = solved(request), solved(request, effort=30)
+    by_default, by_effort = solved(request), solved(request, effort=29)
     assert by_default["search"]["iterations"] > by_effort["search"]["iterations"]
     assert set(reasons(by_default).values()) == set(reasons(by_effort).values()) == {"fleet_full"}
 
@@ -68,7 +69,8 @@ def test_the_search_tries_longer_while_stops_are_left_out_unless_it_is_given_an_
 def test_a_stop_is_out_of_time_only_if_more_time_could_help():
     request = one_van_too_few()
     request["stops"][0]["demand"] = 999
-    left_out = reasons(solved(request, time_limit=1e-9))
+    assert set(reasons(solved(request, time_limit=1e-9)).values()) == {"exceeds_capacity", "fleet_full"}
+    left_out = reasons(solve(parse_request(request), None, model_version=None, most_seconds=1e-9).to_dict())
     assert left_out.pop(1) == "exceeds_capacity"
     assert set(left_out.values()) == {"out_of_time"}
 
@@ -78,7 +80,16 @@ def test_a_limit_that_has_run_out_still_gets_a_valid_plan(day):
     request = day(500, 5) | {"options": {"time_limit": 1}}
     solution = solve(parse_request(request), shipped_model("cvrp"), model_version=1, started=time.monotonic() - 1.01)
     assert faults(request, solution.to_dict()) == []
-    assert {stop.reason for stop in solution.unassigned} <= {"out_of_time"}
+    assert solution.unassigned == []
+
+
+def test_stops_that_no_vehicle_can_serve_are_not_tried_on_every_vehicle_once_time_is_up():
+    stops = [{"x": 1000 + k, "y": 0, "demand": 99 if k % 2 else 1, "window": [0, 5]} for k in range(400)]
+    vehicles = [{"capacity": 10 + k} for k in range(50)]
+    search = Search(parse_request({"depot": {"x": 0, "y": 0}, "speed": 1, "stops": stops, "vehicles": vehicles}))
+    search.find_prospects(seconds=0)
+    found = [stop.reason for stop in explain(search, range(1, 401), ran_out_of_time=True)]
+    assert (set(found[1::2]), found[0], found[-2]) == ({"exceeds_capacity"}, "time_window", "out_of_time")
 
 
 @pytest.mark.parametrize("size", [60, 900])

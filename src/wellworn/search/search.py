@@ -29,6 +29,7 @@ _FEWEST_STOPS_TO_SPLIT = 200
 _ROUTES_A_REPEATABLE_PART = 8
 _STOPS_A_REPEATABLE_PART = 1000
 _MOST_PARTS = 8
+_NO_OBSTACLE = 5  # As in `Obstacle`.
 _CLOSED_IN_A_MAZE = 0.25
 _MAZE_PATIENCE = 3  # Times the usual.
 
@@ -87,6 +88,12 @@ class Search:
     def find_prospects(self, seconds: float = math.inf) -> Prospects:
         """Only the first call works them out. After so many seconds, it gives up stops that few vehicles can serve."""
         return Prospects(*self.day.prospects(seconds, self.check))
+
+    @property
+    def has_given_up_stops(self) -> bool:
+        """Whether `find_prospects` ran out of time."""
+        obstacles, is_hopeful = self.prospects
+        return bool(np.any(~is_hopeful & (obstacles == _NO_OBSTACLE)))
 
     def evaluate(
         self,

@@ -187,7 +187,7 @@ class Planning:
         if result.iterations and candidate.is_learned:
             solver = "policy+search"
         summary = SearchSummary(math.ceil(result.iterations), search.day.distance(start)) if result.iterations else None
-        ran_out_of_time = result.ran_out_of_time or candidate.start.is_cut_short
+        ran_out_of_time = result.ran_out_of_time or candidate.start.is_cut_short or search.has_given_up_stops
         return Planned(itineraries(result.outcome), solver, summary, ran_out_of_time, self._warnings)
 
     def _improve_tour(self, start: Itinerary, *, is_learned: bool) -> Planned:
