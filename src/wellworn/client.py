@@ -337,6 +337,7 @@ def _checked_plan(data: _Json) -> CheckedPlan:
         data,
         routes=[_route(route) for route in data["routes"]],
         unassigned=[_record(Unplanned, stop) for stop in data["unassigned"]],
+        history=data.get("history") and _record(HistorySummary, data["history"]),
         violations=[_record(Violation, violation) for violation in data["violations"]],
         warnings=[_record(PlanWarning, warning) for warning in data["warnings"]],
     )

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from wellworn.problem.instance import PlanWarning
 from wellworn.problem.plain import Problem
-from wellworn.problem.solution import Route
+from wellworn.problem.solution import HistorySummary, Route
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class CheckedPlan:
     metric: str
     problem: Problem
     warnings: list[PlanWarning]
+    history: HistorySummary | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The answer of `POST /check`, as JSON data."""
@@ -49,4 +50,6 @@ class CheckedPlan:
             "warnings": self.warnings,
         }
         records = {name: [dict(vars(entry)) for entry in entries] for name, entries in lists.items()}
-        return vars(self) | records | {"routes": [route.to_dict() for route in self.routes]}
+        answer = vars(self) | records | {"routes": [route.to_dict() for route in self.routes]}
+        history = answer.pop("history")
+        return answer if history is None else answer | {"history": dict(vars(history))}

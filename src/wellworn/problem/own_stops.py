@@ -83,6 +83,7 @@ def without_own_stops(route: Route) -> Route:
         service_starts=[route.service_starts[position] for position in positions],
         waits=np.bincount(users_before[:-1], route.waits)[: len(positions)].tolist(),
         late=late if any(late) else None,
+        arrival_ranges=route.arrival_ranges and [route.arrival_ranges[position] for position in positions],
         breaks=route.breaks and [replace(rest, after=users_before[rest.after]) for rest in route.breaks],
         reloads=route.reloads and [replace(reload, after=users_before[reload.after]) for reload in route.reloads],
         fetches=_fetches(route.stops, users_before, route.service_starts) or None,

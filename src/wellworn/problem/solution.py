@@ -61,7 +61,8 @@ class Route:
 
     `unit` comes only with `vehicles`. `start`, `service_starts`, `waits` and `duration` come only with
     travel times, and are seconds. `breaks`, `reloads` and `late` come only where the route has some. `load` is the
-    most that is on board at once.
+    most that is on board at once. `arrival_ranges` come only with a site's recorded times: on nine days of ten, the
+    vehicle reaches a stop between its two.
 
     A vehicle that is under way has `done`, its served stops, and `done_reloads` among those. Its `start` is when it
     left, and its other figures are of what is left. If it is `broken`, `stranded` has the stops whose goods it holds.
@@ -80,6 +81,7 @@ class Route:
     breaks: list[TakenBreak] | None = None
     reloads: list[Reload] | None = None
     late: list[float] | None = None
+    arrival_ranges: list[list[float]] | None = None
     fetches: list[Fetch] | None = None
     done: list[str | int] | None = None
     done_reloads: list[int] | None = None

@@ -12,20 +12,26 @@ from wellworn.search.search import Evaluation, Itinerary, Search
 from wellworn.solver.course import Cargo
 from wellworn.solver.drivers import Assignment
 
+Departures = Sequence[float | None]
+"""For each route, when it leaves, or None for its cheapest time. If there are none, all leave at that."""
+
 _CARGOS: WeakKeyDictionary[Instance, Cargo] = WeakKeyDictionary()
 
 
-def report_routes(search: Search, assignments: Sequence[Assignment]) -> list[Route]:
-    return [route for route, _ in evaluate_routes(search, assignments)]
+def report_routes(search: Search, assignments: Sequence[Assignment], departures: Departures = ()) -> list[Route]:
+    return [route for route, _ in evaluate_routes(search, assignments, departures)]
 
 
-def evaluate_routes(search: Search, assignments: Sequence[Assignment]) -> list[tuple[Route, Evaluation]]:
+def evaluate_routes(
+    search: Search, assignments: Sequence[Assignment], departures: Departures = ()
+) -> list[tuple[Route, Evaluation]]:
     """Each route must have stops. Its cost is by the caller's prices, whatever the objective."""
     if not assignments:
         return []
     vehicles = search.instance.vehicles
     prices = {position: own_prices(vehicles[position]) for position in {each.vehicle for each in assignments}}
-    evaluations = search.evaluate([each.route for each in assignments], [prices[each.vehicle] for each in assignments])
+    routes = [each.route for each in assignments]
+    evaluations = search.evaluate(routes, [prices[each.vehicle] for each in assignments], departures=departures)
     return [
         (_route(search, each, evaluation), evaluation)
         for each, evaluation in zip(assignments, evaluations, strict=True)

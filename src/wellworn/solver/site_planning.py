@@ -39,21 +39,23 @@ class SitePlan(NamedTuple):
 
 
 def plan_at_site(
-    search: Search,
-    plan_cheapest: Callable[[float], Planned],
+    instance: Instance,
+    plan_cheapest: Callable[[float], tuple[Search, Planned]],
     history: History,
     weights: Arrays,
     started: float,
     most_seconds: float,
 ) -> SitePlan:
-    """`plan_cheapest` plans without habits, within limits that count from the `time.monotonic()` that it is given."""
-    instance = search.instance
+    """`plan_cheapest` plans without habits, within limits that count from the `time.monotonic()` that it is given.
+
+    It also returns the day as it has planned it, with the margins that habits must then keep.
+    """
     options = instance.options
     history = history.before(instance.date)
     summary = HistorySummary(history.site, len(history))
     if not history:
-        planned = _warned(plan_cheapest(started), "no_driven_days", _no_days(instance))
-        return SitePlan(planned, assign(search, planned.routes), summary)
+        search, planned = plan_cheapest(started)
+        return SitePlan(_warned(planned, "no_driven_days", _no_days(instance)), assign(search, planned.routes), summary)
 
     deadline = started + min(options.time_limit or most_seconds, most_seconds) - _ANSWER_S_A_STOP * instance.size
     memory = Memory(Today.of_request(instance), history)
@@ -61,7 +63,7 @@ def plan_at_site(
     has_time = deadline - time.monotonic() > 2 * _HABITS_S_A_STOP * instance.size
     prices = habit_prices(memory, partial(probabilities, weights)) if wants_habits and has_time else None
     for_habits = _HABITS_SHARE * (deadline - time.monotonic()) if prices and options.time_limit else 0
-    planned = plan_cheapest(started - max(0, for_habits))
+    search, planned = plan_cheapest(started - max(0, for_habits))
     assignments = assign(search, planned.routes)
     if prices and assignments:
         assignments, extra = make_familiar(search, assignments, prices, memory.visits.known_drivers, deadline)
@@ -70,6 +72,17 @@ def plan_at_site(
         planned = _warned(planned, "habits_skipped", "the time limit is too short to follow the site's habits")
     shares = familiarity(memory, history, [_driven(instance, each) for each in assignments])
     return SitePlan(planned, assignments, replace(summary, **shares._asdict()))
+
+
+def summarise(instance: Instance, history: History, assignments: list[Assignment]) -> HistorySummary:
+    """How familiar a given plan is."""
+    history = history.before(instance.date)
+    summary = HistorySummary(history.site, len(history))
+    if not history:
+        return summary
+    memory = Memory(Today.of_request(instance), history)
+    shares = familiarity(memory, history, [_driven(instance, each) for each in assignments])
+    return replace(summary, **shares._asdict())
 
 
 def _no_days(instance: Instance) -> str:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from wellworn.policies.habit.decoder import habit_weights
@@ -11,15 +12,17 @@ from wellworn.policies.model import Model
 from wellworn.problem.instance import Instance
 from wellworn.problem.limits import default_limits
 from wellworn.problem.rest_of_day import OwnStop, RestOfDay
-from wellworn.problem.solution import Solution
+from wellworn.problem.solution import Route, Solution
 from wellworn.problem.validation import refusal
 from wellworn.search.search import Itinerary, Search
 from wellworn.sites.history import History
 from wellworn.sites.times.timing import with_learned_times
 from wellworn.solver.allowances import with_allowances
 from wellworn.solver.check import check
-from wellworn.solver.drivers import Assignment, assign
+from wellworn.solver.drivers import assign
+from wellworn.solver.margins import plan_with_margins
 from wellworn.solver.planning import Planned, Planning
+from wellworn.solver.punctuality import early_departures, lateness_warnings, with_arrival_ranges
 from wellworn.solver.reasons import explain
 from wellworn.solver.report import report_routes
 from wellworn.solver.site_planning import plan_at_site
@@ -67,35 +70,38 @@ def solve(
     rest = RestOfDay(timing.instance)
     search = Search(with_allowances(rest.instance, is_cancelled), is_cancelled)
 
-    def plan_cheapest(since: float) -> Planned:
-        return Planning(search, model, device, since, most_seconds).run()
+    def plan(day: Search, since: float) -> Planned:
+        return Planning(day, model, device, since, most_seconds).run()
 
     summary = None
     if instance.site is None:
-        planned = plan_cheapest(started)
+        planned = plan(search, started)
         assignments = assign(search, planned.routes)
     else:
         history = history or History(instance.site)
+        plan_cheapest = partial(plan_with_margins, search, timing.variation, plan)
         weights = habit_weights(habit_model)
-        planned, assignments, summary = plan_at_site(search, plan_cheapest, history, weights, started, most_seconds)
+        planned, assignments, summary = plan_at_site(
+            search.instance, plan_cheapest, history, weights, started, most_seconds
+        )
         summary = replace(summary, times=timing.source, model_version=habit_version)
     search.check()
-    solution = _checked_solution(search, planned, assignments, model_version)
+    routes = report_routes(search, assignments, early_departures(search, assignments, timing.variation))
+    routes = with_arrival_ranges(search.instance, assignments, routes, timing.variation)
+    solution = _checked_solution(search, planned, routes, model_version)
+    of_lateness = lateness_warnings(search.instance, assignments, routes, timing.variation)
     return replace(
         solution,
         routes=[rest.route_of(route) for route in solution.routes],
         unassigned=[stop for stop in solution.unassigned if not isinstance(stop.id, OwnStop)],
-        warnings=instance.warnings + far_places(instance) + solution.warnings,
+        warnings=instance.warnings + far_places(instance) + solution.warnings + of_lateness,
         history=summary,
         elapsed_ms=round(1000 * (time.monotonic() - started), 3),
     )
 
 
-def _checked_solution(
-    search: Search, planned: Planned, assignments: list[Assignment], model_version: int | None
-) -> Solution:
+def _checked_solution(search: Search, planned: Planned, routes: list[Route], model_version: int | None) -> Solution:
     instance = search.instance
-    routes = report_routes(search, assignments)
     left_out = _left_out(instance, planned.routes)
     solution = Solution(
         routes=routes,

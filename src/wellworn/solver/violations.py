@@ -13,7 +13,7 @@ from wellworn.problem.solution import Route
 from wellworn.search.fleet import NONE
 from wellworn.search.search import Search
 from wellworn.solver.drivers import Assignment
-from wellworn.solver.report import evaluate_routes, peak_loads
+from wellworn.solver.report import Departures, evaluate_routes, peak_loads
 
 _OF_A_STOP = {
     "not_loaded": "stop {stop!r} needs goods from the depot, where the vehicle has not been since it left",
@@ -36,9 +36,10 @@ class CheckedRoute(NamedTuple):
     violations: list[Violation]
 
 
-def check_routes(search: Search, assignments: Sequence[Assignment]) -> list[CheckedRoute]:
+def check_routes(search: Search, assignments: Sequence[Assignment], departures: Departures = ()) -> list[CheckedRoute]:
     checked = []
-    for assignment, (route, evaluation) in zip(assignments, evaluate_routes(search, assignments), strict=True):
+    evaluated = evaluate_routes(search, assignments, departures)
+    for assignment, (route, evaluation) in zip(assignments, evaluated, strict=True):
         violations: list[Violation] = []
         for found in sorted(evaluation.violations, key=lambda found: found.fault in _OF_A_ROUTE):
             if found.fault == "capacity":

@@ -21,6 +21,8 @@ from wellworn.solver.allowances import with_allowances
 from wellworn.solver.drivers import assignment_of
 from wellworn.solver.edited.drivers import choose_units, choose_vehicles, fleet_violations, on_vehicles_under_way
 from wellworn.solver.edited.promises import against_the_past, broken_promises
+from wellworn.solver.punctuality import early_departures, with_arrival_ranges
+from wellworn.solver.site_planning import summarise
 from wellworn.solver.violations import check_routes
 from wellworn.solver.warnings import far_places
 
@@ -45,9 +47,14 @@ def check_plan(
     violations += broken_promises(day, ahead)
     reported = [_empty_route(instance, route) for route in given]
     assignments = [assignment_of(search, route) for route in ahead.values()]
-    for number, checked in zip(ahead, check_routes(search, assignments), strict=True):
-        reported[number] = rest.route_of(checked.route)
-        violations += [replace(violation, route=number) for violation in checked.violations]
+    checked = check_routes(search, assignments, early_departures(search, assignments, timing.variation))
+    ranged = with_arrival_ranges(day, assignments, [each.route for each in checked], timing.variation)
+    for number, timed_route, found in zip(ahead, ranged, checked, strict=True):
+        reported[number] = rest.route_of(timed_route)
+        violations += [replace(violation, route=number) for violation in found.violations]
+    summary = None
+    if instance.site is not None:
+        summary = replace(summarise(day, history or History(instance.site), assignments), times=timing.source)
 
     served = {stop for route in ahead.values() for stop in route.stops}
     left_out = [place for place, name in enumerate(day.ids, 1) if place not in served and not isinstance(name, OwnStop)]
@@ -62,6 +69,7 @@ def check_plan(
         metric=instance.metric,
         problem=instance.problem,
         warnings=instance.warnings + far_places(instance) + (day.warnings if day.now is not None else []),
+        history=summary,
     )
 
 
