@@ -4,7 +4,7 @@ The sites are `planner`, `amazon` and two generated businesses. `planner` comes 
 Each is learned as an update learns it, from the days before its test days, with no gate. A gap is 1 less the chance
 that the policy gives to what was driven on the test days. Errors are standard errors over the seeds.
 
-python -m benchmarks.sites_in_turn DATA_FOLDER [--seeds 3] [--methods llr-bc fine-tuning ewc]
+python -m benchmarks.sites_in_turn DATA_FOLDER [--seeds 3] [--steps 300] [--methods llr-bc fine-tuning ewc]
 """
 
 import argparse
@@ -33,6 +33,7 @@ from wellworn.learning.lessons import (
     lessons_of,
     steps_of,
 )
+from wellworn.learning.trainer import TrainingBudget
 from wellworn.policies.model import shipped_file, shipped_model
 from wellworn.problem.request import parse_request
 from wellworn.sites.history import History
@@ -89,7 +90,7 @@ def percent_missed(model, site):
     return 100 * np.mean(shares)
 
 
-def learn_in_turn(sites, method, seed, first_buffer, base_steps):
+def learn_in_turn(sites, method, seed, steps, first_buffer, base_steps):
     """The shipped model, and the model after each site. The buffer is shared with the base model's patterns."""
     models = [shipped_model("cvrp")]
     buffer = MemoryBuffer(first_buffer.capacity, first_buffer.experiences(), first_buffer.seen)
@@ -102,7 +103,7 @@ def learn_in_turn(sites, method, seed, first_buffer, base_steps):
             name=site.name,
             method=method,
             buffer=only(buffer, habits=True),
-            budget=imitation_budget(site.lessons, seconds=None),
+            budget=TrainingBudget(steps=steps) if steps else imitation_budget(site.lessons, seconds=None),
             seed=len(sites) * seed + position,
             state=state,
         )
@@ -118,6 +119,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--methods", nargs="+", default=["llr-bc", "fine-tuning", "ewc"])
+    parser.add_argument("--steps", type=int, help="for each site; by default as many as an update may take")
     args = parser.parse_args()
     planner = real_site(args.folder, "planner")
     others = [real_site(args.folder, "amazon"), *map(generated_site, GENERATED_SEEDS)]
@@ -135,7 +137,7 @@ def main():
         runs = []
         for seed in range(args.seeds):
             sites = [planner, *(others[position] for position in ORDERS[seed % len(ORDERS)])]
-            models = learn_in_turn(sites, method, seed, first_buffer, base_steps)
+            models = learn_in_turn(sites, method, seed, args.steps, first_buffer, base_steps)
             metrics = sequence_metrics([[100 * gap(model, site) for site in sites] for model in models])
             learned, later = (percent_missed(models[done], planner) for done in (1, 3))
             runs.append([metrics["AP"], metrics["AF"], metrics["APl"], learned, later - learned])
