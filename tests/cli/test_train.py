@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from wellworn.archive import unpack
 from wellworn.cli.main import main
 from wellworn.learning.base_model import base_tasks
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.evaluation.sets import unpack_sets
 from wellworn.learning.trainer import Trainer
+from wellworn.policies.habit.decoder import shipped_weights
 from wellworn.policies.model import Model, shipped_model
 
 
@@ -86,3 +88,14 @@ def test_it_goes_on_from_a_model_and_widens_it(tmp_path, trained):
 def test_options_that_do_not_fit_the_model_are_refused(tmp_path, trained, options, message):
     result = train(tmp_path / "out", "--from", trained, *options)
     assert (result.exit_code, message in result.stderr, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_the_habit_policy_is_trained_the_same_every_time(tmp_path):
+    options = ["train", "--part", "habit", "--businesses", "1", "--steps", "3", "--out"]
+    for folder in "first", "second":
+        result = CliRunner().invoke(main, [*options, str(tmp_path / folder)])
+        assert result.exit_code == 0, result.output
+    first, second = ((tmp_path / folder / "model.safetensors").read_bytes() for folder in ("first", "second"))
+    assert first == second
+    assert unpack("habit policy", first)[1].keys() == shipped_weights().keys()
+    assert "takes no --problem" in train(tmp_path, "--part", "habit").output

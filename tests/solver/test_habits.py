@@ -114,6 +114,27 @@ def test_an_earlier_plans_vans_come_before_the_usual_ones():
     assert {route["unit"]: route["stops"] for route in answer["routes"]} == {3: halves[0], 1: halves[1]}
 
 
+def test_new_addresses_are_served_zone_by_zone_in_the_usual_order():
+    order = ["C", "A", "E", "B", "F", "D"]
+
+    def day(seed):
+        rng = random.Random(seed)
+        stops = [
+            {"id": f"{zone}{k}", "zone": zone, "x": 100 * (ord(zone) % 3 + rng.random()), "y": rng.uniform(0, 100)}
+            for zone in order
+            for k in range(6)
+        ]
+        return {
+            "depot": {"x": 0, "y": 0},
+            "stops": sorted(stops, key=lambda stop: (order.index(stop["zone"]), stop["x"])),
+        }
+
+    bodies = [day(n) | {"date": date_of(n), "routes": [[stop["id"] for stop in day(n)["stops"]]]} for n in range(10)]
+    history = History("north", [parse_driven_day(body)[0] for body in bodies])
+    (tour,) = stops_of(at_site(day(10), history, habit_budget=1))
+    assert [name[0] for name in tour] == [zone for zone in order for _ in range(6)]
+
+
 def test_customers_with_no_coordinates_are_known_by_name():
     points = [(place["x"], place["y"]) for place in [ring(12)["depot"], *ring(12)["stops"]]]
     request = {

@@ -1,8 +1,10 @@
 """`wellworn train`: make a base model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import click
 from tqdm import tqdm
@@ -31,10 +33,10 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--part",
-    type=click.Choice(get_args(Part)),
+    type=click.Choice([*get_args(Part), "habit"]),
     default="plain",
     show_default=True,
-    help="What to train: the policy for plain days, or the start of days with rules.",
+    help="What to train: the policy for plain days, the start of days with rules, or the habit policy.",
 )
 @click.option(
     "--hidden",
@@ -48,6 +50,13 @@ if TYPE_CHECKING:
     default=5000,
     show_default=True,
     help="Optimiser steps. 0 keeps the weights, and makes the buffer and the evaluation sets anew.",
+)
+@click.option(
+    "--businesses",
+    type=click.IntRange(1, 10_000),
+    default=600,
+    show_default=True,
+    help="Generated businesses that the habit policy learns from. Each takes 8 MB.",
 )
 @click.option("--batch-stops", type=click.IntRange(1), help="Stops a step. A GPU needs 10,000 or more to pay.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
@@ -69,9 +78,10 @@ def command(
     problem: Problem | None,
     policy: str | None,
     origin: Path | None,
-    part: Part,
+    part: Part | Literal["habit"],
     hidden: tuple[int, int] | None,
     steps: int,
+    businesses: int,
     batch_stops: int | None,
     seed: int,
     threads: int,
@@ -79,12 +89,17 @@ def command(
     evaluation_size: int,
     out: Path | None,
 ) -> None:
-    """Train a base model on generated days, with REINFORCE."""
+    """Train a base model on generated days: with REINFORCE, or the habit policy by imitation."""
     import torch
 
     from wellworn.learning.base_model import base_trainer
 
     torch.set_num_threads(threads)
+    if part == "habit":
+        if problem or policy or origin or hidden or batch_stops:
+            raise InputError("--part: the habit policy takes no --problem, --policy, --from, --hidden or --batch-stops")
+        _train_habits(out or Path("habit"), businesses, steps, seed, device)
+        return
     start = _start(problem, policy, origin, seed)
     if hidden is not None:
         start = _widened(start, hidden, seed)
@@ -93,8 +108,7 @@ def command(
     folder = out or Path(f"{start.architecture}-{start.problem}")
     checkpoint = folder / _checkpoint_name(start, steps, seed, batch_stops, part)
     is_trained = origin is not None if part == "plain" else part in start.parts
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
+    with _writing_to(folder):
         model = start
         if steps:
             trainer = base_trainer(
@@ -111,6 +125,26 @@ def command(
         write(folder / "model.safetensors", model.to_bytes())
         if evaluation_size:
             _write_buffer_and_evaluation(model, folder, evaluation_size, threads)
+
+
+def _train_habits(folder: Path, businesses: int, steps: int, seed: int, device: str) -> None:
+    from wellworn.learning.base_habits import business_steps, train
+    from wellworn.policies.devices import torch_device
+    from wellworn.policies.habit.decoder import packed
+
+    device = str(torch_device(device))
+    with _writing_to(folder):
+        examples = [business_steps(number) for number in tqdm(range(businesses), desc="driving", unit="business")]
+        with tqdm(desc="training", total=steps, unit="step") as bar:
+            weights = train(examples, steps=steps, seed=seed, device=device, on_step=bar.update)
+        write(folder / "model.safetensors", packed(weights))
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from error
     click.echo(folder)

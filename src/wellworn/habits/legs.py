@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.habits.memory import ALIKE, GROUP_VIEWS, LONG, RECENT, Level, Memory
+from wellworn.habits.memory import ALIKE, GROUP_VIEWS, LONG, RECENT, SAME_COMPANY, SAME_LOADS, Level, Memory
 from wellworn.habits.steps import ANOTHER, DEPOT, FEATURES, WIDTH, Features
 from wellworn.habits.today import Points, Today
 from wellworn.habits.zones import ZONE_FEATURES, Zones
@@ -32,7 +32,7 @@ def offer_legs(memory: Memory) -> Offer:
     places = np.pad(candidates, ((0, 0), (1, 0)))
     origins = stops[:, None]
 
-    by_customer = memory.customers.shares(stops, candidates, memory.views)
+    by_customer = memory.customers.shares(stops, candidates, _customer_weights(memory, candidates))
     profiles = np.vstack([_profiles(by_customer), _loads(memory)])
     of_legs = [
         *by_customer.reshape(-1, *places.shape),
@@ -80,12 +80,28 @@ def _first_distinct(proposals: Ints, count: int) -> Ints:
     return np.take_along_axis(distinct, np.argsort(distinct == 0, axis=1, kind="stable")[:, :count], axis=1)
 
 
+def _customer_weights(memory: Memory, candidates: Ints) -> Features:
+    """Two views are each stop's own: the dates on which its companions ordered as today, and those with like loads."""
+    customers = memory.customers
+    weights = customers.weights(memory.views)
+    weights[..., SAME_LOADS] *= np.exp(-8 * customers.load_changes(memory.today.loads))
+
+    groups = customers.groups[1:]
+    others = customers.groups[candidates]
+    is_seen = customers.is_seen[others].astype(np.float32)
+    trips_together = is_seen * (customers.trips[others] == customers.trips[groups, None])
+    closeness = (trips_together @ memory.views[:, LONG]) / (is_seen @ memory.views[:, LONG] + 0.1)
+    company = ((closeness[:, None] @ is_seen)[:, 0] + 0.1) / (closeness.sum(axis=1, keepdims=True) + 0.1)
+    weights[groups, :, SAME_COMPANY] *= company**6
+    return weights
+
+
 def _by_group(memory: Memory, level: Level, candidates: Ints) -> list[Features | Bools | int]:
     """How the two stops' zones or squares stood to each other, and whether they are the same one."""
     if not len(level.recurring) and len(level.first_stops) == 1:
         return [0] * (5 * GROUP_VIEWS + 1)
     stops = np.arange(1, len(candidates) + 1)
-    shares = level.shares(stops, candidates, memory.views[:, :GROUP_VIEWS])[[0, 1, 2, 3, 6]]
+    shares = level.shares(stops, candidates, level.weights(memory.views[:, :GROUP_VIEWS]))[[0, 1, 2, 3, 6]]
     groups = level.groups[np.pad(candidates, ((0, 0), (1, 0)))]
     is_same = (groups == level.groups[stops, None]) & (groups != level.groups[0])
     return [*shares.reshape(-1, *groups.shape), is_same]

@@ -20,10 +20,10 @@ DATES = 64
 
 _LATEST_DATES = 42
 
-LONG, RECENT, WEEKDAY, ALIKE, LATEST, LATEST_WEEKDAY, WHOLE_TRIPS = range(7)
+LONG, RECENT, WEEKDAY, ALIKE, LATEST, LATEST_WEEKDAY, SAME_COMPANY, SAME_LOADS = range(8)
 """The views: ways to weigh the earlier dates and their trips."""
 
-_TRIP_POWERS = np.array([1, 2, 2, 2, 1, 1, 8], dtype=np.float32)
+_TRIP_POWERS = 1, 2, 2, 2, 1, 1, 6, 3
 """In each view, a trip counts by the share of it that recurs today, to this power."""
 
 GROUP_VIEWS = 3
@@ -124,23 +124,37 @@ class Level:
         sums = np.bincount(self._standing_trips, of_groups[self._standing_groups])
         return self._table(sums[self._standing_trips], 0, np.float32)
 
-    def shares(self, origins: Ints, others: Ints, views: Features) -> Features:
+    def weights(self, views: Features) -> Features:
+        """[groups, dates, views], of the first so many views."""
+        shares = self._recurring_shares
+        by_view = [views[:, view] * shares**power for view, power in enumerate(_TRIP_POWERS[: views.shape[1]])]
+        return np.stack(by_view, axis=-1)
+
+    def load_changes(self, loads: Floats) -> Features:
+        """For the trip that a group was on, by what share the loads of its recurring stops differ today."""
+        now = (np.bincount(self.groups, loads) / np.bincount(self.groups))[self._standing_groups]
+        then = self._visits.loads[self._standing_visits]
+        trips = self._standing_trips
+        changes = np.bincount(trips, np.abs(now - then)) / (np.bincount(trips, np.maximum(now, then)) + _TINY)
+        return self._table(changes[trips], 0, np.float32)
+
+    def shares(self, origins: Ints, others: Ints, weights: Features) -> Features:
         """How stops [m] stood to other stops [m, k] in each view: [7, views, m, 1 + k], the depot first.
 
         Of the dates that had both, the shares on which the other came next, just before, later and earlier on the
         same trip. Then, of the dates that had the origin, the first two again. Last, how much evidence there is.
         """
-        counts = np.empty((len(origins), 5, 1 + others.shape[1], views.shape[1]), dtype=np.float32)
+        counts = np.empty((len(origins), 5, 1 + others.shape[1], weights.shape[-1]), dtype=np.float32)
         for first in range(0, len(origins), _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
-            counts[rows] = self._counts(self.groups[origins[rows]], self.groups[others[rows]], views)
+            counts[rows] = self._counts(self.groups[origins[rows]], self.groups[others[rows]], weights)
         by_relation = np.ascontiguousarray(counts.transpose(1, 3, 0, 2))
         both = by_relation[4]
         of_both = by_relation[:4] / (both + _TINY)
         of_origin = by_relation[:2] / (both[..., :1] + _TINY)
         return np.concatenate([of_both, np.sqrt(of_origin), np.sqrt(np.sqrt(both))[None]])
 
-    def _counts(self, origins: Ints, others: Ints, views: Features) -> Features:
+    def _counts(self, origins: Ints, others: Ints, weights: Features) -> Features:
         """[m, 5, 1 + k, views]. The depot is later than a stop by the share of its trip that is behind it."""
         relations = np.empty((len(origins), 5, 1 + others.shape[1], self._shape[1]), dtype=np.float32)
         relations[:, :, 0] = self._to_depot[origins]
@@ -148,8 +162,7 @@ class Level:
         gaps = (self.ranks[others] - self.ranks[origins, None]) * is_together
         for relation, holds in enumerate([gaps == 1, gaps == -1, gaps > 0, gaps < 0, self.is_seen[others]]):
             relations[:, relation, 1:] = holds
-        weights = self._recurring_shares[origins, :, None] ** _TRIP_POWERS[: views.shape[1]] * views
-        counts = relations.reshape(len(origins), -1, self._shape[1]) @ weights
+        counts = relations.reshape(len(origins), -1, self._shape[1]) @ weights[origins]
         return counts.reshape(*relations.shape[:3], -1)
 
     @cached_property
@@ -223,7 +236,8 @@ class Memory:
             ALIKE: (likeness / (likeness.max() or 1)) ** 6 * 0.5 ** (ages / 40),
             LATEST: 0.3 ** ages.clip(max=_LATEST_DATES),
             LATEST_WEEKDAY: is_weekday * 0.4**weeks,
-            WHOLE_TRIPS: 0.5 ** (ages / 15),
+            SAME_COMPANY: 0.5 ** (ages / 15),
+            SAME_LOADS: 0.5 ** (ages / 25),
         }
         return np.column_stack(list(views.values())).astype(np.float32)
 

@@ -23,9 +23,9 @@ DEPOT = 1
 """The slot of a route's end or start. The stops on offer follow it."""
 
 WIDTH = 26
-FEATURES = 151
+FEATURES = 159
 VEHICLE_WIDTH = 8
-VEHICLE_FEATURES = 48
+VEHICLE_FEATURES = 52
 """A step about the vehicle fills only this corner of its features."""
 
 

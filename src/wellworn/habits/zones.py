@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial import KDTree
 
-from wellworn.habits.memory import GROUP_VIEWS, Memory
+from wellworn.habits.memory import Memory, Visits
 from wellworn.habits.steps import Features
 from wellworn.habits.today import as_rows
 from wellworn.problem.geometry import Ints
@@ -47,6 +47,14 @@ def _steps(origins: Ints, destinations: Ints) -> Ints:
     """Of names' numbers [..., _PARTS]. The step back is `_STEPS - 1` less the step there."""
     changes = (destinations - origins).clip(-2, 2) + 2
     return np.asarray(changes @ _CHANGES ** np.arange(_PARTS))
+
+
+def zone_entries(visits: Visits) -> tuple[Ints, float]:
+    """The latest visits by which a trip first entered a zone, and how often a trip enters each, from 1 to 3."""
+    begins_run = (np.diff(visits.zones, prepend=NOBODY) != 0) | (np.diff(visits.trips, prepend=0) != 0)
+    runs = np.flatnonzero(begins_run & (visits.zones != NOBODY))[:_REMEMBERED_RUNS]
+    _, firsts = np.unique(visits.zones[runs] ^ visits.trips[runs], return_index=True)
+    return runs[np.sort(firsts)], min(3, len(runs) / len(firsts)) if len(runs) else 1
 
 
 class Zones:
@@ -115,12 +123,7 @@ class Zones:
     def _learn_steps(self) -> None:
         """For each step between names: where a trip had two such zones, how often one followed the other."""
         visits = self._memory.visits
-        begins_run = (np.diff(visits.zones, prepend=NOBODY) != 0) | (np.diff(visits.trips, prepend=0) != 0)
-        runs = np.flatnonzero(begins_run & (visits.zones != NOBODY))[:_REMEMBERED_RUNS]
-        _, firsts = np.unique(visits.zones[runs] ^ visits.trips[runs], return_index=True)
-        entries = runs[np.sort(firsts)]
-        self._runs_a_zone = min(3, len(runs) / len(entries)) if len(entries) else 1
-
+        entries, self._runs_a_zone = zone_entries(visits)
         numbers = np.array([numbers_of(name) for name in visits.zone_names(entries)], dtype=np.int64).reshape(
             -1, _PARTS
         )
@@ -148,7 +151,7 @@ class Zones:
         steps = _steps(self._numbers[:, None], self._numbers[near])
         by_names = self._next_rates[steps] + self._next_rates[_STEPS - 1 - steps]
         by_names += 0.2 * (np.abs(self._name_ranks[near] - self._name_ranks[:, None]) == 1)
-        shares = level.shares(level.first_stops, level.first_stops[near], self._memory.views[:, :GROUP_VIEWS])
+        shares = level.shares(level.first_stops, level.first_stops[near], level.weights(self._memory.views[:, :1]))
         by_routes = shares[:2, 0, :, 1:].sum(axis=0)
         likeliness = by_names + by_routes + 1 / (2 + np.arange(near.shape[1]))
         likeliness[(near == zones[:, None]) | ~self._is_named[near]] = -1

@@ -19,24 +19,27 @@ from wellworn.problem.geometry import Geometry, Ints
 from wellworn.problem.instance import Instance
 from wellworn.problem.plain import PlainInstance
 from wellworn.search.search import Itinerary, Outcome, Search, itineraries
-from wellworn.search.settings import SearchBudget
+from wellworn.search.settings import SearchBudget, effort_within
 from wellworn.solver.drivers import Assignment
 from wellworn.solver.priced_day import PricedDay
 
-_ROUNDS = 5
-_SPARE_ROUNDS = 3
-"""Short ones, for as long as the plan is over the budget."""
+_FEWEST_ROUNDS, _MOST_ROUNDS = 5, 20
+_SHORTEST_ROUND = 400
+_ROUND_EFFORT = 5
+"""A round has at least so many iterations, and so many for each stop, if that leaves the fewest rounds."""
 
-_EFFORT_SHARE = 1.0
-"""Of all rounds together, against a search without habits."""
+_SPARE_ROUNDS = 3
+"""For as long as the plan is over the budget."""
+
+_EFFORT_SHARE = 0.8
+_LEAST_ITERATIONS = 8000
+"""Of all rounds together: against a search without habits, and at the default effort."""
 
 _FIRST_WEIGHT = 0.7
 _HIGHEST_WEIGHT = 8
 """Of a nat, in the objective for each stop. The first is multiplied by the root of the budget."""
 
-_AIM = 0.9  # of the budget
-_WARMTH = 1
-_COOLING = 0.7
+_FIRST_WARMTH, _LAST_WARMTH = 1.5, 0.4
 _FREE = 1e-9
 _ZONE_EFFORT = 40
 _MOST_ORDERED_ZONES = 300
@@ -75,9 +78,12 @@ class _Rounds:
         self._options = options = plain.instance.options
         self._budget = math.inf if options.habit_budget >= 1 else options.habit_budget
         self._deadline = deadline
-        self._work = SearchBudget.of(
-            plain.movable, effort=options.effort, seconds=options.time_limit, is_greedy=options.decode == "greedy"
-        )
+        self._iterations = _iterations(plain)
+        round_iterations = max(_SHORTEST_ROUND, _ROUND_EFFORT * plain.movable)
+        likely_iterations = self._iterations
+        if likely_iterations == math.inf:
+            likely_iterations = effort_within(deadline - time.monotonic(), plain.instance) * plain.movable / 2
+        self._rounds = int(np.clip(likely_iterations / round_iterations, _FEWEST_ROUNDS, _MOST_ROUNDS))
         self._plans: list[_Plan] = []
         self._stop_count = sum(len(route.stops) for route in day.cheapest)
         self._unit = (self._note(day.cheapest).objective or 1) / self._stop_count
@@ -94,9 +100,9 @@ class _Rounds:
     def run(self) -> None:
         plan = self._plans[-1]
         weight = min(_HIGHEST_WEIGHT, _FIRST_WEIGHT * math.sqrt(self._budget))
-        for number in range(_ROUNDS + _SPARE_ROUNDS):
-            is_done = number >= _ROUNDS and self._extra(plan) <= self._budget
-            if is_done or not self._work.iterations or time.monotonic() >= self._deadline:
+        for number in range(self._rounds + _SPARE_ROUNDS):
+            is_done = number >= self._rounds and self._extra(plan) <= self._budget
+            if is_done or not self._iterations or time.monotonic() >= self._deadline:
                 return
             plan = self._round(plan, weight * self._unit, number)
             weight = min(_HIGHEST_WEIGHT, weight * self._correction(plan, number))
@@ -106,9 +112,12 @@ class _Rounds:
         return plan.objective / least - 1 if least else math.inf if plan.objective else 0
 
     def _correction(self, plan: _Plan, number: int) -> float:
-        """The factor for the next round's weight. Past the last full round, it must fall surely."""
-        room = _AIM * self._budget / max(self._extra(plan), _FREE)
-        return float(np.clip(room, 0.3, 3 if number < _ROUNDS - 1 else 0.6))
+        """The factor for the next round's weight. Its steps shrink, but for a spare round it must fall surely."""
+        if number + 1 >= self._rounds:
+            return 0.6
+        room = self._budget / max(self._extra(plan), _FREE)
+        step = 1 + 2 / (1 + number / 2)
+        return float(np.clip(room, 1 / step, step))
 
     def _round(self, plan: _Plan, weight: float, number: int) -> _Plan:
         search = self._day.search(weight)
@@ -128,13 +137,14 @@ class _Rounds:
 
     def _improve(self, search: Search, routes: list[Itinerary], number: int) -> Outcome:
         seed = self._options.seed + number
-        share = _EFFORT_SHARE / _ROUNDS / (1 if number < _ROUNDS else 2)
+        share = 1 / self._rounds / (1 if number < self._rounds else 2)
         start = search.construct(routes, seed).outcome
         seconds = self._deadline - time.monotonic()
-        if self._work.iterations == math.inf:
-            seconds /= max(2, _ROUNDS + 1 - number)
-        budget = SearchBudget(seconds, share * self._work.iterations, patience=0, extra_iterations=0)
-        stages = search.fixed_stages(budget.effort(max(1, search.movable)), _WARMTH * _COOLING**number)
+        if self._iterations == math.inf:
+            seconds /= max(2, self._rounds + 1 - number)
+        budget = SearchBudget(seconds, share * self._iterations, patience=0, extra_iterations=0)
+        warmth = _FIRST_WARMTH * (_LAST_WARMTH / _FIRST_WARMTH) ** (number / self._rounds)
+        stages = search.fixed_stages(budget.effort(max(1, search.movable)), warmth)
         with cores.claim(search.parts_wanted(start, budget)) as threads:
             stages = [replace(stage, route_price=0) for stage in stages]
             return search.improve(start, stages, budget, seed, threads).outcome
@@ -156,6 +166,14 @@ class _Rounds:
         is_drivable = np.isfinite(search.day.costs(ordered))
         start = [new if fits else old for old, new, fits in zip(routes, ordered, is_drivable, strict=True)]
         return [] if start == routes else [start]
+
+
+def _iterations(plain: Search) -> float:
+    options = plain.instance.options
+    is_greedy = options.decode == "greedy"
+    usual = SearchBudget.of(plain.movable, effort=options.effort, seconds=options.time_limit, is_greedy=is_greedy)
+    is_default = options.effort is None and not is_greedy
+    return max(_EFFORT_SHARE * usual.iterations, min(_LEAST_ITERATIONS, 3 * usual.iterations) if is_default else 0)
 
 
 def _turned(search: Search, routes: list[Itinerary]) -> list[Itinerary]:

@@ -18,6 +18,9 @@ from wellworn.solver.drivers import Assignment, assign
 from wellworn.solver.matching import MOST_PAIRINGS, MOST_TRIED_VISITS, match_vehicles
 
 _NOBODYS_SKILL = frozenset({-(2**64)})  # No request can name it.
+_DRIVER_WEIGHTS = (0.03, 0.3), (12, 2)
+"""At these budgets, a nat of a driver counts as so many of a leg. A small budget goes first to the usual vans."""
+
 _LEAST_CLAIM = 0.3
 """A driver who saves no stop this share of its price is not worth telling apart from the other units."""
 
@@ -40,7 +43,8 @@ class PricedDay:
         self._visits: Prices | None = None
         is_driver_given = any(hint.vehicle is not None for hint in instance.hints)
         if prices.drivers is not None and instance.has_fleet and not is_driver_given:
-            instance, self._visits = _with_usual_drivers(instance, prices.drivers, drivers)
+            weight = float(np.interp(instance.options.habit_budget, *_DRIVER_WEIGHTS))
+            instance, self._visits = _with_usual_drivers(instance, prices.drivers.times(weight), drivers)
         self._instance = instance
 
         self._any_search = self.search(weight=0)

@@ -22,10 +22,12 @@ class Parcels:
         self._rng = rng
         self._tours_a_date = int(rng.integers(1, 5))
         self._is_one_fleet = rng.random() < 0.25
-        size = stops or log_uniform(rng, 50, 190)
+        size = stops or log_uniform(rng, 30, 190)
         self._tour_size = size / self._tours_a_date if self._is_one_fleet else size
         self._zones_a_tour = max(3, round(self._tour_size / rng.uniform(3, 12)))
-        zone_count = round(self._zones_a_tour * self._tours_a_date * log_uniform(rng, 1.3, 6)) + 2
+        self._has_territories = rng.random() < 0.3
+        area = 1 if self._has_territories else log_uniform(rng, 1.3, 6)
+        zone_count = round(self._zones_a_tour * self._tours_a_date * area) + 1
 
         centres = scatter(random_layout(rng), zone_count, rng) + rng.normal(0, 0.1 / zone_count**0.5, (zone_count, 2))
         self._centres = centres[self._usual_order(centres)]
@@ -38,9 +40,9 @@ class Parcels:
         self._names = _ZoneNames(rng)
         self._renaming_chance = sometimes(rng, 0.4, 0.02, 0.6)
         self._first_name = 0
-        self._discipline = log_uniform(rng, 0.3, 8)
-        self._reversing_chance = sometimes(rng, 0.8, 0.02, 0.4)
-        self._detours = rng.uniform(0, 0.2)
+        self._discipline = log_uniform(rng, 0.3, 15)
+        self._reversing_chance = sometimes(rng, 0.65, 0.02, 0.4)
+        self._detours = sometimes(rng, 0.8, 0, 0.2)
         self._noise = log_uniform(rng, 0.02, 0.3)
 
     def drive(self, week: int, weekday: int) -> Iterator[dict[str, Any]]:
@@ -50,7 +52,8 @@ class Parcels:
         stretch = len(self._centres) // self._tours_a_date
         tours = []
         for number in range(self._tours_a_date):
-            length = min(stretch, max(2, round(self._zones_a_tour * rng.uniform(0.75, 1.25))))
+            wanted = stretch if self._has_territories else round(self._zones_a_tour * rng.uniform(0.75, 1.25))
+            length = min(stretch, wanted)
             first = number * stretch + rng.integers(stretch - length + 1)
             tours.append(self._tour(np.arange(first, first + length)))
         for together in [tours] if self._is_one_fleet else [[tour] for tour in tours]:
@@ -59,7 +62,9 @@ class Parcels:
     def _usual_order(self, centres: Floats) -> Ints:
         """A fair way through all zones, but not the shortest."""
         count = len(centres)
-        costs = distance_matrix(centres, centres) * self._rng.lognormal(0, self._rng.uniform(0.1, 0.6), (count, count))
+        costs = distance_matrix(centres, centres) * self._rng.lognormal(
+            0, log_uniform(self._rng, 0.1, 1.5), (count, count)
+        )
         (tour,) = plan_by_eye(costs, [], self._rng, effort=10)
         return np.array([0, *tour])
 
@@ -73,7 +78,7 @@ class Parcels:
         zone_count = len(self._centres)
         addresses = self._tour_size / self._zones_a_tour / self._order_chance
         streets = max(1, round(addresses / _ADDRESSES_A_STREET))
-        radius = self._zone_radius() * rng.uniform(0.3, 0.9)
+        radius = self._zone_radius() * log_uniform(rng, 0.3, 1.5)
         middles = self._centres[:, None, None] + rng.normal(0, 0.6 * radius, (zone_count, streets, 1, 2))
         directions = rng.normal(0, radius, (zone_count, streets, 1, 2))
         along = rng.uniform(-0.5, 0.5, (zone_count, streets, _ADDRESSES_A_STREET, 1))

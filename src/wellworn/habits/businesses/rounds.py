@@ -1,6 +1,6 @@
 """A business with regular customers: its planner adapts standing rounds, or an earlier plan, to each day's orders."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from wellworn.problem.plain import Routes
 from wellworn.sources.varied import random_layout, scatter
 
 _MOST_CUSTOMERS = 700
+_RECALLED_DAYS = 30
 _HOUR = 3600
 _SERVICE = 300
 
@@ -64,7 +65,9 @@ class Rounds:
         self._stand_in_chance = rng.choice([0, 0.05, 0.2, 1], p=[0.35, 0.3, 0.2, 0.15])
         self._names_drivers = rng.random() < 0.8
         self._spare_vans = int(rng.choice([0, 1, 10]))
+        self._recalling = sometimes(rng, 0.4, 0.2, 1)
         self._rounds: dict[_Rota, list[_Round]] = {}
+        self._earlier_plans: deque[list[_Round]] = deque(maxlen=_RECALLED_DAYS)
 
     def drive(self, week: int, weekday: int) -> Iterator[dict[str, Any]]:
         rng = self._rng
@@ -82,8 +85,11 @@ class Rounds:
         if standing not in self._rounds:
             self._rounds[standing] = self._first_rounds(standing)
         rounds = self._rounds[standing]
+        if self._earlier_plans and rng.random() < self._recalling:
+            rounds = _merged(self._likest_plan(places), rounds)
         routes = self._adapted(rounds, places, demands)
         driven = _with_drivers([places[route].tolist() for route in routes], rounds)
+        self._earlier_plans.append(driven)
         if rng.random() < self._copying:
             self._rounds[standing] = _merged(driven, rounds)
         yield self._body(places, demands, self._with_stand_ins(driven))
@@ -123,6 +129,7 @@ class Rounds:
         is_replaced = rng.random(len(self._points)) < rng.uniform(0, 0.4)
         self._order_chances[..., is_replaced] = rng.permutation(self._order_chances, axis=2)[..., is_replaced]
         self._lengths *= rng.lognormal(0, 0.2, self._lengths.shape)
+        self._earlier_plans.clear()
         self._rounds = {rota: rounds for rota, rounds in self._rounds.items() if rng.random() < 0.3}
 
     def _first_rounds(self, rota: _Rota) -> list[_Round]:
@@ -135,6 +142,16 @@ class Rounds:
         capacity = None if self._is_tour else max(int(expected.max()), int(10 * self._capacity() / self._slack))
         routes = plan_by_eye(costs, [], self._rng, effort=8, demands=expected, capacity=capacity, **self._times(places))
         return _with_drivers([places[route].tolist() for route in routes], next(iter(self._rounds.values()), []))
+
+    def _likest_plan(self, places: Ints) -> list[_Round]:
+        """Of a recent day on which much the same customers ordered."""
+        today = set(places.tolist())
+
+        def differences(plan: list[_Round]) -> float:
+            customers = (customer for one in plan for customer in one.customers)
+            return len(today.symmetric_difference(customers)) * self._rng.uniform(1, 1.5)
+
+        return min(self._earlier_plans, key=differences)
 
     def _adapted(self, rounds: list[_Round], places: Ints, demands: Ints) -> Routes:
         """Today's plan. To the planner, the rounds' legs seem short, and those between two rounds long."""

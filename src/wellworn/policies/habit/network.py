@@ -28,7 +28,7 @@ class HabitPolicy(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.legs = _layers(FEATURES, 64, 32, 2)
+        self.legs = _layers(FEATURES, 96, 48, 2)
         self.vehicles = _layers(VEHICLE_FEATURES, 32, 16, 1)
 
     @classmethod
