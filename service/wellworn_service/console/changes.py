@@ -1,6 +1,7 @@
 """How a new plan differs from the one that the drivers have."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from wellworn.formats.base import Json, given
 from wellworn.formats.clock import MINUTE
@@ -11,9 +12,9 @@ _NOTICEABLE_SHIFT = 10 * MINUTE
 """A sheet whose times are off by more is printed again."""
 
 
-def in_earlier_order(plan: Json, earlier: Json) -> Json:
+def in_earlier_order(plan: Json, earlier: Json, edited: Collection[str]) -> Json:
     """Each route takes its earlier number, and so its name and colour. One that is gone leaves an empty one."""
-    numbers = _earlier_numbers(plan["routes"], earlier["routes"])
+    numbers = _earlier_numbers(plan["routes"], earlier["routes"], edited)
     routes = [_emptied(route) for route in earlier["routes"]]
     for position, route in enumerate(plan["routes"]):
         if position in numbers:
@@ -46,19 +47,25 @@ def changes(earlier_request: Json, earlier: Json, request: Json, plan: Json) -> 
     }
 
 
-def _earlier_numbers(routes: list[Json], earlier: list[Json]) -> dict[int, int]:
-    """By position. With a fleet a route is known by its vehicle, and otherwise by its stops."""
-    of_driver = {(str(route["vehicle"]), route["unit"]): at for at, route in enumerate(earlier) if route.get("unit")}
-    if of_driver:
+def _earlier_numbers(routes: list[Json], earlier: list[Json], edited: Collection[str]) -> dict[int, int]:
+    """By position. With a fleet a route is known by its vehicle, and otherwise by its edited stops, or by most."""
+    if any(route["vehicle"] is not None for route in earlier):
+        of_driver = {(str(route["vehicle"]), route.get("unit")): number for number, route in enumerate(earlier)}
         drivers = ((str(route["vehicle"]), route.get("unit")) for route in routes)
         return {position: of_driver[driver] for position, driver in enumerate(drivers) if driver in of_driver}
     of_stop = {name: number for number, route in enumerate(earlier) for name in _ids(route)}
     shared = Counter(
         (position, of_stop[name]) for position, route in enumerate(routes) for name in _ids(route) if name in of_stop
     )
+    by_hand = [
+        (position, of_stop[name])
+        for position, route in enumerate(routes)
+        for name in _ids(route)
+        if name in edited and name in of_stop
+    ]
     numbers: dict[int, int] = {}
     taken = set()
-    for (position, number), _ in shared.most_common():
+    for position, number in (*by_hand, *(pair for pair, _ in shared.most_common())):
         if position not in numbers and number not in taken:
             numbers[position] = number
             taken.add(number)

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from wellworn.errors import InputError
 from wellworn.formats.base import Json, given
-from wellworn.formats.tours import by_id, tours
+from wellworn.formats.clock import OPEN_END
+from wellworn.formats.tours import Tour, by_id, tours
 from wellworn.formats.under_way import on_the_plans_day, routes_under_way
 from wellworn_service.console.calls import calls_of, is_driven, route_with, without
 from wellworn_service.console.changes import in_earlier_order
@@ -53,7 +54,13 @@ def as_it_stands(request: Json, earlier: Json, plan: Json, now: float | None, ne
     now = on_the_plans_day(now, routes)
     if now < (earlier.get("now") or 0):
         raise InputError("the time is before that of the last update: undo that one first")
-    named = [(tour.name, news[tour.number]) for tour in driven if tour.number in news]
+    named = []
+    for tour in (tour for tour in driven if tour.number in news):
+        if (leaves := _late_departure(tour, news[tour.number], now)) is not None:
+            request = _with_shift_from(leaves, request, tour.vehicle["id"])
+            routes[tour.number - 1] |= {"start": leaves}
+        else:
+            named.append((tour.name, news[tour.number]))
     return request | {"now": now, "initial_routes": routes_under_way(request, routes, now, named)}
 
 
@@ -83,7 +90,7 @@ def plan_again(day: Json, plan: Json, edited: Collection[str], options: Json, pl
         answer = checked_after(unchecked, given_routes, lambda routes: planner.check(day, routes))
     by_hand = {"reason": "not_in_plan", "detail": "it was left out by hand"}
     unassigned = [stop | by_hand if str(stop["id"]) in left_out else stop for stop in answer["unassigned"]]
-    return in_earlier_order(answer | {"unassigned": unassigned}, plan)
+    return in_earlier_order(answer | {"unassigned": unassigned}, plan, edited)
 
 
 def cost_of_a_move(objective: str, plan: Json) -> float:
@@ -91,6 +98,25 @@ def cost_of_a_move(objective: str, plan: Json) -> float:
     figure = {"cost": "cost", "duration": "duration"}.get(objective, "distance")
     total = sum(route.get(figure) or 0 for route in plan["routes"])
     return float(_STOPS_WORTH_A_MOVE * total / max(1, sum(len(route["stops"]) for route in plan["routes"])))
+
+
+def _late_departure(tour: Tour, news: Json, now: float) -> float | None:
+    """When a late vehicle will leave, if it has not yet, and has a shift that no other shares."""
+    is_only_late = news["delay"] and not news["is_broken"] and news["last_served"] in (None, "none")
+    has_own_shift = tour.vehicle and tour.vehicle.get("count", 1) == 1
+    if not (is_only_late and has_own_shift) or tour.route.get("done") is not None:
+        return None
+    leaves: float = tour.route["start"] + news["delay"]
+    return leaves if leaves > now else None
+
+
+def _with_shift_from(leaves: float, request: Json, vehicle_id: str | int) -> Json:
+    def delayed(vehicle: Json) -> Json:
+        _, ends = vehicle.get("shift") or (0, leaves + OPEN_END)
+        return vehicle | {"shift": [leaves, ends]}
+
+    entries = zip(by_id(request["vehicles"]), request["vehicles"], strict=True)
+    return request | {"vehicles": [delayed(entry) if name == str(vehicle_id) else entry for name, entry in entries]}
 
 
 def _promised(route: Json, promises: list[Json]) -> Json:

@@ -139,6 +139,26 @@ def test_a_late_order_keeps_every_edit_even_one_that_breaks_a_rule(service, flee
         assert day.view["violations"] or day.view["routes"][1]["stops"][-1]["late"] > 0
 
 
+@FLEETS
+def test_routes_keep_their_names_through_edits_and_updates_under_way(service, fleet):
+    day = Day(service, town(**fleet))
+    alone = day.stops(1)[-1]
+    day.view = day.ask("move", stop=alone, target=day.view["idle"][0])
+    own_route = day.places[alone]
+    day.change("again", edited=[alone])
+    assert day.places[alone] == own_route
+    day.change("update", now=9 * HOUR)
+    day.move(day.stops(2)[-1], 2)
+    assert day.change("update", now=9.5 * HOUR)["moved"] == []
+
+
+def test_a_van_that_is_late_before_it_has_left_leaves_so_much_later(service):
+    day = Day(service, town(vehicles=[{"id": name, "capacity": 16} for name in "abcd"]))
+    planned = day.view["routes"][0]["start"]
+    day.change("update", now=planned + 60, news=[{"number": 1, "delay": 1800}])
+    assert day.view["routes"][0]["start"] >= planned + 1800
+
+
 def test_solving_again_is_no_worse_and_released_edits_are_mended(service):
     day = Day(service, town() | {"options": {"effort": 1000}})
     best = day.view["distance"]

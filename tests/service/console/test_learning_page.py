@@ -28,7 +28,8 @@ def test_an_update_from_files_runs_to_the_gates_table(page, service):
     expect(page.locator("#update-error")).to_contain_text(
         re.compile("day-0.csv, day-1.csv: .*capacity.*empty.csv: ", re.DOTALL)
     )
-    form.get_by_label("Capacity").fill("30")
+    form.get_by_label("Fleet, unless").set_input_files(file_of("fleet.csv", "vehicle,count,capacity\nvan,15,30\n"))
+    form.get_by_label("Time limit").fill("0,01")
     form.get_by_label("Days (12").set_input_files([*files[:2], files[0] | {"name": "copy.csv"}])
     button(page, "Start").click()
     expect(page.locator("#update-error")).to_contain_text("Days: a task needs at least 12")
@@ -49,6 +50,10 @@ def test_an_update_from_files_runs_to_the_gates_table(page, service):
     expect(shown.get_by_role("rowheader")).to_have_text([row["task"] for row in rows])
     after = [float(text.rstrip("%")) / 100 for text in shown.locator("td:nth-of-type(2)").all_inner_texts()]
     assert after == pytest.approx([row["gap_after"] for row in rows], abs=1e-4)
+
+    service.http.delete(f"/tasks/{task['id']}").raise_for_status()
+    version = page.locator("#versions li", has_text="A deleted task")
+    assert ("rejected by the gate" in version.inner_text()) == (task["state"] == "rejected")
 
 
 @pytest.mark.parametrize("screen", [PHONE], ids=["phone"])
@@ -127,6 +132,7 @@ def test_only_the_admin_key_rolls_back_and_the_keyboard_is_enough(page, service)
     learned = page.locator("#gaps tr", has_text="<i>north</i>")
     expect(learned.get_by_role("cell")).to_have_text(["8.00%", "3.00% \N{MINUS SIGN}5.00"])
     assert service.metric("wellworn_model_version", problem="cvrp") == 3
+    expect(page.locator("#tasks > li", has_text="<i>north</i>")).to_contain_text("has since been made live by hand")
 
     page.reload()
     promote("Roll back to version 1")

@@ -172,6 +172,16 @@ def test_two_days(browser, tmp_path):
         for part in "#undo", "#edit-summary", ".stop[aria-current]":
             expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
+        button(page, "Update the day…").tap()
+        page.get_by_label("Time now").fill("10:15")
+        page.get_by_label("Anna is broken").check()
+        page.get_by_label("Bert is late by").fill("20")
+        page.get_by_label("Cleo has served up to").select_option(index=2)
+        button(page, "Plan the rest").tap()
+        expect(page.locator("#changes")).to_contain_text(re.compile(r"Moved: tue-\d+ from Anna to "))
+        expect(page.locator(".group", has_text="Anna")).to_contain_text("broken down")
+        expect(page.locator(".group", has_text="Cleo")).to_contain_text("1 served")
+
         drop(page, "export.csv", telematics(f"2026-02-{day}" for day in range(16, 21)), on="#site")
         button(page, "Record").click()
         expect(page.locator("#recorded")).to_have_text("5 days recorded for North.")
