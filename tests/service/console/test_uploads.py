@@ -58,11 +58,11 @@ def test_a_site_and_rush_hours_go_into_the_request(service):
 def test_a_site_keeps_settings_only_when_asked_and_they_reach_an_updates_files(service):
     columns = json.dumps({"Pos": "place", "Aika": "service:min", "Paino": "demand"})
     typed = {"site": "east", "columns": columns, "depot": "51.2, 4.4", "speed": "32,4", "capacity": "9"}
-    request = read(service, ORDERS, **typed).json()["request"]
-    assert json.loads(request)["speed"] == 9
+    request = json.loads(read(service, ORDERS, **typed).json()["request"])
+    assert request["speed"] == 9
     assert read(service, ORDERS, site="east").json()["request"] is None
     read(service, ORDERS, keep=True, **typed)
-    assert read(service, ORDERS, site="east").json()["request"] == request
+    assert json.loads(read(service, ORDERS, site="east").json()["request"]) == request
     assert service.http.post("/console/instances?site=east", content=ORDERS).is_success
     assert service.http.get("/sites/east").json()["days"] == 0
     assert service.http.get("/console/sites/east/territories").json() == {"customers": []}
