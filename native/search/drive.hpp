@@ -97,7 +97,9 @@ private:
         int part = ONWARD;
         Moving clock;
         Moving overrun;
-        double idle = 0;    // waiting for a break to open, with no more of the leg to go
+        double idle = 0;          // waiting for a break to open, with no more of the leg to go
+        Moving rested{-ENDLESS};  // when its last break has ended
+        double resting = 0;
         double loaded = 0;  // when the reloading has ended
     };
 
@@ -153,6 +155,8 @@ private:
         go_on(way, begins);
         way.idle += begins.value - way.clock.value;
         way.clock = begins + Moving{rest.duration};
+        way.rested = way.clock;
+        way.resting += rest.duration;
         return begins.value;
     }
 
@@ -165,14 +169,25 @@ private:
         }
     }
 
+    Moving from_depot(Moving leaves) {
+        Moving outward{step().outward};
+        return data.traffic.drive(leaves, outward, {ENDLESS}, horizon);
+    }
+
+    // The earliest departure with the trip's goods. A vehicle that has waited for them stays until its breaks are over.
+    Moving with_goods(const Way& finished) {
+        const Moving release{step().release};
+        if (step().release == -ENDLESS || !horizon.is_after(finished.rested, release)) return release;
+        const Moving after_resting{step().release + finished.resting};
+        const Moving held_until = horizon.is_after(finished.rested, after_resting) ? after_resting : finished.rested;
+        return horizon.is_after(from_depot(held_until), finished.clock, tolerance) ? finished.rested : release;
+    }
+
     // False if it is too late, as it then is with one more break too.
     bool arrive(int parent, Way way, int breaks) {
         go_on(way, {ENDLESS});
         Moving begins = way.clock;
-        if (step().release > -ENDLESS) {
-            Moving outward{step().outward};
-            begins = horizon.later(begins, data.traffic.drive({step().release}, outward, {ENDLESS}, horizon));
-        }
+        if (step().release > -ENDLESS) begins = horizon.later(begins, from_depot(with_goods(way)));
         Run run{{}, way.overrun, runs[parent].lateness_cost, 0, breaks, parent};
         if (step().stop == NONE) {
             first_start(std::array{Window{-ENDLESS, vehicle->shift.closes}}, begins, run.overrun);
@@ -262,7 +277,7 @@ private:
         schedule.late.push_back(after.begins - std::min(stop.due, stop.window.closes));
         if (!step().reloads) return;
         // As early as the reloading, the goods and the breaks that begin at the depot allow.
-        double leaves = std::max(way.loaded, step().release);
+        double leaves = std::max(way.loaded, with_goods(way).value);
         for (size_t taken = first_break; taken < schedule.breaks.size(); ++taken) {
             const TakenBreak& rest = schedule.breaks[taken];
             if (rest.start <= leaves) leaves = std::max(leaves, rest.start + vehicle->breaks[rest.number].duration);

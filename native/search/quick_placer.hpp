@@ -40,11 +40,6 @@ public:
             is_open &= plan.times(after).prefix.earliest_end <= window.closes;
             is_open &= plan.times(plan.node(after).next).suffix.latest_start + data.time_tolerance >= window.opens;
         }
-        if (roads.lengths) {  // A matrix does not fit the cache, and its cells can be on their way meanwhile.
-            const Node& from = plan.node(after);
-            __builtin_prefetch(roads.lengths + roads.cell(is_open ? std::max(from.place, 0) : 0, stop));
-            __builtin_prefetch(roads.lengths + roads.cell(stop, is_open && plan.is_stop(from.next) ? from.next : 0));
-        }
         positions[gathered] = after;
         gathered += is_open;
     }
@@ -71,7 +66,6 @@ private:
     Workshop<Rules>& shop;
     const ProblemData& data;
     Plan<Rules>& plan;
-    const Roads& roads = data.vehicles.front().roads;
     int stop = NONE;
     Window window;  // it closes with the tolerance
     int position = NONE;

@@ -25,13 +25,16 @@ public:
 
     void serve_most() {
         if (data.has_closed_roads) mend_roads();
-        push_out(FIRST_PATIENCE);
-        // From the highest rank that is missing, for as long as all of each can be served.
-        for (int rank = INT_MAX; !serves_all() && highest_missing() < rank;) {
-            rank = highest_missing();
-            if (!survey.is_small() && might_all_fit(rank)) squeeze_in(rank);
+        // Each way finds room that the other does not, so both get a short turn before a long one.
+        for (double share : {FIRST_PATIENCE, 1.0}) {
+            push_out(share);
+            // From the highest rank that is missing, for as long as all of each can be served.
+            for (int rank = INT_MAX; !serves_all() && highest_missing() < rank;) {
+                rank = highest_missing();
+                if (!survey.is_small() && might_all_fit(rank)) squeeze_in(rank, share * share);
+            }
         }
-        push_out(1);
+        if (!survey.is_small()) push_out(FIRST_PATIENCE);
         const auto is_weighty = [&](int order) { return data.stops[order].weight > 1; };
         const bool has_weights = std::any_of(survey.orders.begin(), survey.orders.end(), is_weighty);
         if (survey.is_small() && !has_weights) return;
@@ -43,7 +46,7 @@ public:
 private:
     static constexpr double MOST_FOR_SERVING = 0.9;  // of the iterations
     static constexpr double MOST_AT_ONCE = 0.8;      // of those that are left
-    static constexpr double FIRST_PATIENCE = 0.1;
+    static constexpr double FIRST_PATIENCE = 0.2;
     static constexpr double PATIENCES_FOR_ROADS = 4;
     static constexpr double PATIENCE_A_STOP = 60;  // these two for squeezing
     static constexpr double MOST_PATIENCE = 10'000;
@@ -116,8 +119,9 @@ private:
         result.iterations += mending.iterations;
     }
 
-    void squeeze_in(int least_rank) {
-        const Budget own = part_of_budget(std::min({budget.patience, PATIENCE_A_STOP * data.size, MOST_PATIENCE}));
+    void squeeze_in(int least_rank, double share) {
+        const Budget own =
+            part_of_budget(share * std::min({budget.patience, PATIENCE_A_STOP * data.size, MOST_PATIENCE}));
         if (own.iterations < 1 || is_out_of_time()) return;
         const Squeezed squeezed = squeeze(survey, result.outcome, least_rank, own, random.bits(), watch);
         result.iterations += squeezed.iterations;
@@ -151,7 +155,7 @@ private:
         while (!annealer.serves_all() && annealer.iterations < most && !is_out_of_time()) {
             const double fruitless = annealer.iterations - annealer.last_served_more;
             const bool has_had_its_time = is_overbooked && watch.read() > budget.seconds / 4;
-            if (fruitless > (has_had_its_time ? FIRST_PATIENCE / 2 : share) * budget.patience) break;
+            if (fruitless > (has_had_its_time ? FIRST_PATIENCE / 4 : share) * budget.patience) break;
             annealer.set_stage(stage);
             // It begins gently, so that an order that is easily served leaves the rest of the plan alone.
             const double heat = PUSHING_HEAT * std::min(1.0, fruitless / 200);

@@ -106,6 +106,10 @@ private:
     void drive_on(int parent, TimeSegment rested, int breaks, double resting) {
         TimeSegment arrived = labels[parent].time.then(step().seconds + resting, TimeSegment{});
         arrived.earliest_end = std::max({arrived.earliest_end, rested.earliest_end, step().release + step().outward});
+        // A vehicle that has waited for its goods does not leave the depot until its breaks on this leg are over.
+        const double held_until = std::min(rested.earliest_end, step().release + resting);
+        if (held_until + step().outward > arrived.earliest_end)
+            arrived.earliest_end = rested.earliest_end + step().outward;
         arrived.latest_start = rested.latest_start;
         if (!arrive(parent, arrived, breaks)) return;
         if (breaks == int(vehicle->breaks.size())) return;

@@ -150,3 +150,10 @@ def test_a_short_break_is_taken_before_a_long_one_that_closes_earlier():
 def test_a_large_day_with_every_rule_is_served():
     request = day_around_a_plan(0, 600, 0.5, ALL_RULES, chance=1, per_route=12)
     assert solved(request, decode="greedy")["unassigned"] == []
+
+
+def test_a_break_after_a_wait_for_goods_takes_its_time():
+    stops = {"x": 5, "demand": 1, "window": [0, 10]}, {"x": 50, "demand": 1, "release": 100}
+    van = {"capacity": 1, "max_trips": 2, "breaks": [{"duration": 30, "window": [110, 112]}]}
+    (route,) = solved(on_a_line(*stops, speed=1, vehicles=[van]))["routes"]
+    assert (route["reloads"], route["service_starts"][1]) == ([{"after": 1, "leaves": 140}], 190)

@@ -26,7 +26,9 @@ Start = _native.Start
 _STOPS_A_PART = 40
 _ROUTES_A_PART = 4
 _FEWEST_STOPS_TO_SPLIT = 200
-_ROUTES_A_REPEATABLE_PART = 8
+_ROUTES_A_REPEATABLE_PART = 6
+_ROUTES_A_PART_OF_A_SHORT_SEARCH = 13  # It has few rounds, in which to cross the borders between parts.
+_LONG_EFFORT = 100
 _STOPS_A_REPEATABLE_PART = 1000
 _MOST_PARTS = 8
 _NO_OBSTACLE = 5  # As in `Obstacle`.
@@ -157,7 +159,9 @@ class Search:
         by_stops = max(2 * (self.movable >= _FEWEST_STOPS_TO_SPLIT), self.movable // _STOPS_A_REPEATABLE_PART)
         if by_stops < 2:
             return 1
-        return max(1, min(by_stops, len(start.routes) // _ROUTES_A_REPEATABLE_PART, _MOST_PARTS))
+        is_short = budget.iterations < _LONG_EFFORT * self.movable
+        routes_a_part = _ROUTES_A_PART_OF_A_SHORT_SEARCH if is_short else _ROUTES_A_REPEATABLE_PART
+        return max(1, min(by_stops, len(start.routes) // routes_a_part, _MOST_PARTS))
 
     def improve(
         self, start: Outcome, stages: Sequence[Stage], budget: SearchBudget, seed: int, threads: int = 1

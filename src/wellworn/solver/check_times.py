@@ -167,8 +167,19 @@ def _interrupted_arrival(roads: _Roads, course: Course, route: Route, leg: int, 
         if start < math.inf:
             idle += start - clock
             clock = end
-    from_depot = (roads.arrival(reload.leaves, onward) for reload in route.reloads or () if reload.after == leg)
+    rests = _rests(course, route, leg)
+    from_depot = (
+        _arrival(roads, reload.leaves, onward, rests) for reload in route.reloads or () if reload.after == leg
+    )
     return clock - idle, max([clock, *from_depot])
+
+
+def _arrival(roads: _Roads, clock: float, seconds: float, rests: list[Span]) -> float:
+    """Of a drive that the breaks which are not over yet interrupt."""
+    for start, end in rests:
+        clock, seconds = roads.drive(clock, seconds, start)
+        clock = max(clock, end)
+    return roads.arrival(clock, seconds)
 
 
 def _rests(course: Course, route: Route, leg: int) -> list[Span]:
