@@ -44,7 +44,7 @@ def git_url(_folder):
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_solve_and_serve_work_once_installed(source, tmp_path, monkeypatch):
+def test_it_solves_serves_and_learns_a_site_once_installed(source, tmp_path, monkeypatch):
     monkeypatch.setenv("CXXFLAGS", "-O0")  # It compiles in a fraction of the time.
     monkeypatch.delenv("PYTHONPATH", raising=False)
     # A new environment that borrows this one's libraries, but not its editable Wellworn, which a .pth file sets up.
@@ -67,3 +67,22 @@ def test_solve_and_serve_work_once_installed(source, tmp_path, monkeypatch):
         assert served.http.post("/solve", json=solve_request()).json()["routes"] == plan["routes"]
         assert len(served.http.get("/models").json()["models"]) == 2
         assert "Wellworn" in served.http.get("/").raise_for_status().text
+    learn_a_site(python, command, service_environment(tmp_path))
+
+
+def learn_a_site(python, command, environment):
+    """In the current folder. The update needs the shipped habit policy, and the plan needs the update's."""
+
+    def wellworn(*arguments):
+        return run(command, *arguments, env=environment).stdout
+
+    run(python, shutil.copy(CHECKOUT / "examples/make_days.py", "."), "laundry")
+    assert "12 recorded" in wellworn("record", *Path("laundry/driven").iterdir(), "--site", "laundry")
+    task = json.loads(wellworn("learn", "--site", "laundry", "--seconds", "30", "--json"))
+    assert task["state"] == "promoted", task["reason"]
+
+    plan = json.loads(wellworn("solve", "laundry/monday.json", "--site", "laundry", "--habit-budget", "1"))
+    history = plan["history"]
+    assert plan["unassigned"] == []
+    assert (history["days"], history["times"], history["model_version"]) == (12, "learned", task["model_version"])
+    assert history["usual_legs"] > 0.8

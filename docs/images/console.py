@@ -1,25 +1,32 @@
-"""Plays the demo, and saves a picture of the console at its end: `python -m docs.images.console [SECONDS]`."""
+"""Saves a picture of the console with the demo's bakery: `python -m docs.images.console`. It needs Chromium."""
 
-import sys
+import json
 from pathlib import Path
 
 from tests.support.browser import chromium
-from wellworn.cli.demo import TRAINING_SECONDS
+from wellworn.cli.demo_business import BAKERY, FORTNIGHT
 from wellworn.cli.demo_service import local_service
-from wellworn.cli.demo_story import Story
 from wellworn.client import Client
 
 
 def screenshot(url):
+    """Of the next Monday's plan, and of what the site has learned."""
+    monday = json.dumps(BAKERY.request(FORTNIGHT) | {"site": BAKERY.name}).encode()
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(120_000)
         page.goto(url)
-        page.wait_for_selector("#map .stop-number")
-        page.wait_for_selector("#drift-verdict .badge")
-        return page.screenshot(full_page=True, animations="disabled")
+        page.wait_for_selector("#site-cards:visible")
+        page.set_input_files("#day-file", {"name": "monday.json", "mimeType": "application/json", "buffer": monday})
+        page.wait_for_selector("#familiarity:not(:empty)")
+        site = page.locator("#site").bounding_box()
+        down_to_the_site = {"x": 0, "y": 0, "width": 1440, "height": site["y"] + site["height"] + 20}
+        return page.screenshot(full_page=True, clip=down_to_the_site, animations="disabled")
 
 
 if __name__ == "__main__":
     with local_service() as url, Client(url) as client:
-        Story(client, float(sys.argv[1]) if sys.argv[1:] else TRAINING_SECONDS).play()
+        for day in range(FORTNIGHT):
+            client.solve(BAKERY.request(day) | {"site": BAKERY.name})
+            client.record(BAKERY.name, BAKERY.driven(day))
         Path(__file__).with_suffix(".png").write_bytes(screenshot(url))

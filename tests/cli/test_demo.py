@@ -8,10 +8,12 @@ import psutil
 
 from tests.support.servers import wait_for
 from tests.support.service import WELLWORN, running_service, service_environment
-from tests.support.stores import quick_settings, seed_small
 from tests.support.workers import has_ended
+from wellworn.cli.demo_business import FORTNIGHT
 from wellworn.cli.demo_story import Story
 from wellworn.client import Client
+
+DAY = re.compile(r"2026-03-\d+ \d+ (\d+)% (\d+) \d+ km")
 
 
 def demo(folder, *options):
@@ -30,25 +32,28 @@ class Impatient(Client):
 
 
 def test_the_story_tells_what_the_service_did(tmp_path, capsys):
-    seed_small(quick_settings(tmp_path)).close()
-    with running_service(tmp_path, gate_instances=4) as service, Impatient(service.url) as client:
-        Story(client, seconds=0.1, day_seconds=0).play()
-        judged, *cancelled = client.tasks()
+    with running_service(tmp_path) as service, Impatient(service.url) as client:
+        Story(client, seconds=1, day_seconds=0).play()
+        judged, _cancelled = client.tasks()
+        assert [site["days"] for site in client.sites()] == [FORTNIGHT, FORTNIGHT]
     told = " ".join(capsys.readouterr().out.split())
     reason = " ".join(judged["reason"].split())
     assert f"Version 3: {judged['state']}. {reason}" in told
-    assert told.count("The update has ended as cancelled") == len(cancelled) == 3
+    assert "The update has ended as cancelled" in told
     assert "None" not in told
-    assert "A new pattern. Compared with tower blocks" in told
-    assert re.search(r"A new pattern. Compared with [^:]*: with time windows", told)
-    assert re.search(r"Day 240: These instances follow [^.]*tower blocks", told)
+
+    first, *_, last = days = DAY.findall(told)
+    assert len(days) == 2 * (FORTNIGHT + 1) + 1
+    (familiar_at_first, late_at_first), (familiar_at_last, late_at_last) = map(int, first), map(int, last)
+    assert familiar_at_last >= familiar_at_first + 20
+    assert late_at_last <= 2 < late_at_first
 
 
 def test_ctrl_c_leaves_no_process_and_no_file(tmp_path):
     with demo(tmp_path) as process:
         try:
             assert re.search(r"http://127.0.0.1:\d+/", process.stdout.readline())
-            assert any("follow the known pattern" in line for line in process.stdout)
+            assert any("2026-03-03" in line for line in process.stdout)
             started = process.children(recursive=True)
         finally:
             os.killpg(process.pid, signal.SIGINT)

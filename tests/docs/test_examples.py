@@ -29,11 +29,11 @@ def service(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def example_files(tmp_path_factory, service):
-    """Those in examples/, the tutorial's month, and the request of the page on VROOM."""
+    """Those in examples/, the tutorial's bakery, and the request of the page on VROOM."""
     folder = tmp_path_factory.mktemp("examples")
-    for name in "day.json", "monday.csv", "make_month.py":
+    for name in "day.json", "monday.csv", "make_days.py":
         shutil.copy(CHECKOUT / "examples" / name, folder)
-    run_in_shell("python make_month.py march", folder, service)
+    run_in_shell("python make_days.py bakery", folder, service)
     (folder / "vroom.json").write_text(posted_body("docs/vroom.md"))
     return folder
 
@@ -92,7 +92,8 @@ class Reader:
 
 def names_from_the_python_page(folder):
     """Other pages go on from its examples."""
-    days = [json.loads(path.read_text()) for path in sorted((folder / "march").glob("*.json"))]
+    driven = [json.loads(path.read_text()) for path in sorted((folder / "bakery/driven").glob("*.json"))]
+    days = [{field: value for field, value in day.items() if field != "routes"} for day in driven]
     return {"wellworn": wellworn, "Path": Path, "request": days[0], "last_month": days}
 
 

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-TRAINING_SECONDS = 45.0
+TRAINING_SECONDS = 20.0
 
 
 @click.command()
@@ -16,12 +16,12 @@ TRAINING_SECONDS = 45.0
     default=TRAINING_SECONDS,
     show_default=True,
     type=click.FloatRange(0, min_open=True),
-    help="Training time of each of the four updates.",
+    help="The longest training time of each of the two updates.",
 )
 def command(port: int, seconds: float) -> None:
-    """Watch a service notice and learn new delivery patterns.
+    """Watch a service learn how two businesses drive.
 
-    It plays simulated days against a service of its own, for about seven minutes, and keeps nothing.
+    It plays simulated days against a service of its own, for about a minute, and keeps nothing.
     """
     from wellworn.cli.demo_service import local_service
     from wellworn.cli.demo_story import Story
@@ -31,7 +31,7 @@ def command(port: int, seconds: float) -> None:
     for stop_signal in signal.SIGTERM, signal.SIGHUP:
         signal.signal(stop_signal, signal.default_int_handler)
     with local_service(port) as url, Client(url) as client:
-        click.echo(f"Follow along in the console: {url}/#learning")
+        click.echo(f"Follow along in the console: {url}/")
         Story(client, seconds).play()
         if sys.stdin.isatty():
             click.pause(f"\nThe console stays open at {url}/ until you press a key.")

@@ -13,7 +13,6 @@ from pathlib import Path
 from wellworn.errors import UnavailableError
 
 _SETTINGS = {
-    "WELLWORN_GATE_INSTANCES": "100",  # Reference plans for the usual number would take as long as the training.
     "WELLWORN_TRAINING_NICE": "0",  # There is no traffic to give way to.
     "WELLWORN_SHUTDOWN_SECONDS": "1",
 }
