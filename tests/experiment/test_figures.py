@@ -78,6 +78,6 @@ def test_the_detector_picks_the_task_of_an_instance():
 
 
 def test_the_published_tables_are_those_of_the_committed_runs():
-    page = (CHECKOUT / "docs" / "results.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs/research/results.md").read_text(encoding="utf-8")
     found = list(comparisons(config.load("small"), ResultsFolder(CHECKOUT / "results" / "small")))
     assert with_tables(page, found) == page
