@@ -59,7 +59,7 @@ class SearchBudget:
         patience: float = max(min(_LEAST_PATIENCE, 200 * stops**2), _PATIENCE_A_STOP * stops)
         extra_iterations = _PATIENCES * patience
         if effort is None and seconds is None:
-            iterations = max(DEFAULT_EFFORT * stops, min(_SMALL_DAY_ITERATIONS, 80 * stops**2))
+            iterations: float = max(DEFAULT_EFFORT * stops, min(_SMALL_DAY_ITERATIONS, 80 * stops**2))
             return cls(
                 math.inf, iterations * (GREEDY_EFFORT / DEFAULT_EFFORT if is_greedy else 1), patience, extra_iterations
             )
