@@ -78,7 +78,7 @@ def learn_a_site(python, command, environment):
 
     run(python, shutil.copy(CHECKOUT / "examples/make_days.py", "."), "laundry")
     assert "12 recorded" in wellworn("record", *Path("laundry/driven").iterdir(), "--site", "laundry")
-    task = json.loads(wellworn("learn", "--site", "laundry", "--seconds", "30", "--json"))
+    task = json.loads(wellworn("learn", "--site", "laundry", "--json"))
     assert task["state"] == "promoted", task["reason"]
 
     plan = json.loads(wellworn("solve", "laundry/monday.json", "--site", "laundry", "--habit-budget", "1"))

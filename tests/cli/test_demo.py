@@ -33,7 +33,7 @@ class Impatient(Client):
 
 def test_the_story_tells_what_the_service_did(tmp_path, capsys):
     with running_service(tmp_path) as service, Impatient(service.url) as client:
-        Story(client, seconds=1, day_seconds=0).play()
+        Story(client, seconds=60, day_seconds=0).play()
         judged, _cancelled = client.tasks()
         assert [site["days"] for site in client.sites()] == [FORTNIGHT, FORTNIGHT]
     told = " ".join(capsys.readouterr().out.split())

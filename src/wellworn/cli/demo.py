@@ -6,14 +6,14 @@ import sys
 
 import click
 
-TRAINING_SECONDS = 20.0
+_TRAINING_SECONDS = 120.0
 
 
 @click.command()
 @click.option("--port", default=0, type=click.IntRange(0, 65535), help="The console's port.  [default: any free one]")
 @click.option(
     "--seconds",
-    default=TRAINING_SECONDS,
+    default=_TRAINING_SECONDS,
     show_default=True,
     type=click.FloatRange(0, min_open=True),
     help="The longest training time of each of the two updates.",

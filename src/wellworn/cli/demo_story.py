@@ -40,7 +40,7 @@ class Story:
             _heading(f"The {business.name}'s next Monday")
             _block(f"{_HEADER}\n{self._plan(business, FORTNIGHT)}")
         _heading(f"The {BAKERY.name}'s Monday again, now that the {LAUNDRY.name} has had its update")
-        _block(f"{_HEADER}\n{self._plan(BAKERY, BUSINESSES, FORTNIGHT)}")
+        _block(f"{_HEADER}\n{self._plan(BAKERY, FORTNIGHT)}")
 
     def _work_a_fortnight(self, business: DemoBusiness) -> None:
         _block(_HEADER)
