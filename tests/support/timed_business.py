@@ -137,6 +137,8 @@ def spoiled(body, wrong_share, seed=0):
         clock = clocks[rng.integers(1, 4) if rng.random() < wrong_share / 3 else 0]
 
         def tapped(time, clock=clock):
+            if time is None:
+                return None
             if rng.random() >= wrong_share * 2 / 3:
                 return clock(time)
             return None if rng.random() < 1 / 4 else clock(time + rng.choice([HOUR, rng.uniform(-600, 1800)]))

@@ -175,7 +175,8 @@ def _drives_in(spans: Floats, book: Logbook, services: Floats) -> Floats:
     causes = np.column_stack([lengths, services if np.median(services[is_known]) else np.ones_like(spans)])
     drives, visits = (causes * np.maximum(_least_deviations(causes[is_known], spans[is_known]), 0)).T
     drives_share = drives**2 / (drives**2 + (2 * visits) ** 2 + 1)  # Visits vary about twice as much.
-    return np.where(is_known, np.clip(drives + drives_share * (spans - drives - visits), 0, spans), drives)
+    with_their_share = np.clip(drives + drives_share * (spans - drives - visits), 0, spans)
+    return np.asarray(np.where(is_known, with_their_share, drives))
 
 
 def _least_deviations(causes: Floats, seconds: Floats) -> Floats:
