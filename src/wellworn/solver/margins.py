@@ -18,8 +18,10 @@ from wellworn.search.search import Itinerary, Search
 from wellworn.sites.times.timing import Variation
 from wellworn.solver.planning import Planned
 
-_BINDING_SHARE = 0.6
-"""Most stops are reached long before their windows close, so the others need only this share of their own margin."""
+_MARGIN_SHARES = (0.3, 0.9)
+_SHARE_A_NARROWNESS = 8
+"""`on_time` is a share of all stops, and most are reached long before their windows close. So the others need only a
+part of the margin that would give each of them that chance: a larger part where windows are few deviations wide."""
 
 _SPARE_TIME_SHARE = 0.3
 """Of a `time_limit`, kept back in case the day must be planned again without margins."""
@@ -75,9 +77,13 @@ def _wanted_margins(search: Search, variation: Variation | None) -> Floats:
     margins = np.zeros(len(instance.windows))
     if variation is None or not instance.has_windows:
         return margins
-    margin = _BINDING_SHARE * ndtri(instance.options.on_time) * variation.widening.late * variation.usual_sd
-    closes = instance.windows[instance.stops, 1]
-    stops = instance.stops[np.isfinite(closes)]
+    stops = instance.stops[np.isfinite(instance.windows[instance.stops, 1])]
+    sd = variation.widening.late * variation.usual_sd
+    if len(stops) == 0 or sd == 0:
+        return margins
+    narrowness = sd / np.maximum(np.ptp(instance.windows[stops], axis=1), _SHARE_A_NARROWNESS * sd)
+    share = np.clip(_SHARE_A_NARROWNESS * narrowness.mean(), *_MARGIN_SHARES)
+    margin = share * ndtri(instance.options.on_time) * sd
     margins[stops] = np.clip(instance.windows[stops, 1] - _earliest_arrivals(instance)[stops] - _ROUNDING, 0, margin)
     margins[[*instance.deadlines, *(vehicle.outset or 0 for vehicle in instance.vehicles)]] = 0
     type_of = search.data.fleet.type_of
