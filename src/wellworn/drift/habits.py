@@ -94,7 +94,7 @@ def assess_habits(history: History, learned_until: datetime.date | None = None) 
         background = learned
         compared = RECENT_DATES
     if len(background) < RECENT_DATES:
-        return Finding("insufficient", f"It takes {2 * RECENT_DATES} dates to tell, and there are {len(dates)}.")
+        return Finding("insufficient", f"New habits show after {2 * RECENT_DATES} dates; there are {len(dates)}.")
     earlier = background[-compared:]
     changes = list(_changes(background[-_BACKGROUND_DATES:] + dates[-RECENT_DATES:], len(earlier)))
     marked = [change for change in changes if change.is_marked]

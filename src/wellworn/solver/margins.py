@@ -18,7 +18,7 @@ from wellworn.search.search import Itinerary, Search
 from wellworn.sites.times.timing import Variation
 from wellworn.solver.planning import Planned
 
-_MARGIN_SHARES = (0.3, 0.9)
+_MARGIN_SHARES = (0.2, 0.9)
 _SHARE_A_NARROWNESS = 8
 """`on_time` is a share of all stops, and most are reached long before their windows close. So the others need only a
 part of the margin that would give each of them that chance: a larger part where windows are few deviations wide."""

@@ -21,7 +21,7 @@ from wellworn.solver.report import evaluate_routes
 _HEAD_STARTS = (0, 0.3, 0.6, 1, 1.5, 2.2, 3.2)
 """In usual standard deviations of an arrival."""
 
-_PRICES = 2 * 1.5 ** np.arange(8)
+_PRICES = 1.5 ** np.arange(10)
 """What may be paid in waiting to spare one stop from being late, in the same unit."""
 
 _AIM = 0.6
