@@ -17,7 +17,8 @@ namespace search {
 template <class Rules>
 class Construction {
 public:
-    Construction(const Survey& survey, uint64_t seed, Watch& watch) : shop(survey, seed), watch(watch) {
+    Construction(const Survey& survey, uint64_t seed, Watch& watch)
+        : shop(survey, seed, care_for(survey)), watch(watch) {
         shop.stage.blink = 0;
         shop.stage.neighbours = Neighbours::MOST / 2;
     }
@@ -57,6 +58,14 @@ private:
     Plan<Rules>& plan = shop.plan;
     Insertion<Rules> insertion{shop};
     Repair repair{data, watch};
+
+    // The clock only estimates durations, which will do unless one has a limit.
+    static Care care_for(const Survey& survey) {
+        const std::vector<VehicleType>& vehicles = survey.data.vehicles;
+        const auto has_limit = [](const VehicleType& vehicle) { return vehicle.stated_max_duration < ENDLESS; };
+        return survey.is_small() || std::any_of(vehicles.begin(), vehicles.end(), has_limit) ? Care::EXACT
+                                                                                             : Care::CLOCK;
+    }
 
     bool has_kept_stops(const Itinerary& route) const {
         const auto is_kept = [&](const Visit& visit) { return data.stops[visit.stop].is_kept; };

@@ -27,9 +27,10 @@ struct Course {
     double ready = 0;  // the earliest departure
 };
 
-// Which of a route's equally cheap times are wanted.
+// Which of a route's times are wanted.
 enum class Wish {
-    ANY,
+    VALID,      // at any cost
+    ANY,        // of the cheapest, as are the next two
     SHORT,      // the shortest, and then the earliest
     EARLY_END,  // the earliest end, and then the shortest
 };

@@ -16,7 +16,7 @@ inline std::optional<Times> sweep_departures(const ProblemData& data, Drive& dri
     constexpr double LEAST_STEP = 1e-5;  // it passes a bend that rounding has put just ahead
     constexpr size_t MOST_STEPS = 100'000;
     const VehicleType& vehicle = *course.vehicle;
-    const bool seeks_short = wish != Wish::ANY || vehicle.minds_duration;
+    const bool seeks_short = wish > Wish::ANY || vehicle.minds_duration;
     std::optional<Times> best;
     double least_overrun = runs_on ? ENDLESS : 0;
     size_t tries_left = std::max<size_t>(2 * vehicle.breaks.size() + 8, MOST_STEPS / course.steps.size());
@@ -29,6 +29,7 @@ inline std::optional<Times> sweep_departures(const ProblemData& data, Drive& dri
             if (is_less_late || drive.times.are_better_than(*best, vehicle, wish, tolerance)) best = drive.times;
             least_overrun = std::min(least_overrun, overrun);
         }
+        if (best && wish == Wish::VALID) break;
         const bool may_gain = is_in_time && seeks_short && (drive.waits || !data.traffic.is_steady());
         const double least_step = std::max(LEAST_STEP, 1e-15 * std::abs(departure));
         const double next_bend = may_gain ? departure + std::max(drive.horizon.distance, least_step) : ENDLESS;

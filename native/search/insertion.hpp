@@ -57,6 +57,7 @@ private:
     Plan<Rules>& plan;
     QuickPlacer<Rules> quick;
     InspectingPlacer<Rules> inspecting;
+    Inspector inspector{data};
     Itinerary alone;
 
     template <class Placer>
@@ -124,12 +125,13 @@ private:
         const Leg out = plan.leg(vehicle, vehicle.start, order);
         const Leg home = plan.leg(vehicle, Rules::SIMPLE_FLEET ? order : data.last_stop_of(order), vehicle.end);
         const double at_least = vehicle.fixed_cost + out.cost + home.cost + shop.route_price();
-        if (at_least >= to_beat) return ENDLESS;
+        const double for_time = Rules::SIMPLE_FLEET ? 0 : vehicle.least_pay(out.seconds + home.seconds);
+        if (at_least + for_time >= to_beat) return ENDLESS;
         if constexpr (Rules::SIMPLE_FLEET) {
             return shop.survey.prospects[order].obstacle == NO_OBSTACLE ? at_least : ENDLESS;
         }
         data.write_alone(type, order, alone);
-        const Inspection inspection = plan.inspector.inspect(alone);
+        const Inspection inspection = inspector.inspect(alone);
         if (!inspection.keeps_rules() || (inspection.closed > 0 && !shop.may_use_closed_roads)) return ENDLESS;
         return plan.burden(inspection.cost, inspection.surcharge) + shop.route_price();
     }

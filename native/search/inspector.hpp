@@ -36,6 +36,9 @@ public:
     // For a route that has passed once already, with its sums taken in another order.
     static constexpr double LENIENT = 2;
 
+    // `Wish::VALID` is much quicker in traffic, where an inspection's cost is not read.
+    Wish times_wanted = Wish::ANY;
+
     // `leniency` multiplies the tolerance for rounding errors in times.
     explicit Inspector(const ProblemData& data, double leniency = 1)
         : data(data),
@@ -173,7 +176,7 @@ private:
     // The cheapest times that keep the rules, if there are any.
     std::optional<Times> find_times() {
         if (totals.busy() > course.vehicle->max_duration + (tolerance - data.time_tolerance)) return {};
-        if (!data.traffic.is_steady()) return sweep_departures(data, drive, course, Wish::ANY, false, tolerance);
+        if (!data.traffic.is_steady()) return sweep_departures(data, drive, course, times_wanted, false, tolerance);
         if (data.needs_timetable) return timetable.find(course, Wish::ANY);
         if (!data.has_windows) return Times{course.ready, totals.busy()};
         TimeSegment so_far = TimeSegment::visit(course.vehicle->shift, 0);

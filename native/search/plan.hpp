@@ -92,6 +92,7 @@ public:
         for (const VehicleType& vehicle : data.vehicles) {
             if (is_clocked) clocks.emplace_back(vehicle, data.traffic);
         }
+        if (is_clocked) inspector.times_wanted = Wish::VALID;
         grow_nodes(data.size + 1);
         for (int stop = 1; stop <= data.size; ++stop) nodes.edit(stop).place = stop;
         nodes.commit();

@@ -29,6 +29,27 @@ public:
 
     // What is wrong with the route that remains: something only if its kept stops break a rule by themselves.
     Inspection mend(Itinerary& route) {
+        inspector.times_wanted = Wish::VALID;
+        const Inspection inspection = leave_stops_out(route);
+        inspector.times_wanted = Wish::ANY;
+        return inspection;
+    }
+
+private:
+    static constexpr long VISITS_A_STOP = 400;  // to inspect; the rest of a very long route is left to insertion
+    static constexpr size_t LONGEST_SKIP = 50;
+
+    const ProblemData& data;
+    Watch& watch;
+    Inspector inspector;
+    Cargo cargo;
+    Itinerary given;
+    std::vector<int> candidates;  // orders
+    std::vector<bool> is_taken;
+    std::vector<bool> is_given;
+    long visits_left = 0;
+
+    Inspection leave_stops_out(Itinerary& route) {
         if (const Inspection whole = judge(route); whole.is_drivable()) return whole;
         given = route;
         visits_left = VISITS_A_STOP * long(given.visits.size());
@@ -47,20 +68,6 @@ public:
         for (const Visit& visit : given.visits) is_given[visit.stop] = false;
         return judge(route);
     }
-
-private:
-    static constexpr long VISITS_A_STOP = 400;  // to inspect; the rest of a very long route is left to insertion
-    static constexpr size_t LONGEST_SKIP = 50;
-
-    const ProblemData& data;
-    Watch& watch;
-    Inspector inspector;
-    Cargo cargo;
-    Itinerary given;
-    std::vector<int> candidates;  // orders
-    std::vector<bool> is_taken;
-    std::vector<bool> is_given;
-    long visits_left = 0;
 
     // Higher ranks first, and otherwise in the route's order.
     void list_candidates() {

@@ -43,7 +43,9 @@ public:
         : route_of(survey.data.size + 1, NONE),
           gauge(survey.data, survey.scales, usual_length),
           survey(survey),
-          random(random) {}
+          random(random) {
+        inspector.times_wanted = Wish::VALID;
+    }
 
     void add_route(Itinerary itinerary, const ByLimit& prices) {
         routes.emplace_back().prices = prices;
