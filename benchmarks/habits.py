@@ -118,7 +118,7 @@ def updated_model(site):
     buffer = MemoryBuffer.from_bytes(shipped_file("cvrp", "buffer"))
     questions = steps_of(generated_cases(held_out=False), INSTANCES * STEPS_AN_INSTANCE)
     base_steps = Imitator(shipped_model("cvrp")).experiences(questions, BASE_HABITS)
-    return learn_in_turn([site], "llr-bc", 0, buffer, base_steps)[-1]
+    return learn_in_turn([site], "llr-bc", 0, None, buffer, base_steps)[-1]
 
 
 def real_days(folder, name, policies, budgets):

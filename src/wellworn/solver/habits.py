@@ -31,9 +31,11 @@ _ROUND_EFFORT = 5
 _SPARE_ROUNDS = 3
 """For as long as the plan is over the budget."""
 
-_EFFORT_SHARE = 0.8
-_LEAST_ITERATIONS = 8000
-"""Of all rounds together: against a search without habits, and at the default effort."""
+_EFFORT_SHARE = 0.33
+"""Of all rounds together, against a search without habits, whose iterations take half as long."""
+
+_SMALL_DAY, _SMALL_DAY_ITERATIONS = 200, 8000
+"""At the default effort a small day gets more, since that is soon done and uses its budget better."""
 
 _FIRST_WEIGHT = 0.7
 _HIGHEST_WEIGHT = 8
@@ -172,8 +174,11 @@ def _iterations(plain: Search) -> float:
     options = plain.instance.options
     is_greedy = options.decode == "greedy"
     usual = SearchBudget.of(plain.movable, effort=options.effort, seconds=options.time_limit, is_greedy=is_greedy)
-    is_default = options.effort is None and not is_greedy
-    return max(_EFFORT_SHARE * usual.iterations, min(_LEAST_ITERATIONS, 3 * usual.iterations) if is_default else 0)
+    share = _EFFORT_SHARE * usual.iterations
+    if options.effort is not None or is_greedy:
+        return share
+    smallness = (_SMALL_DAY / max(_SMALL_DAY, plain.movable)) ** 3
+    return max(share, smallness * min(_SMALL_DAY_ITERATIONS, 3 * usual.iterations))
 
 
 def _turned(search: Search, routes: list[Itinerary]) -> list[Itinerary]:
