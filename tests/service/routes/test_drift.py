@@ -46,6 +46,7 @@ def test_a_base_task_is_known_from_the_first_start(service):
         "nearest_task": "base-ring",
         "learned": True,
         "task_id": None,
+        "site": None,
     }
 
 
