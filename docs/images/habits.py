@@ -4,7 +4,9 @@ Each test day of `driven/planner.jsonl` is planned from the days before it, by t
 that is drawn is the median one, by the share of the planners' legs that its plan has.
 """
 
+import cmath
 import json
+import math
 import sys
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from wellworn.sites.reading import parse_driven_day
 from wellworn.solver.solve import solve
 
 DRIVEN, NOT_DRIVEN = "#1f6fb2", "#e8833a"
+LEGEND = "Blue legs are the planners', and orange ones are not. The map is magnified around the depot."
 CREDIT = "Data: Mandi, Canoy, Bucarey and Guns, CP 2021 (MIT licence). Places are recovered from their distances."
 
 
@@ -40,15 +43,17 @@ def share_driven(line, legs):
 
 def draw(axes, line, legs, title):
     day = line["day"]
-    points = {0: complex(day["depot"]["x"], day["depot"]["y"])}
-    points |= {stop["id"]: complex(stop["x"], stop["y"]) for stop in day["stops"]}
-    ends = {leg: [points[place] for place in leg] for leg in sorted(legs)}
-    for leg, (tail, head) in ends.items():
+    depot = complex(day["depot"]["x"], day["depot"]["y"])
+    points = {0: 0j} | {stop["id"]: complex(stop["x"], stop["y"]) - depot for stop in day["stops"]}
+    # Most customers are near the depot, so a distance from it is drawn as its logarithm.
+    drawn = {place: cmath.rect(math.log1p(abs(point) / 3), cmath.phase(point)) for place, point in points.items()}
+    spots = {place: (point.real, point.imag) for place, point in drawn.items()}
+    for leg in sorted(legs):
         style = {"arrowstyle": "->", "color": DRIVEN if leg in driven_legs(line) else NOT_DRIVEN, "linewidth": 1.4}
-        axes.annotate("", (head.real, head.imag), (tail.real, tail.imag), arrowprops=style)
-    axes.plot([point.real for point in points.values()], [point.imag for point in points.values()], "k.", zorder=4)
-    axes.plot(points[0].real, points[0].imag, "ks", zorder=4)
-    length = sum(abs(head - tail) for tail, head in ends.values())
+        axes.annotate("", spots[leg[1]], spots[leg[0]], arrowprops=style)
+    axes.plot(*zip(*spots.values(), strict=True), "k.", zorder=4)
+    axes.plot(*spots[0], "ks", zorder=4)
+    length = sum(abs(points[origin] - points[destination]) for origin, destination in legs)
     axes.set_title(f"{title}\n{share_driven(line, legs):.0%} of the planners' legs, length {length:.0f}")
     axes.set_aspect("equal")
     axes.axis("off")
@@ -60,12 +65,12 @@ def main(folder):
     plans = [(line, planned_legs(line, history, habit_budget=1)) for line in lines if line["test"]]
     line, familiar = sorted(plans, key=lambda plan: share_driven(*plan))[len(plans) // 2]
 
-    figure = Figure(figsize=(12, 5), layout="constrained")
+    figure = Figure(figsize=(12, 5.6), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
     draw(left, line, planned_legs(line, history, habit_budget=0, effort=1000), "The shortest plan")
-    draw(middle, line, familiar, "Wellworn, from the earlier days")
+    draw(middle, line, familiar, "Wellworn, by habits alone")
     draw(right, line, driven_legs(line), "What the planners chose")
-    figure.supxlabel(f"Blue legs are the planners', and orange ones are not.\n{CREDIT}", fontsize=9)
+    figure.supxlabel(f"{LEGEND}\n{CREDIT}", fontsize=9)
     figure.savefig(Path(__file__).with_suffix(".png"), dpi=110)
 
 
