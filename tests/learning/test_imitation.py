@@ -1,15 +1,17 @@
 """The one trainer and the served methods, on driven days."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
 from tests.support.contrary import contrary_days
+from wellworn.habits.steps import ANOTHER
 from wellworn.learning.buffer import MemoryBuffer
 from wellworn.learning.evaluation.driven import DrivenExam, HeldOutDates
 from wellworn.learning.imitation import HabitTrainer
-from wellworn.learning.lessons import cases_before, dates_to_hold_out, lessons_of
+from wellworn.learning.lessons import Lessons, cases_before, dates_to_hold_out, lessons_of
 from wellworn.learning.names import METHOD_NAMES
 from wellworn.learning.trainer import TrainingBudget
 from wellworn.policies.model import Model, shipped_model
@@ -64,12 +66,27 @@ def test_training_sees_no_held_out_date_and_no_validation_date():
     assert (len(lessons.training), len(lessons.validation)) == (15 * 2 * 14, 3 * 2 * 14)
 
 
-def test_a_site_is_learned_and_llr_bc_keeps_it_where_fine_tuning_forgets():
-    learned = gap(first_site()[0], "reversed")
-    assert learned < gap(shipped_model("cvrp"), "reversed") - 0.05
-    kept, lost = (gap(second_site(method, 40), "reversed") - learned for method in ("llr-bc", "fine-tuning"))
-    assert kept < lost / 2
+def test_one_site_is_learned_and_then_another():
+    assert gap(first_site()[0], "reversed") < gap(shipped_model("cvrp"), "reversed") - 0.05
     assert gap(second_site("llr-bc", 40), "shuffled") < gap(first_site()[0], "shuffled")
+
+
+def test_llr_bc_keeps_a_site_where_fine_tuning_forgets_it():
+    """The second site has the first one's questions with other answers, so the network cannot tell the two apart."""
+
+    def answered_otherwise(steps):
+        return replace(steps, chosen=np.full_like(steps.chosen, ANOTHER))
+
+    def loss_under(method):
+        briskly = {"budget": TrainingBudget(steps=60, epochs=1), "learning_rates": {"habit": 1e-2}}
+        trainer = HabitTrainer(model, rival, name="rival", method=method, buffer=buffer, device="cpu", **briskly)
+        return gap(train(trainer), "reversed") - gap(model, "reversed")
+
+    (model, buffer), lessons = first_site(), site("reversed")[0]
+    rival = Lessons(answered_otherwise(lessons.training), answered_otherwise(lessons.validation))
+    kept, lost = loss_under("llr-bc"), loss_under("fine-tuning")
+    assert lost > 0.05
+    assert kept < lost / 2
 
 
 @pytest.mark.parametrize("method", [name for name in METHOD_NAMES if name != "fine-tuning"])

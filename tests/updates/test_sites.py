@@ -77,6 +77,8 @@ def test_two_sites_and_a_pattern_in_turn_through_redis(tmp_path, redis_server):
         assert (north.state, north.site, north.problem) == ("promoted", "north", "cvrp"), north.reason
         assert rows(north) == ["north-1", *BASE_TASKS, BASE_HABITS]
         assert "on the site's 4 latest dates, the model gives what was really driven a chance of" in north.reason
+        assert north.gate[1]["limit"] == pytest.approx(north.gate[1]["gap_best"] + 0.005)
+        assert north.gate[-1]["limit"] >= north.gate[-1]["gap_best"] + 0.05
         base, learned = store.versions.model(1), store.versions.model(3)
         assert same_weights(learned.with_part("habit", None).weights, base.weights)
         assert version_row(store, 3).buffer_counts.keys() == {"base-uniform", BASE_HABITS, "north-1"}

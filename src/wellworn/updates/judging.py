@@ -42,9 +42,6 @@ _FIRST_LOOK = 8
 _ENOUGH_EFFORT = 1000
 """A small day reaches this in less than a second, and has its best plan by then."""
 
-_TOLERANCES_FOR_A_SITE = 10
-"""A site's gap is a chance, which moves far more than a plan's length does."""
-
 
 def judge_candidate(
     store: Store, lineage: Lineage, new: TaskRow, candidate: Model, seconds: float, on_progress: OnProgress
@@ -70,7 +67,6 @@ class _Judging:
         self._on_progress = on_progress
         self._head = lineage.head.number
         self._live = store.versions.model(self._head)
-        self._tolerance = store.settings.gate_tolerance
         self._old_tasks = lineage.tasks_beside(new)
         self._comparisons: dict[TaskRow, Comparison] = {}
         self._arriving: dict[str, Comparison] = {}
@@ -88,7 +84,6 @@ class _Judging:
 
     def site(self) -> UpdateEnding:
         """The first site brings the base task that stands for what the shipped habit policy knows."""
-        self._tolerance *= _TOLERANCES_FOR_A_SITE
         held_out = driven_exam(self._store, self._new)
         own = self._compare_on_new_task(held_out)
         is_first = all(task.name != BASE_HABITS for task in self._old_tasks)
@@ -126,10 +121,11 @@ class _Judging:
         base_tasks = []
         for name, comparison in self._arriving.items():
             before = float(comparison.before.mean()) if len(comparison) else None
-            old.append(OldTask(name, comparison, before, best=before))
+            old.append(OldTask(name, comparison, before, best=before, is_about_habits=name == BASE_HABITS))
             if before is not None:
                 base_tasks.append(BaseTask(name, stored_as[name], before + comparison.rise))
-        return UpdateEnding(judge(new_task, old, self._tolerance), gaps, self._measured, base_tasks)
+        verdict = judge(new_task, old, self._store.settings.gate_tolerance)
+        return UpdateEnding(verdict, gaps, self._measured, base_tasks)
 
     def _compare_on_new_task(self, exam: Exam) -> Comparison:
         own = self._compare(exam, range(exam.trials), self._after(_SHARE_OF_THE_NEW_TASK))
@@ -209,7 +205,7 @@ class _Judging:
             known[row.number] = self._lineage.gaps[row.number] | self._measured[row.number]
         before = self._gap(self._head, task)
         best = None if before is None else replace(self._lineage, gaps=known).best(task)
-        return OldTask(task.name, self._comparisons[task], before, best)
+        return OldTask(task.name, self._comparisons[task], before, best, is_about_habits(task))
 
     def _gap(self, version: int, task: TaskRow) -> float | None:
         return self._lineage.gaps[version].get(task.id, self._measured[version].get(task.id))

@@ -19,6 +19,9 @@ It is high because users try again after a rejection, and because there are many
 TOLERANCE = 0.001
 """How far an old task's gap may rise above its best, beyond the noise: 0.1 points."""
 
+_TOLERANCES_FOR_HABITS = 10
+"""A site's gap is a chance, which moves far more than a plan's length does."""
+
 _ROUNDING = 1e-12
 
 _MORE_EVIDENCE = "Give more days or more training time, so that a gain stands out from the noise."
@@ -45,6 +48,7 @@ class OldTask:
     comparison: Comparison
     before: float | None
     best: float | None
+    is_about_habits: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,7 @@ def judge(new: NewTask, old: Sequence[OldTask], tolerance: float = TOLERANCE) ->
 
     sentences = [each.words for each in findings if each.words]
     if old and all(each.row.passed for each in earlier):
-        sentences.append(f"No earlier task lost more than {points(tolerance)} beyond the noise.")
+        sentences.append(new.wording.nothing_lost(tolerance))
     check_rows = [each.row for each in checks]
     own_row = replace(own.row, passed=own.row.passed and all(row.passed for row in check_rows), checks=check_rows)
     return Verdict(
@@ -167,6 +171,8 @@ def _judge_old(task: OldTask, tolerance: float, gain: float, wording: Wording) -
         return _out_of_time(task.name, "There was too little time to judge every earlier task.")
     if task.before is None or task.best is None:  # It was not planned, because its plans cannot have changed.
         return _Finding(GateRow(task.name, None, None, None, None, passed=True))
+    if task.is_about_habits:
+        tolerance *= _TOLERANCES_FOR_HABITS
     noise = comparison.noise(CONFIDENCE)
     after = task.before + comparison.rise
     limit = max(task.best + tolerance + noise, task.before)

@@ -36,6 +36,8 @@ class Wording(Protocol):
     def loss(self, after: float, best: float, limit: float) -> str:
         """Of an earlier task, from its gaps."""
 
+    def nothing_lost(self, tolerance: float) -> str: ...
+
 
 @dataclass(frozen=True)
 class PlanWording:
@@ -64,6 +66,9 @@ class PlanWording:
 
     def loss(self, after: float, best: float, limit: float) -> str:
         return f"the gap is {after:.2%}, {points(after - best)} above its best of {best:.2%} (the limit is {limit:.2%})"
+
+    def nothing_lost(self, tolerance: float) -> str:
+        return f"No earlier task lost more than {points(tolerance)} beyond the noise."
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,9 @@ class HabitWording:
             f"the model gives what was driven there a chance of {1 - after:.1%}, against {1 - best:.1%} at its best "
             f"(the least allowed is {1 - limit:.1%})"
         )
+
+    def nothing_lost(self, tolerance: float) -> str:
+        return "Every earlier task is within its limit."
 
 
 def plan_wording(evaluation_set: EvaluationSet, days: int) -> PlanWording:
