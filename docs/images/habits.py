@@ -71,7 +71,7 @@ def main(folder):
     draw(middle, line, familiar, "Wellworn, by habits alone")
     draw(right, line, driven_legs(line), "What the planners chose")
     figure.supxlabel(f"{LEGEND}\n{CREDIT}", fontsize=9)
-    figure.savefig(Path(__file__).with_suffix(".png"), dpi=110)
+    figure.savefig(Path(__file__).with_suffix(".png"), dpi=110, bbox_inches="tight")
 
 
 if __name__ == "__main__":
