@@ -12,7 +12,8 @@ from unittest.mock import patch
 
 from fastapi.encoders import jsonable_encoder
 
-from tests.support.ruled_days import request_with_every_rule, slot_day
+from tests.support.driven import driven_body
+from tests.support.ruled_days import priced_request, request_with_every_rule, slot_day
 from tests.support.stores import seed_small
 from tests.support.vroom_requests import random_vroom_request
 from wellworn.errors import UnavailableError
@@ -21,6 +22,7 @@ from wellworn.formats.vroom.translation import translate
 from wellworn.jobs.stored_solve import to_stored
 from wellworn.problem.day import day_of, plain_of
 from wellworn.problem.request import parse_request
+from wellworn.sites.reading import parse_driven_day
 from wellworn.store.settings import StoreSettings
 from wellworn.store.spec import TaskSpec
 from wellworn.updates.update import run_update
@@ -67,7 +69,7 @@ def requests_with_rules():
         "initial_routes": [{"vehicle": 1, "unit": 1, "stops": [1, 2], "keep_order": True}],
         "options": {"objective": "longest", "effort": 5},
     }
-    return [request_with_every_rule(), limited]
+    return [request_with_every_rule(), limited, priced_request(0, size=6)]
 
 
 def _upload_days(store):
@@ -103,6 +105,15 @@ def _interrupt_task(store):
         run_update(store, store.leases.claim("cvrp"))
 
 
+def _record_site(store):
+    """The bodies of its driven days, which have recorded times."""
+    bodies = [driven_body(number, speed=1) for number in range(3)]
+    for body in bodies:
+        body["routes"][0] |= {"start": 28_800, "arrivals": [29_000, 29_500], "departures": [29_300, None]}
+        store.sites.record("bakery", parse_driven_day(body)[0])
+    return bodies
+
+
 def _queue_job(store):
     request = to_stored(request_with_every_rule() | {"options": {"effort": 5}})
     return store.solves.create(request, keep_seconds=FIFTY_YEARS, most_unfinished=1, request_id="first-job").id
@@ -115,7 +126,7 @@ def main(name=RELEASE):
         _learn_task(store)
         _interrupt_task(store)
         store.tidy()
-        sent = {"uploads": _upload_days(store), "job": _queue_job(store)}
+        sent = {"uploads": _upload_days(store), "job": _queue_job(store), "driven": _record_site(store)}
         (folder / "sent.json").write_text(json.dumps(sent) + "\n")
         (folder / "contents.json").write_text(json.dumps(contents(store), indent=1) + "\n")
 

@@ -7,10 +7,12 @@ import shutil
 import pytest
 
 from tests.store.make_data_folder import DATA_FOLDERS, RELEASE, contents
+from tests.support.driven import customers_on
 from tests.support.service import running_service, solve_request
 from tests.support.stores import quick_settings, task_row
 from wellworn.problem.day import day_of
 from wellworn.problem.request import parse_request
+from wellworn.sites.reading import parse_driven_day
 from wellworn.store.spec import TaskSpec
 from wellworn.store.store import Store
 from wellworn.updates.update import run_update
@@ -90,3 +92,13 @@ def test_its_days_keep_every_rule_and_their_keys(released, folder):
         assert stored.key == upload["id"]
         if "request" in upload:
             assert day_of(parse_request(upload["request"])).key == upload["id"]
+
+
+@pytest.mark.parametrize("folder", [folder for folder in LATER if "driven" in note(folder, "sent")])
+def test_its_driven_days_keep_their_routes_and_times_and_are_known_again(released, folder):
+    bodies = note(folder, "sent")["driven"]
+    days = released.sites.history("bakery").days
+    assert [customers_on(day) for day in days] == [[["ann", "bob"], ["cy", "di"]]] * len(bodies)
+    assert days[0].routes[0].arrivals[1:3].tolist() == [29_000, 29_500]
+    _, is_new = released.sites.record("bakery", parse_driven_day(bodies[0])[0])
+    assert not is_new
