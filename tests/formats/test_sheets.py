@@ -78,7 +78,7 @@ def test_the_workbook_has_real_times_and_no_formula():
     content = write_bytes(REQUEST, PLAN, "xlsx")
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     assert book.sheet_names == ["van   1  2", "Unassigned"]
-    *_, header, _start, first = book.get_sheet_by_index(0).to_python()[:6]
+    *_, header, _start, first = book.get_sheet_by_index(0, load_merged_cells=False).to_python()[:6]
     stop = dict(zip(header, first, strict=True))
     assert (stop["Time"], stop["Stop"], stop["Window"], stop["Unload"]) == (time(9), "007", "09:00–11:00", 3)
     assert (stop["Address"], stop["Phone"]) == (MARKUP, "=1+1")
@@ -92,7 +92,7 @@ def test_an_edited_route_says_on_its_own_sheet_what_it_breaks():
     assert [sheet.caution for sheet in driver_sheets(REQUEST, edited)] == ["", caution, ""]
     assert write(REQUEST, edited, "html").count(caution) == 1
     book = CalamineWorkbook.from_filelike(io.BytesIO(write_bytes(REQUEST, edited, "xlsx")))
-    assert book.get_sheet_by_index(1).to_python()[2][0] == caution
+    assert book.get_sheet_by_index(1, load_merged_cells=False).to_python()[2][0] == caution
 
     late = {"code": "time_window", "route": 1, "message": "stop 'a' is reached 5 min late"}
     _, sheet, _ = driver_sheets(REQUEST, edited | {"violations": [*[late] * 20, overload]})

@@ -31,15 +31,18 @@ _MOST_REPEATS = 100_000
 
 @dataclass
 class Markings:
-    """Of one sheet. `lowest` and `rightmost` are filled cells, and `merged` has the last row of each merged cell."""
+    """Of one sheet. `lowest` and `rightmost` are filled cells."""
 
     filled: int = 0
     lowest: Position = (0, 0)
     rightmost: Position = (0, 0)
     errors: dict[Position, str] = field(default_factory=dict)
     merged: dict[Position, int] = field(default_factory=dict)
+    """The last row of each merged cell."""
     hidden_rows: set[int] = field(default_factory=set)
     """By their numbers, from 1."""
+    lacks_merged: bool = True
+    """The library finds the merged cells of all but an .ods sheet."""
 
     def fill(self, row: int, column: int) -> None:
         self.filled += 1
@@ -108,7 +111,7 @@ def _of_xlsx_sheet(content: bytes) -> Markings:
 
 
 def _of_ods(package: ZipFile) -> Iterator[tuple[str, Markings]]:
-    markings = Markings()
+    markings = Markings(lacks_merged=False)
     row = 0
     for _, element in iterparse(package.open("content.xml")):
         if element.tag.endswith("}table-row"):
@@ -118,7 +121,7 @@ def _of_ods(package: ZipFile) -> Iterator[tuple[str, Markings]]:
             element.clear()
         elif element.tag.endswith("}table"):
             yield _attributes(element).get("name", ""), markings
-            markings = Markings()
+            markings = Markings(lacks_merged=False)
             row = 0
 
 

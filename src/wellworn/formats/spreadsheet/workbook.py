@@ -51,7 +51,7 @@ def workbook_grids(data: bytes) -> list[Grid]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
             Grid(
-                partial(_rows, book.get_sheet_by_index(index), markings[about.name]),
+                partial(_rows, _load_sheet(book, index, markings[about.name]), markings[about.name]),
                 sheet=about.name,
                 is_hidden=about.visible != SheetVisibleEnum.Visible,
                 hidden_rows=markings[about.name].hidden_rows,
@@ -91,12 +91,20 @@ def _check_size(sheets: dict[str, Markings]) -> None:
             raise TooLargeError(f"{detail}: clear what has strayed there")
 
 
+def _load_sheet(book: CalamineWorkbook, index: int, markings: Markings) -> CalamineSheet:
+    """Completes its `markings`."""
+    sheet = book.get_sheet_by_index(index, load_merged_cells=markings.lacks_merged)
+    if markings.lacks_merged:
+        markings.merged = {corner: bottom for corner, (bottom, _) in sheet.merged_cell_ranges}
+    return sheet
+
+
 def _rows(sheet: CalamineSheet, markings: Markings) -> Iterator[Row]:
     """A value that is merged over several rows stands in each of them."""
     if sheet.start is None:
         return
     margin = [""] * sheet.start[1]
-    merged = markings.merged | {corner: bottom for corner, (bottom, _) in sheet.merged_cell_ranges or ()}
+    merged = markings.merged
     merged_columns = {column for _, column in merged if column <= markings.rightmost[1]}
     error_columns = {column for _, column in markings.errors}
     carried: dict[int, tuple[str, int]] = {}
