@@ -44,7 +44,7 @@ def git_url(_folder):
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_it_solves_serves_and_learns_a_site_once_installed(source, tmp_path, monkeypatch):
+def test_it_solves_serves_and_learns_once_installed(source, tmp_path, monkeypatch):
     monkeypatch.setenv("CXXFLAGS", "-O0")  # It compiles in a fraction of the time.
     monkeypatch.delenv("PYTHONPATH", raising=False)
     # A new environment that borrows this one's libraries, but not its editable Wellworn, which a .pth file sets up.
@@ -67,7 +67,8 @@ def test_it_solves_serves_and_learns_a_site_once_installed(source, tmp_path, mon
         assert served.http.post("/solve", json=solve_request()).json()["routes"] == plan["routes"]
         assert len(served.http.get("/models").json()["models"]) == 2
         assert "Wellworn" in served.http.get("/").raise_for_status().text
-    learn_a_site(python, command, service_environment(tmp_path))
+    if source is git_url:  # Both get the same files, but for those that git does not hold.
+        learn_a_site(python, command, service_environment(tmp_path))
 
 
 def learn_a_site(python, command, environment):
