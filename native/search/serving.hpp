@@ -48,8 +48,10 @@ private:
     static constexpr double MOST_AT_ONCE = 0.8;      // of those that are left
     static constexpr double FIRST_PATIENCE = 0.2;
     static constexpr double PATIENCES_FOR_ROADS = 4;
-    static constexpr double PATIENCE_A_STOP = 60;  // these two for squeezing
+    static constexpr double PATIENCE_A_STOP = 60;  // these four for squeezing
     static constexpr double MOST_PATIENCE = 10'000;
+    static constexpr double PATIENCES_FOR_ANNEALING = 25;
+    static constexpr double LEAST_ANNEALING = 400;  // iterations for each stop
     static constexpr double PATIENCES_FOR_WEIGHTS = 4;
     static constexpr double MOST_FOR_WEIGHING = 50'000;
     static constexpr int WEIGHINGS = 3;
@@ -91,17 +93,7 @@ private:
         const auto counts = [&](int order) { return data.stops[order].rank >= rank; };
         const long missing = std::count_if(result.outcome.waiting.begin(), result.outcome.waiting.end(), counts);
         if (missing > FEW_MISSING + std::count_if(survey.orders.begin(), survey.orders.end(), counts) / 6) return false;
-        for (int dimension = 0; dimension < data.dimensions; ++dimension) {
-            double room = 0;
-            for (const VehicleType& vehicle : data.vehicles) {
-                room += double(vehicle.capacity[dimension]) * vehicle.count * vehicle.max_trips;
-            }
-            for (int order : survey.orders) {
-                if (counts(order) && data.stops[order].pickup == NONE) room -= double(data.demand(order)[dimension]);
-            }
-            if (room < 0) return false;
-        }
-        return true;
+        return fullness(survey, rank) <= 1;
     }
 
     Budget part_of_budget(double patience) const {
@@ -120,10 +112,12 @@ private:
     }
 
     void squeeze_in(int least_rank, double share) {
-        const Budget own =
-            part_of_budget(share * std::min({budget.patience, PATIENCE_A_STOP * data.size, MOST_PATIENCE}));
+        Budget own = part_of_budget(share * std::min({budget.patience, PATIENCE_A_STOP * data.size, MOST_PATIENCE}));
         if (own.iterations < 1 || is_out_of_time()) return;
-        const Squeezed squeezed = squeeze(survey, result.outcome, least_rank, own, random.bits(), watch);
+        const double for_annealing = std::min(own.iterations, PATIENCES_FOR_ANNEALING * own.patience);
+        const Manner manner = for_annealing < LEAST_ANNEALING * data.size ? Manner::SETTLE : Manner::ANNEAL;
+        if (manner == Manner::ANNEAL) own.iterations = for_annealing;
+        const Squeezed squeezed = squeeze(survey, result.outcome, least_rank, manner, own, random.bits(), watch);
         result.iterations += squeezed.iterations;
         take_repaired(squeezed.routes);
     }

@@ -12,7 +12,10 @@ namespace {
 class Squeeze {
 public:
     Squeeze(const Survey& survey, const Outcome& valid, int least_rank, uint64_t seed)
-        : survey(survey), random(seed), plan(survey, usual_length_of(valid), random) {
+        : survey(survey),
+          random(seed),
+          plan(survey, usual_length_of(valid), random),
+          needs_all_trips(fullness(survey, least_rank) > FULL) {
         std::vector<int> missing;
         const auto is_wanted = [&](int order) { return data.stops[order].rank >= least_rank; };
         std::copy_if(valid.waiting.begin(), valid.waiting.end(), std::back_inserter(missing), is_wanted);
@@ -33,64 +36,82 @@ public:
         plan.commit();
     }
 
-    Squeezed run(const Budget& budget, Watch& watch) {
-        Squeezed result;
-        double least_strain = ENDLESS;
+    // Keeps to the plan that it was given, for as long as the strain falls.
+    Squeezed settle(const Budget& budget, Watch& watch) {
         double strain_at_progress = ENDLESS;
         double last_progress = 0;
-        while (true) {
-            const double strain = list_strained();
-            result.iterations = iterations();
-            if (strain < least_strain) result.routes = itineraries();
-            least_strain = std::min(least_strain, strain);
-            if (strain < PROGRESS * strain_at_progress) {
-                strain_at_progress = strain;
-                last_progress = result.iterations;
+        while (goes_on(budget, watch)) {
+            if (least_strain < PROGRESS * strain_at_progress) {
+                strain_at_progress = least_strain;
+                last_progress = iterations();
             }
             const double patiences = least_strain < NEARLY_VALID ? PATIENCES_WHEN_NEAR : PATIENCES;
-            const double most = std::min(budget.iterations, last_progress + patiences * budget.patience);
-            if (strained.empty() || movable.empty() || result.iterations >= most || watch.is_past(budget))
-                return result;
-            // A search that is stuck is melted now and then.
-            const double periods = (result.iterations - last_progress) / (PATIENCES * budget.patience);
-            const double melting = periods < 1 ? 0 : std::max(0.0, 1 - 3 * std::fmod(periods, 1));
-            heat = HEAT * (1 + MELTING * melting);
+            if (iterations() >= last_progress + patiences * budget.patience) break;
             search_a_round();
         }
+        return {best, iterations()};
+    }
+
+    // First the plan that it was given, and then new ones. Which part of the town each vehicle serves, and when, hardly
+    // changes even in the heat, so a small day needs many starts. A large one needs its iterations for one.
+    Squeezed anneal(const Budget& budget, Watch& watch) {
+        const double wanted = ANNEALING_A_SQUARED_STOP * std::pow(double(movable.size()), 2);
+        const int starts = int(std::clamp(std::round(budget.iterations / wanted), 1.0, MOST_STARTS));
+        if (needs_all_trips) plan.gauge.trip_bonus = TRIP_BONUS;
+        for (int start = 1; start <= starts && goes_on(budget, watch); ++start) {
+            begin_anew(start > 1);
+            anneal_until(budget.iterations * start / starts, budget, watch);
+            if (least_strain > NEARLY_VALID + HOPELESS_STRAIN * double(movable.size())) break;
+        }
+        return {best, iterations()};
     }
 
 private:
     static constexpr double WORK_AN_ITERATION = 400;  // visits measured and gaps weighed, in about the time of one
     static constexpr double PROGRESS = 0.9;           // the share of the strain that must be left, at most
     static constexpr double NEARLY_VALID = 3;
+    static constexpr double HOPELESS_STRAIN = 0.02;  // for each stop, beyond that
     static constexpr double PATIENCES = 4;
     static constexpr double PATIENCES_WHEN_NEAR = 12;
+    static constexpr double ANNEALING_A_SQUARED_STOP = 2.5;  // iterations
+    static constexpr double MOST_STARTS = 40;
 
-    // Prices and the heat are in usual legs.
-    static constexpr ByLimit LEAST_PRICES{4, 3, 3};
-    static constexpr double HIGHEST_PRICE = 100;
+    // Prices and heats are in usual legs.
+    struct Climate {
+        double heat;
+        ByLimit least_prices;
+        double price_range;  // the highest price over the least
+    };
+
+    static constexpr Climate SETTLING{0.25, {4, 3, 3}, 25};
+    static constexpr Climate HOTTEST{4.5, {6, 4.5, 12}, 3};
+    static constexpr double COOLING = 0.09;   // of the heat, in a whole annealing
+    static constexpr double INFLATION = 3.3;  // of the least prices
+    static constexpr double TRIP_BONUS = 10;
+    static constexpr double FULL = 0.75;
     static constexpr double RISE = 1.05;  // in a round
     static constexpr double FALL = 0.97;
-    static constexpr double HEAT = 0.25;
-    static constexpr double MELTING = 12;
     static constexpr double HOPELESS_CHANGE = 8;  // more than the inspector could take back
 
     static constexpr double FOCUS = 0.25;  // the share of ruins that begin at a strained route
     static constexpr double AFAR_CHANCE = 0.2;
     static constexpr size_t MOST_REMOVED = 13;
     static constexpr size_t LONGEST_STRING = 4;
-    static constexpr double SHARE_OF_EXCHANGES = 0.5;  // of the work
+    static constexpr double SHARE_OF_EXCHANGES = 0.3;  // of the work
     static constexpr size_t MOST_EXCHANGED = 120;
 
     const Survey& survey;
     const ProblemData& data = survey.data;
     Random random;
     StrainedPlan plan;
+    const bool needs_all_trips;
     std::vector<int> movable;
     std::vector<int> strained;  // routes
     std::vector<int> removed;   // orders
     double exchange_work = 0;
-    double heat = HEAT;
+    Climate climate = SETTLING;
+    Itineraries best;
+    double least_strain = ENDLESS;
 
     double iterations() const { return double(plan.gauge.visits_measured + plan.gaps_weighed) / WORK_AN_ITERATION; }
     bool can_move(int stop) const {
@@ -108,11 +129,12 @@ private:
         std::vector<int> spare;
         for (const VehicleType& vehicle : data.vehicles) spare.push_back(vehicle.count);
         for (const Itinerary& route : used) {
-            plan.add_route(route, LEAST_PRICES);
+            plan.add_route(route, SETTLING.least_prices);
             --spare[route.vehicle];
         }
         for (int type = 0; type < int(spare.size()); ++type) {
-            for (int k = 0; k < std::min(spare[type], most_spare + 2); ++k) plan.add_route({type, {}}, LEAST_PRICES);
+            for (int k = 0; k < std::min(spare[type], most_spare + 2); ++k)
+                plan.add_route({type, {}}, SETTLING.least_prices);
         }
     }
 
@@ -124,15 +146,53 @@ private:
         return all;
     }
 
-    // Returns their strain.
-    double list_strained() {
+    // Lists the strained routes, and notes the plan if it is the best so far.
+    bool goes_on(const Budget& budget, Watch& watch) {
         strained.clear();
         double strain = 0;
         for (int number = 0; number < int(plan.routes.size()); ++number) {
             if (!plan.routes[number].is_valid) strained.push_back(number);
             strain += plan.routes[number].strain.total();
         }
-        return strain;
+        if (strain < least_strain) best = itineraries();
+        least_strain = std::min(least_strain, strain);
+        return !strained.empty() && !movable.empty() && iterations() < budget.iterations && !watch.is_past(budget);
+    }
+
+    void begin_anew(bool is_from_nothing) {
+        removed.clear();
+        for (int stop : movable) {
+            if (is_from_nothing && data.order_of(stop) == stop) removed.push_back(stop);
+        }
+        for (int order : removed) plan.remove_order(order);
+        for (int number = 0; number < int(plan.routes.size()); ++number) {
+            plan.routes[number].prices = HOTTEST.least_prices;
+            plan.edit(number);
+        }
+        measure_changes();
+        random.shuffle(removed);
+        const bool is_whole =
+            std::all_of(removed.begin(), removed.end(), [&](int order) { return plan.insert(order); });
+        if (!is_whole) plan.undo();
+        plan.inspect_changes();
+        plan.commit();
+    }
+
+    void anneal_until(double last_iteration, const Budget& budget, Watch& watch) {
+        const double first_iteration = iterations();
+        const double begins = watch.read_core();
+        const double seconds = std::min(budget.core_seconds - begins, budget.most_seconds - watch.read());
+        while (goes_on(budget, watch)) {
+            // The clock has a say only once it is clearly ahead, or no plan could be repeated.
+            const double time_share = 1.25 * (watch.read_core() - begins) / seconds - 0.25;
+            const double share = (iterations() - first_iteration) / (last_iteration - first_iteration);
+            const double progress = std::max(share, time_share);
+            if (progress >= 1) return;
+            climate = HOTTEST;
+            climate.heat *= std::pow(COOLING, progress);
+            for (double& price : climate.least_prices) price *= std::pow(INFLATION, progress);
+            search_a_round();
+        }
     }
 
     void measure_changes() {
@@ -155,16 +215,16 @@ private:
         }
         for (StrainedRoute& route : plan.routes) {
             for (int limit = 0; limit < LIMITS; ++limit) {
-                double& price = route.prices[limit];
-                price = route.strain.excess[limit] > 0 ? std::min(HIGHEST_PRICE, price * RISE)
-                                                       : std::max(LEAST_PRICES[limit], price * FALL);
+                const double least = climate.least_prices[limit];
+                const double price = route.prices[limit] * (route.strain.excess[limit] > 0 ? RISE : FALL);
+                route.prices[limit] = std::clamp(price, least, least * climate.price_range);
             }
         }
     }
 
     // Whether the change was kept.
     bool iterate() {
-        const double allowed = heat * random.exponential();
+        const double allowed = climate.heat * random.exponential();
         ruin();
         const bool is_kept = rebuild() && plan.cost_change() <= allowed;
         if (is_kept) {
@@ -207,10 +267,7 @@ private:
             if (can_move(order) && std::find(removed.begin() + known, removed.end(), order) == removed.end())
                 removed.push_back(order);
         }
-        for (size_t k = known; k < removed.size(); ++k) {
-            plan.remove(removed[k]);
-            if (data.last_stop_of(removed[k]) != removed[k]) plan.remove(data.last_stop_of(removed[k]));
-        }
+        for (size_t k = known; k < removed.size(); ++k) plan.remove_order(removed[k]);
     }
 
     bool rebuild() {
@@ -225,7 +282,7 @@ private:
             const int number = plan.changed_routes()[k];
             if (random.chance(plan.routes[number].strain.total() > 0 ? 0.6 : 0.1)) plan.move_reloads(number);
         }
-        if (plan.cost_change() > HOPELESS_CHANGE + 4 * heat) return false;
+        if (plan.cost_change() > HOPELESS_CHANGE + 4 * climate.heat) return false;
         plan.inspect_changes();
         return true;
     }
@@ -298,9 +355,28 @@ private:
 
 }  // namespace
 
-Squeezed squeeze(const Survey& survey, const Outcome& valid, int least_rank, const Budget& budget, uint64_t seed,
-                 Watch& watch) {
-    return Squeeze(survey, valid, least_rank, seed).run(budget, watch);
+double fullness(const Survey& survey, int least_rank) {
+    const ProblemData& data = survey.data;
+    double most = 0;
+    for (int dimension = 0; dimension < data.dimensions; ++dimension) {
+        double room = 0;
+        for (const VehicleType& vehicle : data.vehicles) {
+            room += double(vehicle.capacity[dimension]) * vehicle.count * vehicle.max_trips;
+        }
+        double load = 0;
+        for (int order : survey.orders) {
+            const Stop& stop = data.stops[order];
+            if (stop.rank >= least_rank && stop.pickup == NONE) load += double(data.demand(order)[dimension]);
+        }
+        if (load > 0) most = std::max(most, load / room);
+    }
+    return most;
+}
+
+Squeezed squeeze(const Survey& survey, const Outcome& valid, int least_rank, Manner manner, const Budget& budget,
+                 uint64_t seed, Watch& watch) {
+    Squeeze squeeze(survey, valid, least_rank, seed);
+    return manner == Manner::SETTLE ? squeeze.settle(budget, watch) : squeeze.anneal(budget, watch);
 }
 
 }  // namespace search

@@ -13,13 +13,21 @@
 
 namespace search {
 
+enum class Manner {
+    SETTLE,  // quick, and near the given plan; it ends by the budget's patience
+    ANNEAL,  // thorough; it may take all of the budget's iterations
+};
+
+// What the orders of `least_rank` and above take of the room on all trips of all vehicles, where that is most.
+double fullness(const Survey& survey, int least_rank);
+
 struct Squeezed {
     Itineraries routes;  // the least strained that were found
     double iterations = 0;
 };
 
 // Only the orders of `least_rank` and above are in the result. The budget's seconds are of the thread's own time.
-Squeezed squeeze(const Survey& survey, const Outcome& valid, int least_rank, const Budget& budget, uint64_t seed,
-                 Watch& watch);
+Squeezed squeeze(const Survey& survey, const Outcome& valid, int least_rank, Manner manner, const Budget& budget,
+                 uint64_t seed, Watch& watch);
 
 }  // namespace search

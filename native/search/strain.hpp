@@ -18,7 +18,7 @@ enum Limit { TIME, LOAD, OTHER, LIMITS };
 using ByLimit = std::array<double, LIMITS>;
 
 struct Strain {
-    static constexpr double LEAST_EXCESS = 0.03;
+    static constexpr double LEAST_EXCESS = 0.1;
 
     double length = 0;  // in usual legs
     ByLimit excess{};
@@ -56,6 +56,7 @@ public:
     double usual_length = 1;
     double usual_seconds = 1;
     std::vector<double> usual_demands;
+    double trip_bonus = 0;  // in usual legs; a full fleet needs its trips, and one that has gone hardly comes back
     long visits_measured = 0;
 
     StrainGauge(const ProblemData& data, const Scales& scales, double usual_length)
@@ -92,6 +93,7 @@ public:
         const double too_many =
             above(double(route.visits.size()), vehicle.max_stops) + above(walk.trips, vehicle.max_trips);
         strain.length = totals.length / usual_length + CLOSED_ROAD_LENGTH * totals.closed;
+        strain.length -= trip_bonus * std::min(walk.trips - 1, vehicle.max_trips - 1);
         strain.excess[TIME] = (walk.lateness + too_long) / usual_seconds;
         strain.excess[OTHER] =
             walk.barred + totals.closed + too_many + above(totals.length, vehicle.max_distance) / usual_length;

@@ -115,6 +115,11 @@ public:
         route_of[stop] = NONE;
     }
 
+    void remove_order(int order) {
+        remove(order);
+        if (data.last_stop_of(order) != order) remove(data.last_stop_of(order));
+    }
+
     // Where it adds least at the routes' prices. False if no vehicle may serve it.
     bool insert(int order) {
         shortlist.clear();
