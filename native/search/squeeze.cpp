@@ -85,8 +85,8 @@ private:
 
     static constexpr Climate SETTLING{0.25, {4, 3, 3}, 25};
     static constexpr Climate HOTTEST{4.5, {6, 4.5, 12}, 3};
-    static constexpr double COOLING = 0.09;   // of the heat, in a whole annealing
-    static constexpr double INFLATION = 3.3;  // of the least prices
+    static constexpr double COOLING = 0.15;  // of the heat, in a whole annealing
+    static constexpr double INFLATION = 8;   // of the least prices
     static constexpr double TRIP_BONUS = 10;
     static constexpr double FULL = 0.75;
     static constexpr double RISE = 1.05;  // in a round
