@@ -15,7 +15,7 @@ from wellworn.solver.solve import solve
 WITH_RELOADS = ("windows", "trips", "skills", "mixed")
 
 
-@pytest.mark.parametrize("seed", range(7))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_full_day_of_hundreds_of_stops_with_a_tenth_to_spare_loses_none(seed):
     assert solved(full_day(seed, 100 + 20 * seed, 0.1))["unassigned"] == []
 

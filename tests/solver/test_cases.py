@@ -21,7 +21,7 @@ def test_case(name):
     except wellworn.WellwornError as error:
         answer = error.to_dict()
     assert answer.get("status", 200) == case["expect"]["status"]
-    assert surprises(answer, case["expect"]) == []
+    assert surprises(answer, case["expect"], case.get("request")) == []
     assert "status" in answer or "now" in case["request"] or faults(case["request"], answer) == []
 
 

@@ -77,6 +77,14 @@ def test_a_tour_is_driven_the_usual_way_round_for_nothing(direction):
     assert stops_of(answer) == [tour]
 
 
+@pytest.mark.parametrize("objective", ["distance", "duration", "longest"])
+def test_habits_buy_no_lateness_where_the_objective_does_not_count_it(objective):
+    request = ring(12, speed=1, options={"objective": objective})
+    for stop in request["stops"]:
+        stop |= {"window": [0, 40 + 55 * stop["id"]], "late_cost": 1e-4}
+    assert stops_of(at_site(request, history_of(request, [ODD_TOUR]), habit_budget=1)) == [list(range(12))]
+
+
 def test_a_budget_of_zero_gives_the_plan_of_no_site():
     request = ring(12, capacity=5)
     answer = at_site(request, history_of(request, [ODD_TOUR[:4], ODD_TOUR[4:8], ODD_TOUR[8:]]), habit_budget=0)

@@ -12,11 +12,16 @@ def body(case):
     return (case["body"] if "body" in case else json.dumps(case["request"])).encode()
 
 
-def surprises(answer, expect):
+def surprises(answer, expect, request=None):
     """How a plan, or an error's problem details, differs from what its case expects."""
     if expect["status"] != 200:
         text = json.dumps(answer, ensure_ascii=False)
         return [f"no mention of {word!r}" for word in expect["mentions"] if word not in text]
+    if "serves_all_of_priority" in expect:
+        urgent = {
+            stop["id"] for stop in request["stops"] if stop.get("priority", 0) >= expect["serves_all_of_priority"]
+        }
+        return [f"{stop['id']} is left out" for stop in answer["unassigned"] if stop["id"] in urgent]
     holds = {
         "routes": lambda count: len(answer["routes"]) == count,
         "served": lambda count: sum(len(route["stops"]) for route in answer["routes"]) == count,

@@ -8,10 +8,12 @@ from itertools import count
 
 import pytest
 
+from tests.support.contrary import contrary_days
 from tests.support.servers import RedisServer, running, wait_for
 from tests.support.service import running_service
 from tests.support.stores import learn, quick_settings, seed_small, small_base, spec, stored_file, task_row, version_row
 from tests.support.workers import Worker, has_ended, judged, saved_an_epoch, trainers
+from wellworn.store.spec import TaskSpec
 from wellworn_worker.celery_app import call_workers
 
 TRAINING_SECONDS = 2.5
@@ -141,6 +143,17 @@ def test_messages_twice_a_rollback_and_a_database_restart_in_training(store, sta
     assert [(version.version, version.parent) for version in store.versions.all()[2:]] == [(3, 1), (4, 1)]
     assert store.versions.live()["cvrp"] == (4 if finished.state == "promoted" else 1)
     assert "north" not in [row["task"] for row in finished.gate] + list(version_row(store, 4).buffer_counts)
+
+
+def test_a_site_is_learned_through_the_redis_buffer(store, start_worker):
+    for day in contrary_days("reversed"):
+        store.sites.record("north", day)
+    start_worker()
+    task = judged(store, store.tasks.create(TaskSpec("north-1", site="north")).id)
+    assert task.state == "promoted", task.reason
+    assert "habit" in store.versions.model(task.model_version).parts
+    buffer = store.buffers.open(version_row(store, task.model_version).buffer_file)
+    assert {step.task for step in buffer.experiences()} == {"base-uniform", "base-habits", "north-1"}
 
 
 def test_a_full_disk_fails_the_task_and_leaves_no_part_of_a_file(store, start_worker, monkeypatch):
