@@ -1,7 +1,7 @@
 """What a long history costs: recording a day, and planning one beside the same day with no site.
 
-Each history is of one generated business with recorded times, whose first weeks repeat under later dates. A plan is
-timed just after a day was recorded, so it includes all that is derived from the history.
+Each history is of one generated business with recorded times, whose first weeks repeat under later dates. After each
+recording a day is planned with given times, and then twice with learned ones, of which the first has to learn them.
 """
 
 import argparse
@@ -50,13 +50,16 @@ def rows(store, clock, stops, dates):
         solve(instance, shipped_model("cvrp"), model_version=1, history=store.sites.history_for(instance))
 
     yield f"{site}: reading the history anew", f"{seconds(clock, store.sites.history, site):.2f} s"
-    recordings, plain, informed = [], [], []
+    recordings, plain = [], []
+    informed = {"with given times": [], "that learns the times": [], "with learned times": []}
     for number in range(dates, dates + REPEATS):
         recordings.append(seconds(clock, record, number))
         plain.append(seconds(clock, plan, business.day(number + 1)))
-        informed.append(seconds(clock, plan, business.day(number + 1) | {"site": site}))
+        for times, durations in zip(["given", "learned", "learned"], informed.values(), strict=True):
+            durations.append(seconds(clock, plan, business.day(number + 1, times=times) | {"site": site}))
     yield f"{site}: recording one", f"{median(recordings):.3f} s"
-    yield f"{site}: planning one", f"{sum(informed) / sum(plain):.2f} times {sum(plain) / REPEATS:.2f} s"
+    for name, durations in informed.items():
+        yield f"{site}: a plan {name}", f"{sum(durations) / sum(plain):.2f} times {sum(plain) / REPEATS:.2f} s"
     yield f"{site}: the database", f"{store.settings.sqlite_file.stat().st_size / 2**20:.0f} MiB"
     yield f"{site}: deleting a customer", f"{seconds(clock, store.sites.delete_customer, site, '1'):.1f} s"
     yield f"{site}: the most memory so far", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10:.0f} MiB"

@@ -114,7 +114,8 @@ private:
     void squeeze_in(int least_rank, double share) {
         Budget own = part_of_budget(share * std::min({budget.patience, PATIENCE_A_STOP * data.size, MOST_PATIENCE}));
         if (own.iterations < 1 || is_out_of_time()) return;
-        const double for_annealing = std::min(own.iterations, PATIENCES_FOR_ANNEALING * own.patience);
+        const double for_annealing =
+            std::min({own.iterations, PATIENCES_FOR_ANNEALING * own.patience, budget.annealing_iterations});
         const Manner manner = for_annealing < LEAST_ANNEALING * data.size ? Manner::SETTLE : Manner::ANNEAL;
         if (manner == Manner::ANNEAL) own.iterations = for_annealing;
         const Squeezed squeezed = squeeze(survey, result.outcome, least_rank, manner, own, random.bits(), watch);

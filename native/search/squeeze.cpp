@@ -180,13 +180,8 @@ private:
 
     void anneal_until(double last_iteration, const Budget& budget, Watch& watch) {
         const double first_iteration = iterations();
-        const double begins = watch.read_core();
-        const double seconds = std::min(budget.core_seconds - begins, budget.most_seconds - watch.read());
         while (goes_on(budget, watch)) {
-            // The clock has a say only once it is clearly ahead, or no plan could be repeated.
-            const double time_share = 1.25 * (watch.read_core() - begins) / seconds - 0.25;
-            const double share = (iterations() - first_iteration) / (last_iteration - first_iteration);
-            const double progress = std::max(share, time_share);
+            const double progress = (iterations() - first_iteration) / (last_iteration - first_iteration);
             if (progress >= 1) return;
             climate = HOTTEST;
             climate.heat *= std::pow(COOLING, progress);

@@ -31,9 +31,11 @@ public:
     }
 
     // The same in the time that its thread has had a core. Only that thread may ask.
+    // A busy machine's cores are slower too, so the time counts for less if the thread has had to wait for it.
     double read_core() {
-        read();
-        return core_time() - core_began;
+        const double elapsed = read();
+        const double had = core_time() - core_began;
+        return had * (had < BUSY_SHARE * elapsed ? WORTH_WHEN_BUSY : 1);
     }
 
     // Whether looking for room for orders must end.
@@ -51,6 +53,8 @@ private:
 
     using Clock = std::chrono::steady_clock;
     static constexpr double BETWEEN_QUESTIONS = 0.05;
+    static constexpr double BUSY_SHARE = 0.9;
+    static constexpr double WORTH_WHEN_BUSY = 0.5;
 
     const std::function<bool()> is_cancelled;
     const Clock::time_point began = Clock::now();

@@ -24,6 +24,7 @@ from wellworn.sources.options import is_searched
 _ANSWER_S_A_STOP = 8e-6  # Kept back from `time_limit` for the schedules and the check.
 _DECODING_SHARE = 0.1
 _GRACE_S = 1  # Of a core's time past `time_limit`, rather than leave orders out.
+_ANNEALING_A_SECOND = 15_000  # Iterations to find room for them, which a slow core gets done within those two times.
 _WARMTH_OF_AN_EARLIER_PLAN = 0.3  # By default it is improved, and not melted down.
 
 
@@ -173,6 +174,7 @@ class Planning:
             seconds=self._seconds_left(),
             core_seconds=self._core_seconds_left(),
             most_seconds=self._last_deadline - time.monotonic(),
+            annealing_iterations=_ANNEALING_A_SECOND * (self._time_limit + _GRACE_S),
         )
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
         with cores.claim(search.parts_wanted(start, budget)) as threads:
