@@ -82,13 +82,10 @@ inline Stages read_stages(const py::handle& sources) {
 }
 
 inline Budget read_budget(const py::handle& source) {
-    return {value_of<double>(source, "seconds"),
-            value_of<double>(source, "iterations"),
-            value_of<double>(source, "patience"),
-            value_of<double>(source, "extra_iterations"),
-            value_of<double>(source, "core_seconds"),
-            value_of<double>(source, "most_seconds"),
-            value_of<double>(source, "annealing_iterations")};
+    return {value_of<double>(source, "seconds"),           value_of<double>(source, "iterations"),
+            value_of<double>(source, "patience"),          value_of<double>(source, "extra_iterations"),
+            value_of<double>(source, "core_seconds"),      value_of<double>(source, "most_seconds"),
+            value_of<double>(source, "serving_iterations")};
 }
 
 // Runs `work(watch)` without the interpreter's lock. `check` is called now and then, and stops the work by raising, as

@@ -115,7 +115,7 @@ private:
         Budget own = part_of_budget(share * std::min({budget.patience, PATIENCE_A_STOP * data.size, MOST_PATIENCE}));
         if (own.iterations < 1 || is_out_of_time()) return;
         const double for_annealing =
-            std::min({own.iterations, PATIENCES_FOR_ANNEALING * own.patience, budget.annealing_iterations});
+            std::min({own.iterations, PATIENCES_FOR_ANNEALING * own.patience, budget.serving_iterations});
         const Manner manner = for_annealing < LEAST_ANNEALING * data.size ? Manner::SETTLE : Manner::ANNEAL;
         if (manner == Manner::ANNEAL) own.iterations = for_annealing;
         const Squeezed squeezed = squeeze(survey, result.outcome, least_rank, manner, own, random.bits(), watch);
@@ -149,7 +149,7 @@ private:
         const bool is_overbooked = !might_all_fit(highest_missing());
         while (!annealer.serves_all() && annealer.iterations < most && !is_out_of_time()) {
             const double fruitless = annealer.iterations - annealer.last_served_more;
-            const bool has_had_its_time = is_overbooked && watch.read() > budget.seconds / 4;
+            const bool has_had_its_time = is_overbooked && annealer.iterations > budget.serving_iterations / 8;
             if (fruitless > (has_had_its_time ? FIRST_PATIENCE / 4 : share) * budget.patience) break;
             annealer.set_stage(stage);
             // It begins gently, so that an order that is easily served leaves the rest of the plan alone.

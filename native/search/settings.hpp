@@ -55,7 +55,7 @@ struct Budget {
     // Looking for room for orders ends by these two, and not by `seconds`, so that a busy machine loses no order.
     double core_seconds = ENDLESS;  // of the thread's own time
     double most_seconds = ENDLESS;
-    double annealing_iterations = ENDLESS;  // that fit in them; no clock steers it, so that it repeats under load
+    double serving_iterations = ENDLESS;  // that surely fit in them; these steer it, so that it repeats under load
 };
 
 }  // namespace search

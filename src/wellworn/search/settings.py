@@ -52,7 +52,7 @@ class SearchBudget:
     extra_iterations: float
     core_seconds: float = math.inf
     most_seconds: float = math.inf
-    annealing_iterations: float = math.inf
+    serving_iterations: float = math.inf
 
     @classmethod
     def of(cls, stops: int, *, effort: float | None, seconds: float | None, is_greedy: bool = False) -> "SearchBudget":

@@ -15,7 +15,7 @@ from wellworn.problem.geometry import Ints
 from wellworn.problem.instance import PlanWarning
 from wellworn.problem.solution import SearchSummary, Solver
 from wellworn.search.search import Itinerary, Search, Start, itineraries
-from wellworn.search.settings import SearchBudget, usual_speed
+from wellworn.search.settings import DEFAULT_EFFORT, SearchBudget, Stage, usual_speed
 from wellworn.search.tour import improve_tour
 from wellworn.solver.earlier_plan import refuse_broken_promise, repair_earlier_plan
 from wellworn.solver.policy_start import MergeStart, likely_served
@@ -24,7 +24,7 @@ from wellworn.sources.options import is_searched
 _ANSWER_S_A_STOP = 8e-6  # Kept back from `time_limit` for the schedules and the check.
 _DECODING_SHARE = 0.1
 _GRACE_S = 1  # Of a core's time past `time_limit`, rather than leave orders out.
-_ANNEALING_A_SECOND = 15_000  # Iterations to find room for them, which a slow core gets done within those two times.
+_SERVING_A_SECOND = 15_000  # Iterations to find room for them, which a slow core gets done within those two times.
 _WARMTH_OF_AN_EARLIER_PLAN = 0.3  # By default it is improved, and not melted down.
 
 
@@ -174,13 +174,15 @@ class Planning:
             seconds=self._seconds_left(),
             core_seconds=self._core_seconds_left(),
             most_seconds=self._last_deadline - time.monotonic(),
-            annealing_iterations=_ANNEALING_A_SECOND * (self._time_limit + _GRACE_S),
+            serving_iterations=_SERVING_A_SECOND * (self._time_limit + _GRACE_S),
         )
         is_gentle = candidate.is_earlier_plan and options.effort is None and options.time_limit is None
         with cores.claim(search.parts_wanted(start, budget)) as threads:
             speed = threads * usual_speed(self._instance, search.data.rules)
             effort = budget.effort(max(1, search.movable), speed)
             stages = search.fixed_stages(effort, _WARMTH_OF_AN_EARLIER_PLAN if is_gentle else 1)
+            if start.waiting and options.time_limit is not None:
+                stages[0] = self._for_serving(stages[0])
             result = search.improve(start, stages, budget, options.seed, threads)
         refuse_broken_promise(search, result.outcome)
         self._warn_if_cut_short()
@@ -191,6 +193,11 @@ class Planning:
         summary = SearchSummary(math.ceil(result.iterations), search.day.distance(start)) if result.iterations else None
         ran_out_of_time = result.ran_out_of_time or candidate.start.is_cut_short or search.has_given_up_stops
         return Planned(itineraries(result.outcome), solver, summary, ran_out_of_time, self._warnings)
+
+    def _for_serving(self, first: Stage) -> Stage:
+        """Its ruins do not depend on the time that is left, so the search for room goes the same way under any load."""
+        usual = self._search.fixed_stages(DEFAULT_EFFORT)[0]
+        return replace(first, longest_string=usual.longest_string, sorting_weights=usual.sorting_weights)
 
     def _improve_tour(self, start: Itinerary, *, is_learned: bool) -> Planned:
         options = self._options
