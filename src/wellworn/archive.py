@@ -44,7 +44,7 @@ def as_array(data: bytes) -> NDArray[np.uint8]:
 
 def _open(name: str, data: bytes) -> tuple[str, dict[str, Any], Arrays]:
     try:
-        arrays = load(data)
+        arrays = dict(sorted(load(data).items()))  # The library gives them in another order in each process.
         header = from_json(arrays.pop(_HEADER).tobytes())
         kind = header.pop("kind")
         version = header.pop("format")

@@ -61,3 +61,8 @@ def test_the_shipped_buffer_and_gaps_belong_to_the_shipped_weights(problem):
 def test_the_shipped_files_stay_under_10_mb():
     folders = (files("wellworn") / "pretrained").iterdir()
     assert 0 < sum(len(part.read_bytes()) for folder in folders for part in folder.iterdir()) < 10_000_000
+
+
+def test_weights_are_read_in_the_order_of_their_names():
+    names = list(shipped_model("cvrp").weights)
+    assert names == sorted(names)
