@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tarfile
 import venv
 import zipfile
 from pathlib import Path
@@ -23,28 +24,29 @@ def run(*command, **options):
     return done
 
 
-def built_wheel(folder):
-    """By way of the source distribution, so that a file missing from either shows."""
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, CHECKOUT)
-    wheel = next(folder.glob("*.whl"))
-    assert files_of_the_console() <= set(zipfile.ZipFile(wheel).namelist())
-    return wheel
+def files_in(folder, pattern):
+    return {path.relative_to(folder).as_posix() for path in folder.glob(pattern)}
 
 
-def files_of_the_console():
-    root = CHECKOUT / "service"
-    return {path.relative_to(root).as_posix() for path in root.glob("*/console/static/**/*.*")}
-
-
-def git_url(_folder):
+def wheel_from_git(folder):
+    """What pip makes of a git URL, and then installs."""
     if not (shutil.which("git") and (CHECKOUT / ".git").exists()):
         pytest.skip("this is not a git checkout")
-    return f"git+{CHECKOUT.as_uri()}"
+    url = f"git+{CHECKOUT.as_uri()}"
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, url)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_source_distribution_has_the_native_code_the_weights_and_the_console(tmp_path):
+    run(sys.executable, "-m", "build", "--sdist", "--no-isolation", "--outdir", tmp_path, CHECKOUT)
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    for pattern in "setup.py", "native/*/*", "src/**/*.safetensors", "service/*/console/static/**/*.*":
+        assert set() < files_in(CHECKOUT, pattern) <= packed
 
 
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_it_solves_serves_and_learns_once_installed(source, tmp_path, monkeypatch):
+def test_a_wheel_from_a_git_url_solves_serves_and_learns_a_site(tmp_path, monkeypatch):
     monkeypatch.setenv("CXXFLAGS", "-O0")  # It compiles in a fraction of the time.
     monkeypatch.delenv("PYTHONPATH", raising=False)
     # A new environment that borrows this one's libraries, but not its editable Wellworn, which a .pth file sets up.
@@ -52,7 +54,9 @@ def test_it_solves_serves_and_learns_once_installed(source, tmp_path, monkeypatc
     venv.create(home)
     next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(sysconfig.get_path("purelib"))
     python, command = home / "bin" / "python", home / "bin" / "wellworn"
-    run(python, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--ignore-installed", source(tmp_path))
+    wheel = wheel_from_git(tmp_path)
+    assert files_in(CHECKOUT / "service", "*/console/static/**/*.*") <= set(zipfile.ZipFile(wheel).namelist())
+    run(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", wheel)
     monkeypatch.chdir(tmp_path)
     assert run(python, "-c", "import wellworn._native as native; print(native.__file__)").stdout.startswith(str(home))
 
@@ -67,8 +71,7 @@ def test_it_solves_serves_and_learns_once_installed(source, tmp_path, monkeypatc
         assert served.http.post("/solve", json=solve_request()).json()["routes"] == plan["routes"]
         assert len(served.http.get("/models").json()["models"]) == 2
         assert "Wellworn" in served.http.get("/").raise_for_status().text
-    if source is git_url:  # Both get the same files, but for those that git does not hold.
-        learn_a_site(python, command, service_environment(tmp_path))
+    learn_a_site(python, command, service_environment(tmp_path))
 
 
 def learn_a_site(python, command, environment):

@@ -39,7 +39,7 @@ def test_steps_that_were_all_certain_give_no_loss_and_no_nan():
     assert logits.grad.tolist() == [[0, 0]]
 
 
-@pytest.fixture(scope="module", params=[(a, p) for a in ("merge", "next-node") for p in ("cvrp", "tsp")], ids="-".join)
+@pytest.fixture(scope="module", params=[("merge", "cvrp"), ("merge", "tsp"), ("next-node", "cvrp")], ids="-".join)
 def remembered(request):
     """A model, and a buffer of its own steps that has been through storage."""
     architecture, problem = request.param

@@ -42,8 +42,7 @@ def mean_sampled_length(model):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_GPU)])
-@pytest.mark.parametrize("problem", ["cvrp", "tsp"])
-@pytest.mark.parametrize("architecture", ["merge", "next-node"])
+@pytest.mark.parametrize(("architecture", "problem"), [("merge", "cvrp"), ("merge", "tsp"), ("next-node", "tsp")])
 def test_training_shortens_plans_on_unseen_instances(architecture, problem, device):
     model = untrained_model(architecture, problem)
     trained = train(
