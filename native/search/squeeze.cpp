@@ -12,10 +12,7 @@ namespace {
 class Squeeze {
 public:
     Squeeze(const Survey& survey, const Outcome& valid, int least_rank, uint64_t seed)
-        : survey(survey),
-          random(seed),
-          plan(survey, usual_length_of(valid), random),
-          needs_all_trips(fullness(survey, least_rank) > FULL) {
+        : survey(survey), random(seed), plan(survey, usual_length_of(valid), random) {
         std::vector<int> missing;
         const auto is_wanted = [&](int order) { return data.stops[order].rank >= least_rank; };
         std::copy_if(valid.waiting.begin(), valid.waiting.end(), std::back_inserter(missing), is_wanted);
@@ -54,10 +51,10 @@ public:
 
     // First the plan that it was given, and then new ones. Which part of the town each vehicle serves, and when, hardly
     // changes even in the heat, so a small day needs many starts. A large one needs its iterations for one.
-    Squeezed anneal(const Budget& budget, Watch& watch) {
+    Squeezed anneal(int least_rank, const Budget& budget, Watch& watch) {
         const double wanted = ANNEALING_A_SQUARED_STOP * std::pow(double(movable.size()), 2);
         const int starts = int(std::clamp(std::round(budget.iterations / wanted), 1.0, MOST_STARTS));
-        if (needs_all_trips) plan.gauge.trip_bonus = TRIP_BONUS;
+        if (fullness(survey, least_rank) > FULL) plan.gauge.trip_bonus = TRIP_BONUS;
         for (int start = 1; start <= starts && goes_on(budget, watch); ++start) {
             begin_anew(start > 1);
             anneal_until(budget.iterations * start / starts, budget, watch);
@@ -104,7 +101,6 @@ private:
     const ProblemData& data = survey.data;
     Random random;
     StrainedPlan plan;
-    const bool needs_all_trips;
     std::vector<int> movable;
     std::vector<int> strained;  // routes
     std::vector<int> removed;   // orders
@@ -371,7 +367,7 @@ double fullness(const Survey& survey, int least_rank) {
 Squeezed squeeze(const Survey& survey, const Outcome& valid, int least_rank, Manner manner, const Budget& budget,
                  uint64_t seed, Watch& watch) {
     Squeeze squeeze(survey, valid, least_rank, seed);
-    return manner == Manner::SETTLE ? squeeze.settle(budget, watch) : squeeze.anneal(budget, watch);
+    return manner == Manner::SETTLE ? squeeze.settle(budget, watch) : squeeze.anneal(least_rank, budget, watch);
 }
 
 }  // namespace search
